@@ -1,0 +1,58 @@
+"""An agent-based simulation of a city's energy, households and firms.
+
+The names in `__all__` are the public interface. Everything in the subpackages is internal.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from city_sim.core.version import __version__
+
+if TYPE_CHECKING:
+    from city_sim.agents.company import Company
+    from city_sim.agents.household import Household
+    from city_sim.agents.person import Founder, JobSeeker
+    from city_sim.core.errors import InputError
+    from city_sim.model import City
+    from city_sim.results.folder import load_results
+    from city_sim.results.results import Results
+    from city_sim.scenario.loading import load_scenario
+    from city_sim.scenario.scenario import Scenario
+
+__all__ = [
+    "City",
+    "Company",
+    "Founder",
+    "Household",
+    "InputError",
+    "JobSeeker",
+    "Results",
+    "Scenario",
+    "__version__",
+    "load_results",
+    "load_scenario",
+]
+
+# Imported on first use, so that `--help`, `check` and `params` load neither mesa nor numba.
+_MODULE_OF = {
+    "City": "model",
+    "Company": "agents.company",
+    "Founder": "agents.person",
+    "Household": "agents.household",
+    "InputError": "core.errors",
+    "JobSeeker": "agents.person",
+    "Results": "results.results",
+    "Scenario": "scenario.scenario",
+    "load_results": "results.folder",
+    "load_scenario": "scenario.loading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'city_sim' has no attribute {name!r}")
+    return getattr(import_module(f"city_sim.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Tables, the ledger, random draws, the calendar and the kernel decorator."""

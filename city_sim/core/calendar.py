@@ -1,0 +1,22 @@
+"""Calendar arithmetic. Kernels hold a date as its ordinal, so a day is a plain integer."""
+
+from calendar import monthrange
+from datetime import date
+
+MONTHS_PER_YEAR = 12
+DAYS_PER_YEAR = 365.2425
+DAYS_PER_MONTH = DAYS_PER_YEAR / MONTHS_PER_YEAR
+DAYS_PER_WEEK = 7
+HOURS_PER_DAY = 24
+UNIX_EPOCH = date(1970, 1, 1).toordinal()
+
+
+def days_in_month(day: date) -> int:
+    return monthrange(day.year, day.month)[1]
+
+
+def add_months(day: date, months: int) -> date:
+    """The same day of the month, `months` later, or the last day of a shorter month."""
+    year, month = divmod(day.year * MONTHS_PER_YEAR + day.month - 1 + months, MONTHS_PER_YEAR)
+    first = date(year, month + 1, 1)
+    return first.replace(day=min(day.day, days_in_month(first)))

@@ -1,0 +1,124 @@
+"""Random draws as hashes of the seed, the rule, the agent and the date.
+
+No draw depends on how many came before it, so an event changes nothing before its date, and two
+runs on one seed meet the same luck wherever they still share an agent.
+"""
+
+import math
+from enum import IntEnum, auto
+
+import numpy as np
+
+from city_sim.core.kernel import kernel
+from city_sim.core.tables import DAY, Floats, Ints, Record, record_type
+
+CLOCK = record_type(
+    seed=np.int64,
+    day=DAY,
+    month_start=DAY,
+    month_days=np.int32,
+    month_of_year=np.int32,  # January is 0
+    months_closed=np.int32,
+)
+
+
+class Luck(IntEnum):
+    """One stream for each rule that draws. Add new ones at the end: the number seeds the draw."""
+
+    BUILDING_SIZE = auto()
+    ZONING = auto()
+    HOUSEHOLD_SIZE = auto()
+    HOME_CHOICE = auto()
+    AGE = auto()
+    TRAITS = auto()
+    SAVINGS = auto()
+    CASH_CUSHION = auto()
+    FIRST_JOBS = auto()
+    FIRST_AGE = auto()
+    FIRST_TENURE = auto()
+    PRODUCTIVITY = auto()
+    NOISE = auto()
+    OPENING_PLACE = auto()
+    OPENING_DECIDES = auto()
+    LOOKS_AROUND = auto()
+    APPLICATION = auto()
+    SHORTLIST = auto()
+    OFFER = auto()
+    QUIT = auto()
+    DISMISSAL = auto()
+    LAYOFF = auto()
+    DISCOURAGEMENT = auto()
+    FOUNDING_URGE = auto()
+    FOUNDING_ORDER = auto()
+    FOUNDING_SECTOR = auto()
+    PREMISES_PLACE = auto()
+    PREMISES_LOOK = auto()
+    RIVAL_PLACE = auto()
+    RIVAL_LOOK = auto()
+    GIVING_UP = auto()
+    SHUTDOWN = auto()
+    BIRTH = auto()
+    DEATH = auto()
+    ARRIVAL = auto()
+    DEPARTURE = auto()
+
+
+@kernel
+def _mix(state: np.uint64, value: int) -> np.uint64:
+    """SplitMix64's finaliser, applied after folding `value` into the state."""
+    state = (state ^ np.uint64(value)) + np.uint64(0x9E3779B97F4A7C15)
+    state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return state ^ (state >> np.uint64(31))
+
+
+@kernel
+def _nth_uniform(now: Record, luck: Luck, agent_id: int, option: int) -> float:
+    state = _mix(_mix(_mix(np.uint64(0), now.seed), luck.value), now.day)
+    state = _mix(_mix(state, agent_id), option)
+    return (float(state >> np.uint64(12)) + 0.5) / 2.0**52
+
+
+@kernel
+def uniform(now: Record, luck: Luck, agent_id: int, option: int) -> float:
+    """A draw strictly between 0 and 1. `option` tells apart one agent's draws on one day."""
+    return _nth_uniform(now, luck, np.int64(agent_id), np.int64(option))  # type: ignore[arg-type]
+
+
+@kernel
+def happens(now: Record, luck: Luck, agent_id: int, chance: float) -> bool:
+    return _nth_uniform(now, luck, agent_id, np.int64(0)) < chance  # type: ignore[arg-type]
+
+
+@kernel
+def normal(now: Record, luck: Luck, agent_id: int) -> float:
+    """A standard normal draw, by the Box-Muller method."""
+    radius = math.sqrt(-2.0 * math.log(uniform(now, luck, agent_id, 0)))
+    return radius * math.cos(2.0 * math.pi * uniform(now, luck, agent_id, 1))
+
+
+@kernel
+def pick_weighted(weights: Floats, draw: float) -> int:
+    """The index that a uniform draw lands on. The weights need not sum to one."""
+    total = 0.0
+    for weight in weights:
+        total += weight
+    left = draw * total
+    for index in range(len(weights)):
+        left -= weights[index]
+        if left < 0.0:
+            return index
+    return 0
+
+
+@kernel
+def uniforms(now: Record, luck: Luck, agent_ids: Ints) -> Floats:
+    draws = np.empty(len(agent_ids))
+    for index in range(len(agent_ids)):
+        draws[index] = uniform(now, luck, agent_ids[index], 0)
+    return draws
+
+
+def shuffled(now: Record, luck: Luck, rows: Ints, ids: Ints) -> Ints:
+    """`rows` in a random order that depends on their `ids`, not on their positions."""
+    return rows[np.argsort(uniforms(now, luck, np.ascontiguousarray(ids)), kind="stable")]

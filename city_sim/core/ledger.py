@@ -1,0 +1,147 @@
+"""The ledger. Money is whole cents, and `pay` is the only code that changes a balance."""
+
+import math
+from enum import IntEnum, auto
+
+import numpy as np
+
+from city_sim.core.errors import BooksError
+from city_sim.core.kernel import kernel
+from city_sim.core.names import SECTOR_COUNT, label
+from city_sim.core.tables import Ints, Record, record_type
+
+CENTS_PER_USD = 100
+_LARGEST_PAYMENT_CENTS = 1e17  # about a hundredth of what 64 bits hold
+
+
+class Holder(IntEnum):
+    """The kinds of account."""
+
+    HOUSEHOLDS = 0
+    COMPANIES = 1
+    TREASURY = 2
+    MARKETS = 3  # each sector's till: it gathers the month's spending and ends the month empty
+    OUTSIDE = 4
+
+
+class Purpose(IntEnum):
+    """What a payment is for. The names are those of `flows_monthly`."""
+
+    STARTING_MONEY = 0
+    EXPORT_SALES = auto()
+    SALES = auto()
+    UNMET_DEMAND = auto()
+    ONLINE_ORDERS = auto()
+    GROCERIES = auto()
+    CLOTHES = auto()
+    SHOPPING = auto()
+    MEALS_OUT = auto()
+    SHOWS = auto()
+    BANKING = auto()
+    PETROL = auto()
+    UTILITIES = auto()
+    OUT_OF_TOWN_SPENDING = auto()
+    SAVING = auto()
+    WITHDRAWALS = auto()
+    RENT = auto()
+    POWER_BILLS = auto()
+    WAGES = auto()
+    OWNER_DRAW = auto()
+    DIVIDENDS = auto()
+    INCOME_TAX = auto()
+    SALES_TAX = auto()
+    LICENCES = auto()
+    COST_OF_GOODS = auto()
+    INCIDENT_CUT = auto()
+    FREIGHT_SURCHARGE = auto()
+    BUSINESS_SERVICES = auto()
+    VISITOR_SPENDING = auto()
+    PROPERTY_SERVICES = auto()
+    BUILDING_WORK = auto()
+    PUBLIC_WORKS = auto()
+    INVESTMENT = auto()
+    WINDING_UP = auto()
+    BUYOUTS = auto()
+    PENSIONS = auto()
+    UNEMPLOYMENT_BENEFIT = auto()
+    BASIC_INCOME = auto()
+    UPKEEP = auto()
+    BUS_DIESEL = auto()
+    POWER_IMPORTS = auto()
+    POWER_EXPORTS = auto()
+    FUEL_PURCHASES = auto()
+    EFFICIENCY_PROGRAMME = auto()
+    EFFICIENCY_UPKEEP = auto()
+    NEW_BUILDINGS = auto()
+    BONDS = auto()
+    DEBT_SERVICE = auto()
+    NEWCOMERS_SAVINGS = auto()
+    LEAVERS_SAVINGS = auto()
+    ESTATES = auto()
+
+
+ACCOUNT = record_type(cents=np.int64, holder=np.int8)
+_FLOWS = (np.int64, (len(Holder), len(Holder), len(Purpose)))  # payer, payee, purpose
+LEDGER = record_type(
+    treasury=ACCOUNT,
+    outside=ACCOUNT,
+    tills=(ACCOUNT, SECTOR_COUNT),
+    opening_cents=(np.int64, len(Holder)),
+    paid_cents=_FLOWS,
+    missed_cents=_FLOWS,
+)
+
+
+def open_ledger(ledger: Record) -> None:
+    ledger.treasury.holder = Holder.TREASURY
+    ledger.outside.holder = Holder.OUTSIDE
+    ledger["tills"]["holder"] = Holder.MARKETS
+
+
+@kernel
+def whole_cents(cents: float) -> int:
+    """Rounds an amount for the ledger. A NaN would otherwise become the lowest integer."""
+    if not abs(cents) < _LARGEST_PAYMENT_CENTS:
+        raise OverflowError("an amount of money is too large for the ledger, or is not a number")
+    return math.floor(cents + 0.5)
+
+
+@kernel
+def to_cents(usd: float) -> int:
+    return whole_cents(usd * CENTS_PER_USD)
+
+
+@kernel
+def pay(ledger: Record, payer: Record, payee: Record, purpose: Purpose, cents: int) -> int:
+    """Moves what the payer has of `cents`, books the rest as missed, and returns what moved."""
+    owed = cents | 0  # refuses a float, compiled or not
+    if owed < 0:
+        raise ValueError("a payment cannot be negative")
+    paid: int = owed if payer.holder == Holder.OUTSIDE else min(owed, payer.cents)
+    payer.cents -= paid
+    payee.cents += paid
+    ledger.paid_cents[payer.holder, payee.holder, purpose] += paid
+    ledger.missed_cents[payer.holder, payee.holder, purpose] += owed - paid
+    return paid
+
+
+def check_books(ledger: Record, balances: dict[Holder, Ints]) -> Ints:
+    """Holds the accounts' own balances against the month's payments; returns each kind's total."""
+    closing = np.array([balances[holder].sum() for holder in Holder], np.int64)
+    paid = ledger.paid_cents.sum(axis=2)
+    unexplained = closing - (ledger.opening_cents + paid.sum(axis=0) - paid.sum(axis=1))
+    for holder in Holder:
+        if unexplained[holder]:
+            raise BooksError(f"{label(holder)}: {unexplained[holder]:+} cents are unexplained")
+        if holder != Holder.OUTSIDE and balances[holder].min(initial=0) < 0:
+            raise BooksError(f"{label(holder)}: an account is below zero")
+    if closing[Holder.MARKETS]:
+        raise BooksError(f"markets: {closing[Holder.MARKETS]} cents were left in a till")
+    return closing
+
+
+def turn_page(ledger: Record, closing_cents: Ints) -> None:
+    """Starts a new month's record of payments."""
+    ledger.opening_cents[:] = closing_cents
+    ledger.paid_cents[:] = 0
+    ledger.missed_cents[:] = 0

@@ -1,0 +1,84 @@
+"""The closed lists that scenarios, tables and kernels share.
+
+Checkpoints store these numbers: add members at the end, and never reorder them.
+"""
+
+from enum import IntEnum
+
+
+class Sector(IntEnum):
+    A = 0
+    C = 1
+    F = 2
+    G = 3
+    I = 4  # noqa: E741 - the ISIC letter
+    J = 5
+    K = 6
+    L = 7
+    N = 8
+    P = 9
+    Q = 10
+    R = 11
+
+
+SECTOR_LETTERS = tuple(sector.name for sector in Sector)
+SECTOR_COUNT = len(Sector)
+SECTOR_NAMES = {
+    "A": "Farms",
+    "C": "Factories",
+    "F": "Construction",
+    "G": "Wholesale and retail",
+    "I": "Hotels and restaurants",
+    "J": "Software and media",
+    "K": "Finance and insurance",
+    "L": "Real estate",
+    "N": "Office support",
+    "P": "Schools and city services",
+    "Q": "Hospitals and public safety",
+    "R": "Arts and entertainment",
+}
+CIVIC_LETTERS = ("P", "Q")
+PRIVATE_LETTERS = tuple(letter for letter in SECTOR_LETTERS if letter not in CIVIC_LETTERS)
+
+
+class Rung(IntEnum):
+    """The ladder, from the first served to the last. Plants and towers are on no rung."""
+
+    CIVIC = 0
+    HOMES = 1
+    SHOPS = 2
+    INDUSTRY = 3
+    NONE = 4
+
+
+class Source(IntEnum):
+    """What a building supplies. The first four are the city's own kinds of power."""
+
+    WIND = 0
+    SOLAR = 1
+    NUCLEAR = 2
+    COAL = 3
+    TOWER = 4
+    NONE = 5
+
+
+class Side(IntEnum):
+    NORTH = 0
+    EAST = 1
+    SOUTH = 2
+    WEST = 3
+
+
+RUNG_COUNT = int(Rung.NONE)
+PLANT_SOURCES = (Source.WIND, Source.SOLAR, Source.NUCLEAR, Source.COAL)
+PLANT_SOURCE_COUNT = len(PLANT_SOURCES)
+SIDE_COUNT = len(Side)
+
+
+def label(member: IntEnum) -> str:
+    """A member's name as scenarios and tables spell it."""
+    return member.name.lower()
+
+
+def labels(members: type[IntEnum]) -> list[str]:
+    return [label(member) for member in members]

@@ -1,0 +1,44 @@
+"""Picks among many options at random, by a hash of the option rather than its place in a list.
+
+Options are scattered round a circle, and a draw takes the next one along. Adding or removing an
+option changes only the picks that land on it, and a pick costs one binary search.
+"""
+
+import numpy as np
+
+from city_sim.core.draws import Luck, uniforms
+from city_sim.core.kernel import kernel
+from city_sim.core.tables import NO_ROW, Ints, Record, Rows, new_rows, record_type
+
+RING = record_type(point=np.float64, row=np.int64)
+
+
+def make_ring(now: Record, luck: Luck, rows: Ints, ids: Ints, groups: Ints | int = 0) -> Rows:
+    """One circle for each group, such as a sector; group `g` lies between `g` and `g + 1`."""
+    points = groups + uniforms(now, luck, np.ascontiguousarray(ids))
+    order = np.argsort(points, kind="stable")
+    ring = new_rows(RING, len(rows))
+    ring["point"], ring["row"] = points[order], rows[order]
+    return ring
+
+
+@kernel
+def _first_from(ring: Rows, point: float) -> int:
+    low, high = 0, len(ring)
+    while low < high:
+        middle = (low + high) // 2
+        if ring[middle].point < point:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@kernel
+def pick_from_ring(ring: Rows, group: int, draw: float) -> int:
+    """The row of the group's option that `draw` lands on, or NO_ROW if the group has none."""
+    for point in (group + draw, float(group)):  # past the last option, go round to the first
+        index = _first_from(ring, point)
+        if index < len(ring) and ring[index].point < group + 1:
+            return int(ring[index].row)
+    return NO_ROW

@@ -1,0 +1,72 @@
+"""Record arrays: the form in which state reaches kernels."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+# A record's fields exist only at run time, so these names document rather than constrain.
+Record: TypeAlias = Any
+Rows: TypeAlias = Any
+Ints: TypeAlias = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float64]
+Flags: TypeAlias = NDArray[np.bool_]
+
+NO_ROW = -1
+LINK = np.dtype(np.int32)  # a row of another table, or NO_ROW
+DAY = np.dtype(np.int32)  # a date's ordinal
+
+
+def record_type(**fields: Any) -> np.dtype[Any]:
+    """A record's layout. Give an array field as `(type, shape)`."""
+    return np.dtype(list(fields.items()), align=True)
+
+
+def new_rows(layout: np.dtype[Any], count: int) -> Rows:
+    return np.zeros(count, layout).view(np.recarray)
+
+
+def new_record(layout: np.dtype[Any]) -> Record:
+    return new_rows(layout, 1)[0]
+
+
+class Table:
+    """Rows with an `id` and an `alive` flag. A dead row is used again; its id never is."""
+
+    def __init__(self, layout: np.dtype[Any], links: tuple[str, ...] = ()) -> None:
+        self._links = links
+        self._store = new_rows(layout, 0)
+        self.rows: Rows = self._store
+        self.next_id = 1
+
+    def add(self, count: int) -> Ints:
+        """Makes `count` blank rows alive and returns their positions. `rows` may move."""
+        if count == 0:
+            return np.empty(0, np.int64)
+        reused = np.flatnonzero(~self.rows["alive"])[:count]
+        used = len(self.rows)
+        self._grow_to(used + count - len(reused))
+        added = np.concatenate([reused, np.arange(used, len(self.rows))])
+        blank = np.zeros(count, self.rows.dtype)
+        blank["id"] = np.arange(self.next_id, self.next_id + count)
+        blank["alive"] = True
+        for link in self._links:
+            blank[link] = NO_ROW
+        self.rows[added] = blank
+        self.next_id += count
+        return added
+
+    def living(self) -> Ints:
+        return np.flatnonzero(self.rows["alive"])
+
+    def restore(self, length: int, next_id: int) -> None:
+        """Sizes the table for a checkpoint, whose columns the caller then copies in."""
+        self._grow_to(length)
+        self.next_id = next_id
+
+    def _grow_to(self, length: int) -> None:
+        if length > len(self._store):
+            store = new_rows(self._store.dtype, length + length // 8)
+            store[: len(self.rows)] = self.rows
+            self._store = store
+        self.rows = self._store[:length]

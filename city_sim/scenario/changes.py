@@ -1,0 +1,37 @@
+"""Says how a scenario differs from the defaults."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from city_sim.scenario.document import default_document
+from city_sim.scenario.scenario import Setup
+from city_sim.scenario.writing import toml_text
+
+_NOT_SETTINGS = ("title", "description", "buildings", "events")
+
+
+def changed_settings(setup: Setup) -> list[tuple[str, str, str]]:
+    """The key, the default and the scenario's value of each setting that differs."""
+    settings = {key: value for key, value in setup.settings.items() if key not in _NOT_SETTINGS}
+    return list(_differences(default_document(), settings, ""))
+
+
+def _differences(default: Any, value: Any, key: str) -> Iterator[tuple[str, str, str]]:
+    if isinstance(value, dict):
+        for name, item in value.items():
+            yield from _differences(default.get(name), item, f"{key}.{name}".lstrip("."))
+    elif value != default:
+        yield key, "not set" if default is None else _brief(default), _brief(value)
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return f"{len(value)} entries"
+    return toml_text(value)
+
+
+def describe_entry(entry: dict[str, Any]) -> str:
+    """A building or an event on one line."""
+    details = {key: value for key, value in entry.items() if key not in ("kind", "on")}
+    listed = ", ".join(f"{key} = {toml_text(value)}" for key, value in details.items())
+    return f"{entry['kind']}: {listed}" if listed else str(entry["kind"])

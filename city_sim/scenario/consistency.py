@@ -1,0 +1,137 @@
+"""Checks between settings that are each valid alone."""
+
+from collections.abc import Iterator
+from itertools import combinations, pairwise
+from typing import Any
+
+from city_sim.core.errors import did_you_mean
+from city_sim.core.names import CIVIC_LETTERS, Side, labels
+from city_sim.scenario.catalogue import all_parameters
+from city_sim.scenario.entries import LARGEST_MAP_TILES
+from city_sim.scenario.events import Outage, SetPolicy, TurnTower
+from city_sim.scenario.messages import Key, dotted
+from city_sim.scenario.scenario import Setup
+
+Faults = Iterator[tuple[Key, str]]
+
+_RISING = (
+    ("economy", "immigrant_savings_buckets"),
+    ("population", "generation_starting_ages"),
+    ("population", "small_household_age_bands"),
+    ("population", "parent_ages"),
+)
+_WEIGHTS = (
+    ("economy", "immigrant_savings_weights_by_generation"),
+    ("population", "household_size_weights"),
+    ("population", "small_household_age_weights"),
+    ("town", "starting_supply_mix"),
+)
+
+
+def contradictions(setup: Setup) -> Faults:
+    """What makes the scenario impossible to run."""
+    yield from _event_faults(setup)
+    yield from _site_faults(setup)
+    yield from _blueprint_faults(setup)
+    yield from _parameter_faults(setup.params)
+    sides = [neighbour.side for neighbour in setup.neighbours]
+    for index, side in enumerate(sides):
+        if side in sides[:index]:
+            key: Key = ["params", "region", "neighbours", index, "side"]
+            yield key, f"there is already a neighbour to the {side}. Each side takes one."
+
+
+def _event_faults(setup: Setup) -> Faults:
+    supply_kinds = [kind for kind, plan in setup.blueprints.items() if plan.supplies != "none"]
+    named = [building for _, building in setup.listed_buildings() if building.name]
+    plants = supply_kinds + [each.name for each in named if each.kind in supply_kinds]
+    towers = labels(Side) + [
+        each.name for each in named if setup.blueprints[each.kind].supplies == "tower"
+    ]
+    for index, event in enumerate(setup.events):
+        if event.on < setup.start:
+            yield ["events", index, "on"], f"{event.on} is before the run starts, on {setup.start}."
+        if isinstance(event, Outage) and event.plant not in plants:
+            yield ["events", index, "plant"], _not_among(event.plant, plants)
+        if isinstance(event, TurnTower) and event.tower not in towers:
+            yield ["events", index, "tower"], _not_among(event.tower, towers)
+
+
+def _not_among(word: str, names: list[str]) -> str:
+    return (
+        f'"{word}" is not allowed.{did_you_mean(word, names)} It takes one of {", ".join(names)}.'
+    )
+
+
+def _site_faults(setup: Setup) -> Faults:
+    sites = []
+    for key, building in setup.listed_buildings():
+        if building.at is None or building.count == 0:
+            continue
+        (x, y), (width, depth) = building.at, building.plan(setup.blueprints).size
+        sites.append((key, x, y, x + width * building.count, y + depth))
+        if x + width * building.count > LARGEST_MAP_TILES + width:
+            yield [*key, "count"], f"this row runs off the map, at {LARGEST_MAP_TILES:,} tiles."
+    for (first, *a), (second, *b) in combinations(sites, 2):
+        if a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]:
+            yield [*second, "at"], f"its footprint overlaps that of {dotted(first)}, at {a[:2]}."
+
+
+def _blueprint_faults(setup: Setup) -> Faults:
+    for kind, plan in setup.blueprints.items():
+        key = ["params", "buildings", kind]
+        if (plan.rung == "none") != (plan.supplies != "none"):
+            yield [*key, "rung"], 'plants and towers, and only they, are on the rung "none".'
+        if any((letter in CIVIC_LETTERS) != (plan.rung == "civic") for letter in plan.sectors):
+            yield [*key, "sectors"], "civic buildings house P or Q, and no other building does."
+        if plan.town_share and not (plan.seats if plan.sectors else plan.homes):
+            needs = "seats" if plan.sectors else "homes"
+            yield [*key, needs], "a kind that generated towns use (town_share above 0) needs some."
+    has_homes = any(plan.town_share and not plan.sectors for plan in setup.blueprints.values())
+    if setup.city["residents"] and not has_homes:
+        yield ["params", "buildings"], "a generated town needs a kind of home with a town_share."
+
+
+def _parameter_faults(params: dict[str, dict[str, Any]]) -> Faults:
+    for topic, name in _RISING:
+        if any(earlier > later for earlier, later in pairwise(params[topic][name])):
+            yield ["params", topic, name], "its values must rise from first to last."
+    for topic, name in _WEIGHTS:
+        value = params[topic][name]
+        value = list(value.values()) if isinstance(value, dict) else value
+        if not all(any(row) for row in (value if isinstance(value[0], list) else [value])):
+            yield ["params", topic, name], "weights cannot all be 0."
+    bands = params["energy"]["reserve_margin_bands"]
+    if bands["tight"] > bands["comfortable"]:
+        yield ["params", "energy", "reserve_margin_bands"], "tight cannot exceed comfortable."
+
+
+def cautions(setup: Setup) -> list[str]:
+    """What will run, but probably not as its author meant."""
+    found = []
+    adopted = setup.policy["efficiency_programme"]
+    for event in sorted(setup.events, key=lambda event: event.on):
+        if event.on >= setup.end:
+            found.append(f"The {event.kind} event on {event.on} falls after the run's last day.")
+        wanted = event.changes.get("efficiency_programme") if isinstance(event, SetPolicy) else None
+        if adopted and wanted is False:
+            found.append(
+                f"The efficiency programme cannot be undone: it stays on after {event.on}."
+            )
+        adopted = adopted or wanted
+    sides = {neighbour.side for neighbour in setup.neighbours}
+    for key, building in setup.listed_buildings():
+        supplies = setup.blueprints[building.kind].supplies
+        if supplies == "tower" and building.faces not in sides:
+            found.append(f"{dotted(key)} faces {building.faces}, where there is no neighbour.")
+        idle = {"faces", "carries_kwh_day"} if supplies != "tower" else set()
+        idle |= {"output_kwh_day"} if supplies in ("tower", "none") else set()
+        for name in sorted(idle & building.model_fields_set):
+            found.append(f"{dotted(key)}.{name} has no effect on a {building.kind}.")
+    for parameter in all_parameters():
+        if (
+            not parameter.in_use
+            and setup.params[parameter.topic][parameter.name] != parameter.value
+        ):
+            found.append(f"{parameter.key} has no effect: no rule reads it.")
+    return found

@@ -1,0 +1,80 @@
+"""The shape of a whole scenario file, and its defaults."""
+
+from datetime import date
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import AfterValidator, Field
+
+from city_sim.core.calendar import MONTHS_PER_YEAR
+from city_sim.scenario.catalogue import default_sections
+from city_sim.scenario.entries import LONGEST_RUN_MONTHS, WHOLE, Building, Entry
+from city_sim.scenario.events import Day, Duration, Event
+from city_sim.scenario.sections import params_model, section_model
+
+SCENARIO_FORMAT = 1
+LARGEST_SEED = 2**63 - 1
+
+if TYPE_CHECKING:
+    CitySection = Entry
+    PolicySection = Entry
+    ParamsSection = Entry
+else:
+    CitySection, PolicySection = section_model("city"), section_model("policy")
+    ParamsSection = params_model()
+
+
+def _first_of_a_month(day: date) -> date:
+    if day.day != 1:
+        raise ValueError(f"a run starts on the first of a month, such as {day.replace(day=1)}")
+    return day
+
+
+def _known_format(version: int) -> int:
+    if version > SCENARIO_FORMAT:
+        raise ValueError(
+            f"this is scenario format {version}, and this version of city_sim reads up to "
+            f"{SCENARIO_FORMAT}; upgrade city_sim"
+        )
+    return version
+
+
+def _daily(resolution: str) -> str:
+    if resolution != "daily":
+        raise ValueError(f'"{resolution}" is not available; the one resolution is "daily"')
+    return resolution
+
+
+class GridSection(Entry):
+    resolution: Annotated[str, AfterValidator(_daily)]
+
+
+class Document(Entry):
+    format_version: Annotated[int, Field(ge=1), AfterValidator(_known_format)]
+    extends: str | None = None
+    title: str | None = None
+    description: str | None = None
+    seed: Annotated[int, Field(ge=0, le=LARGEST_SEED)]
+    start: Annotated[Day, AfterValidator(_first_of_a_month)]
+    years: Annotated[int, Field(ge=1, le=LONGEST_RUN_MONTHS // MONTHS_PER_YEAR), WHOLE] | None = (
+        None
+    )
+    months: Duration | None = None
+    city: CitySection
+    grid: GridSection
+    policy: PolicySection
+    params: ParamsSection
+    buildings: list[Building]
+    events: list[Event]
+
+
+def default_document() -> dict[str, Any]:
+    return {
+        "format_version": SCENARIO_FORMAT,
+        "seed": 1,
+        "start": date(2027, 1, 1),
+        "years": 10,
+        "grid": {"resolution": "daily"},
+        **default_sections(),
+        "buildings": [],
+        "events": [],
+    }

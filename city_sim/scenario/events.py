@@ -1,0 +1,97 @@
+"""The dated events that a scenario may list."""
+
+from datetime import date, timedelta
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from pydantic import Field, model_validator
+
+from city_sim.core.calendar import add_months
+from city_sim.core.names import PRIVATE_LETTERS
+from city_sim.scenario.entries import (
+    LONGEST_RUN_MONTHS,
+    WHOLE,
+    Building,
+    Count,
+    Entry,
+    SideName,
+)
+from city_sim.scenario.sections import policy_change_model
+
+Day = Annotated[date, Field(ge=date(1900, 1, 1), le=date(2999, 12, 31))]
+Duration = Annotated[int, Field(ge=1, le=LONGEST_RUN_MONTHS), WHOLE]
+_HowMany = Annotated[int, Field(ge=1, le=1_000_000), WHOLE]
+
+if TYPE_CHECKING:
+    PolicyChange = Entry
+    PrivateLetter = str
+else:
+    PolicyChange = policy_change_model()
+    PrivateLetter = Literal[PRIVATE_LETTERS]
+
+
+class Dated(Entry):
+    on: Day
+
+
+class Incident(Dated):
+    kind: Literal["oil_crisis", "recession", "tech_boom"]
+    months: Duration = 12
+
+    @property
+    def ends(self) -> date:
+        """The first day without it."""
+        return add_months(self.on, self.months)
+
+
+class SetPolicy(Dated):
+    kind: Literal["policy"]
+    set: PolicyChange
+
+    @property
+    def changes(self) -> dict[str, object]:
+        return self.set.model_dump(exclude_unset=True)
+
+
+class Build(Dated):
+    kind: Literal["build"]
+    building: Building
+    bond: bool = False
+
+
+class CloseCompanies(Dated):
+    kind: Literal["close_companies"]
+    sector: PrivateLetter
+    jobs: Count
+
+
+class Outage(Dated):
+    """Takes plants or towers out of service, the oldest first; all that match without `count`."""
+
+    kind: Literal["outage"]
+    plant: str  # a kind of plant or tower, or a building's name
+    count: _HowMany | None = None
+    days: Annotated[int, Field(ge=1, le=100_000), WHOLE] | None = None
+    months: Duration | None = None
+
+    @model_validator(mode="after")
+    def _has_one_length(self) -> "Outage":
+        if (self.days is None) == (self.months is None):
+            raise ValueError("an outage needs either days or months, and not both")
+        return self
+
+    @property
+    def ends(self) -> date:
+        """The first day back in service."""
+        return add_months(self.on, self.months or 0) + timedelta(self.days or 0)
+
+
+class TurnTower(Dated):
+    kind: Literal["turn_tower"]
+    tower: str  # the side that it faces now, or its name
+    to: SideName
+    count: _HowMany = 1
+
+
+Event = Annotated[
+    Incident | SetPolicy | Build | CloseCompanies | Outage | TurnTower, Field(discriminator="kind")
+]

@@ -1,0 +1,80 @@
+"""Finds scenario files, reads them, and follows `extends`."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from city_sim.core.errors import InputError, did_you_mean
+from city_sim.core.resources import data_folder
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One file of a chain of `extends`."""
+
+    origin: str  # the file, as messages name it
+    settings: dict[str, Any]
+
+
+def built_in_scenarios() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(data_folder("scenarios").glob("*.toml"))}
+
+
+def find_scenario(name: str | Path, folder: Path = Path()) -> Path:
+    """A built-in scenario of that name, or else the file at that path from `folder`."""
+    built_in = built_in_scenarios()
+    if isinstance(name, str) and name in built_in:
+        return built_in[name]
+    path = folder / Path(name).expanduser()
+    try:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Name a TOML file, such as its scenario.toml.")
+        if path.exists():
+            return path
+        nearby = [str(Path(name).parent / file.name) for file in path.parent.glob("*.toml")]
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    raise InputError(
+        f'"{name}" is neither a file nor a built-in scenario.'
+        f"{did_you_mean(name, [*built_in, *nearby])} Built in: {', '.join(built_in)}."
+    )
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise InputError(
+            f"{path}: line {line} is not UTF-8 text. Save the file as UTF-8."
+        ) from None
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise InputError(f"{path}: its lists or tables are nested too deeply.") from None
+    except ValueError as error:
+        last_line = f"line {max(1, len(text.splitlines()))}, the end of the file"
+        reason = str(error).replace("end of document", last_line)
+        raise InputError(f"{path}: not valid TOML: {reason}.") from None
+
+
+def read_layers(path: Path) -> list[Layer]:
+    """The file and its ancestors, the furthest ancestor first."""
+    chain, layers = [path], []
+    while True:
+        settings = read_toml(chain[-1])
+        layers.append(Layer(str(chain[-1]), settings))
+        parent_name = settings.get("extends")
+        if not isinstance(parent_name, str):  # validation reports any other type
+            return layers[::-1]
+        try:
+            parent = find_scenario(parent_name, chain[-1].parent)
+        except InputError as error:
+            raise InputError(f"{chain[-1]}: extends: {error}") from None
+        if any(parent.samefile(earlier) for earlier in chain):
+            circle = " -> ".join(map(str, [*chain, parent]))
+            raise InputError(f"{chain[-1]}: extends: these files extend each other: {circle}.")
+        chain.append(parent)

@@ -1,0 +1,157 @@
+"""Lays a scenario's files and overrides over the defaults, blaming each fault on its source."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from city_sim.core.errors import InputError
+from city_sim.scenario.consistency import contradictions
+from city_sim.scenario.document import Document, default_document
+from city_sim.scenario.files import Layer, find_scenario, read_layers
+from city_sim.scenario.messages import Key, dotted, explain
+from city_sim.scenario.scenario import Scenario, Setup
+
+_ADDED_LISTS = ("buildings", "events")
+_OTHER_LENGTH = {"years": "months", "months": "years"}
+_MOST_FAULTS_SHOWN = 10
+
+
+def load_scenario(source: str | Path, overrides: Mapping[str, Any] | None = None) -> Scenario:
+    """Reads a TOML file or a built-in scenario. Raises `InputError` if it cannot be run.
+
+    `overrides` maps dotted keys to values, as `--set` does: `{"policy.income_tax": 0.25}`.
+    """
+    return load_with(source, [("overrides", *item) for item in (overrides or {}).items()])
+
+
+def load_with(source: str | Path, overrides: list[tuple[str, str, Any]]) -> Scenario:
+    """As `load_scenario`, with each override given as its origin, key and value."""
+    path = find_scenario(source)
+    draft = _Draft()
+    for layer in read_layers(path):
+        draft.add_layer(layer)
+    for origin, key, value in overrides:
+        draft.override(origin, key, value)
+    return draft.finish(title=path.stem)
+
+
+def parse_assignment(text: str) -> tuple[str, Any]:
+    """Splits `KEY=VALUE`. The value is TOML, and a bare word is text."""
+    key, equals, value = text.partition("=")
+    if not equals or not key.strip():
+        raise InputError(f"--set {text}: write KEY=VALUE, such as --set policy.income_tax=0.25.")
+    try:
+        return key.strip(), tomllib.loads(f"value = {value}")["value"]
+    except (ValueError, RecursionError):
+        return key.strip(), value.strip()
+
+
+def _merged(parent: Any, child: Any) -> Any:
+    if not (isinstance(parent, dict) and isinstance(child, dict)):
+        return child
+    return parent | {key: _merged(parent.get(key), value) for key, value in child.items()}
+
+
+def _plain(value: Any) -> Any:
+    """Tuples and numpy values, which overrides from Python often are, as TOML's own types."""
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+class _Draft:
+    """Settings being merged, with a record of where each came from."""
+
+    def __init__(self) -> None:
+        self._settings = default_document()
+        self._origins: list[tuple[str, Any]] = []
+        self._entry_origins: dict[str, list[tuple[str, int]]] = {key: [] for key in _ADDED_LISTS}
+
+    def add_layer(self, layer: Layer) -> None:
+        own = deepcopy(layer.settings)
+        if _OTHER_LENGTH.keys() <= own.keys():
+            raise InputError(f"{layer.origin}: years, months: give one of them, not both.")
+        for key in ("title", "description", *(_OTHER_LENGTH.get(key) for key in own)):
+            self._settings.pop(key or "", None)
+        for key in _ADDED_LISTS:
+            if isinstance(own.get(key), list):
+                self._entry_origins[key] += [(layer.origin, at) for at in range(len(own[key]))]
+                own[key] = self._settings[key] + own[key]
+        self._settings = _merged(self._settings, own)
+        self._origins.append((layer.origin, layer.settings))
+        self._validate(layer.origin, in_a_file=True)
+        self._settings.pop("extends", None)
+
+    def override(self, origin: str, key: str, value: Any) -> None:
+        if key == "extends":
+            raise InputError(f"{origin}: extends: this can be set only in a scenario file.")
+        parts = re.sub(r"\[(\d+)\]", r".\1", key).split(".")
+        value = _plain(value)
+        self._settings.pop(_OTHER_LENGTH.get(key, ""), None)
+        self._settings = self._with_value(self._settings, parts, 0, value, origin)
+        if key in _ADDED_LISTS and isinstance(value, list):
+            self._entry_origins[key] = [(origin, at) for at in range(len(value))]
+        for part in reversed(parts):
+            value = {part: value}
+        self._origins.append((origin, value))
+        self._validate(origin, in_a_file=False)
+
+    def _with_value(self, node: Any, parts: list[str], depth: int, value: Any, origin: str) -> Any:
+        if depth == len(parts):
+            return _merged(node, value)
+        part = parts[depth]
+        if not isinstance(node, list):
+            table = node if isinstance(node, dict) else {}
+            inner = self._with_value(table.get(part), parts, depth + 1, value, origin)
+            return table | {part: inner}
+        if not part.isdecimal() or int(part) >= len(node):
+            raise InputError(
+                f"{origin}: {dotted(parts)}: {dotted(parts[:depth])} is a list of {len(node)}, "
+                f"counted from 0, so it has no entry {part}."
+            )
+        items = list(node)
+        items[int(part)] = self._with_value(node[int(part)], parts, depth + 1, value, origin)
+        return items
+
+    def finish(self, title: str) -> Scenario:
+        setup = Setup({"title": title} | self._settings)
+        self._refuse([(*self._blame(key), fault) for key, fault in contradictions(setup)])
+        return Scenario(setup)
+
+    def _validate(self, origin: str, in_a_file: bool) -> None:
+        try:
+            Document.model_validate(self._settings)
+        except ValidationError as error:
+            self._refuse(
+                [
+                    (origin, self._blame(key)[1] if in_a_file else key, fault)
+                    for key, fault in map(explain, error.errors())
+                ]
+            )
+
+    def _blame(self, key: Key) -> tuple[str, Key]:
+        """Where a setting came from, and its key there: a file counts only its own entries."""
+        if len(key) > 1 and key[0] in _ADDED_LISTS and isinstance(key[1], int):
+            origin, position = self._entry_origins[str(key[0])][key[1]]
+            return origin, [key[0], position, *key[2:]]
+        for origin, settings in reversed(self._origins):
+            for part in key[:3]:
+                settings = settings.get(part) if isinstance(settings, dict) else None
+            if settings is not None:
+                return origin, key
+        return self._origins[-1][0], key
+
+    @staticmethod
+    def _refuse(faults: list[tuple[str, Key, str]]) -> None:
+        lines = [f"{origin}: {dotted(key)}: {fault}" for origin, key, fault in faults]
+        if len(lines) > _MOST_FAULTS_SHOWN:
+            lines[_MOST_FAULTS_SHOWN:] = [f"... and {len(lines) - _MOST_FAULTS_SHOWN} more."]
+        if lines:
+            raise InputError("\n".join(lines)) from None

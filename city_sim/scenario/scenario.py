@@ -1,0 +1,103 @@
+"""A scenario that has been read, merged and found valid."""
+
+from collections.abc import Iterator
+from copy import copy
+from datetime import date
+from typing import Any
+
+from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
+from city_sim.scenario.document import Document
+from city_sim.scenario.entries import Blueprint, Building, Buyer, Neighbour
+from city_sim.scenario.events import Build, Event
+from city_sim.scenario.writing import resolved_toml
+
+
+class Setup:
+    """A scenario's settings, in the forms that the model reads. Internal."""
+
+    def __init__(self, settings: dict[str, Any]) -> None:
+        document = Document.model_validate(settings)
+        self.settings = document.model_dump(exclude_unset=True, exclude_none=True, warnings=False)
+        self.start = document.start
+        self.months = document.months or (document.years or 0) * MONTHS_PER_YEAR
+        self.city: dict[str, Any] = self.settings["city"]
+        self.policy: dict[str, Any] = self.settings["policy"]
+        self.params: dict[str, dict[str, Any]] = self.settings["params"]
+        self.buildings: list[Building] = document.buildings
+        self.events: list[Event] = document.events
+        params: Any = document.params
+        self.blueprints: dict[str, Blueprint] = dict(params.buildings)
+        self.neighbours: list[Neighbour] = params.region.neighbours
+        self.buyers: list[Buyer] = params.region.buyers
+
+    def __reduce__(self) -> tuple[type["Setup"], tuple[dict[str, Any]]]:
+        # The validators are built at run time, so their instances do not pickle.
+        return Setup, (self.settings,)
+
+    @property
+    def end(self) -> date:
+        """The first day after the run."""
+        return add_months(self.start, self.months)
+
+    @property
+    def treasury_usd(self) -> float:
+        if self.city["treasury_usd"] != "auto":
+            return float(self.city["treasury_usd"])
+        rule = self.params["treasury"]["starting_treasury_usd"]
+        return float(max(rule["at_least"], rule["per_resident"] * self.city["residents"]))
+
+    def listed_buildings(self) -> Iterator[tuple[list[str | int], Building]]:
+        """Every building entry with its key, whether it stands on day one or is ordered later."""
+        for index, building in enumerate(self.buildings):
+            yield ["buildings", index], building
+        for index, event in enumerate(self.events):
+            if isinstance(event, Build):
+                yield ["events", index, "building"], event.building
+
+
+class Scenario:
+    """What `load_scenario` returns and `City` takes."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+
+    @property
+    def title(self) -> str:
+        return str(self._setup.settings["title"])
+
+    @property
+    def description(self) -> str:
+        return str(self._setup.settings.get("description", ""))
+
+    @property
+    def seed(self) -> int:
+        return int(self._setup.settings["seed"])
+
+    @property
+    def start(self) -> date:
+        return self._setup.start
+
+    @property
+    def months(self) -> int:
+        return self._setup.months
+
+    def to_toml(self) -> str:
+        """The scenario with every default spelt out. Running it gives the same results."""
+        return resolved_toml(self._setup.settings)
+
+    def __repr__(self) -> str:
+        return f"<Scenario {self.title!r}: {self.months} months from {self.start}>"
+
+
+def setup_of(scenario: Scenario) -> Setup:
+    return scenario._setup
+
+
+def as_run(scenario: Scenario, seed: int, months: int) -> Scenario:
+    """The scenario that replays a run made with this seed, for this many months so far."""
+    setup = copy(scenario._setup)
+    setup.settings = setup.settings | {"seed": seed}
+    if months not in (0, setup.months):
+        setup.months = setup.settings["months"] = months
+        setup.settings.pop("years", None)
+    return Scenario(setup)
