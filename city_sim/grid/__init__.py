@@ -1,0 +1,1 @@
+"""The daily power grid: demand, supply, the ladder, trade and the award."""

@@ -1,0 +1,55 @@
+"""One day of the grid."""
+
+from city_sim.core.kernel import kernel
+from city_sim.core.names import Source
+from city_sim.core.tables import Record, Rows
+from city_sim.grid.ladder import mark_dark, serve_ladder
+from city_sim.grid.supply import carbon_g_per_kwh, coal_burned_kwh, cover_delivery, fuel_cost_usd
+from city_sim.grid.trade import import_cost_usd, sell_surplus
+
+
+@kernel
+def supply_the_city(
+    day: Record,
+    totals: Record,
+    civic: Rows,
+    homes: Rows,
+    region: Record,
+    params: Record,
+    season: float,
+    backup_order: int,
+) -> None:
+    """Fills a blank day with the city's own power, cost and carbon. It changes nothing else."""
+    serve_ladder(day, totals, civic, homes, season)
+    cover_delivery(day, totals, region, backup_order)
+    day.import_cost_usd = import_cost_usd(day, region, params)
+    day.fuel_cost_usd = fuel_cost_usd(day, params)
+    day.carbon_g_per_kwh = carbon_g_per_kwh(day, region, params)
+
+
+@kernel
+def run_day(
+    day: Record,
+    totals: Record,
+    civic: Rows,
+    homes: Rows,
+    plants: Rows,
+    region: Record,
+    buyers: Rows,
+    buildings: Rows,
+    world: Record,
+) -> None:
+    params, policy = world.params, world.policy
+    day.day = world.now.day
+    season = params.seasonal_demand[world.now.month_of_year]
+    supply_the_city(day, totals, civic, homes, region, params, season, policy.backup_order)
+    if policy.sell_surplus and not day.short:
+        sell_surplus(day, totals, buyers, params)
+        day.fuel_cost_usd = fuel_cost_usd(day, params)
+    mark_dark(civic, day.civic_lit, buildings, day.day)
+    mark_dark(homes, day.homes_lit, buildings, day.day)
+    if coal_burned_kwh(day) > 0.0:
+        running_at = coal_burned_kwh(day) / totals.output_kwh[Source.COAL]
+        for plant in plants:
+            if buildings[plant.building].source == Source.COAL:
+                buildings[plant.building].burned_kwh += plant.output_kwh * running_at

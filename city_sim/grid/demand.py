@@ -1,0 +1,31 @@
+"""What a building draws."""
+
+from city_sim.core.kernel import kernel
+from city_sim.core.names import Rung
+from city_sim.core.tables import NO_ROW, Record
+
+
+@kernel
+def full_draw_kwh(building: Record, params: Record) -> float:
+    """A day's draw when in use, before the efficiency programme and the season."""
+    draw: float = (
+        building.homes * params.residential_kwh_per_unit_day
+        + building.seats * params.worker_kwh_per_seat_day
+        + building.beds * params.patient_bed_kwh_day
+        + building.places * params.student_kwh_day
+        + building.cells * params.inmate_kwh_day
+    )
+    if building.homes + building.seats + building.beds + building.places + building.cells == 0:
+        draw = params.floor_kwh_per_tile_day * building.width * building.depth
+    if building.rung == Rung.INDUSTRY:
+        draw += building.seats * building.process_kwh_per_seat_day
+    return draw
+
+
+@kernel
+def draw_kwh(building: Record, params: Record) -> float:
+    """A day's draw before the season. Plants, towers and empty industry draw nothing."""
+    if building.rung == Rung.NONE or (building.rung == Rung.INDUSTRY and building.tenant == NO_ROW):
+        return 0.0
+    share: float = params.efficiency_demand_share if building.efficient else 1.0
+    return full_draw_kwh(building, params) * share

@@ -1,0 +1,97 @@
+"""The grid's state from day to day."""
+
+import numpy as np
+
+from city_sim.core.names import Rung
+from city_sim.core.tables import Ints, Record, Rows, new_rows
+from city_sim.grid.day import run_day
+from city_sim.grid.layouts import GRID_DAY, GRID_STATE
+from city_sim.grid.region import buyer_rows, region_record
+from city_sim.grid.survey import Survey, take_survey
+from city_sim.town.buildings import oldest_first
+from city_sim.town.town import Town
+
+_LONGEST_MONTH_DAYS = 31
+
+
+class Grid:
+    def __init__(self, town: Town) -> None:
+        self.town = town
+        self.region = region_record(town.setup)
+        self.buyers = buyer_rows(town.setup)
+        self.state_rows = new_rows(GRID_STATE, 1)
+        self.state = self.state_rows[0]
+        self.month_rows = new_rows(GRID_DAY, _LONGEST_MONTH_DAYS)
+        self._survey: Survey | None = None
+        self._oldest_first: Ints = np.empty(0, np.int64)
+        self._ordered_up_to_id = 0
+
+    @property
+    def days(self) -> Rows:
+        """The days of this month so far."""
+        return self.month_rows[: self.state["days_recorded"]]
+
+    @property
+    def survey(self) -> Survey:
+        """What stands today."""
+        if self._survey is None or self.town.day >= self._survey.totals["changes_on"]:
+            self._survey = self.survey_on(self.town.day)
+        return self._survey
+
+    def survey_on(self, day: int) -> Survey:
+        """What will stand on a day, going by the orders and outages known today."""
+        buildings = self.town.buildings
+        if self._ordered_up_to_id != buildings.next_id:
+            self._oldest_first = oldest_first(self.town, buildings.living())
+            self._ordered_up_to_id = buildings.next_id
+        return take_survey(self.town, self.region, self._oldest_first, day)
+
+    def power_share(self, building: Record) -> float:
+        """The share of its draw that a building got on the last day run; 1 before the first."""
+        day, rung = self.state["last_day"], building["rung"]
+        if rung in (Rung.SHOPS, Rung.INDUSTRY) and day["asked_kwh"][rung] > 0:
+            return float(day["served_kwh"][rung] / day["asked_kwh"][rung])
+        return 0.0 if day["day"] and building["last_dark_on"] == day["day"] else 1.0
+
+    def buildings_changed(self) -> None:
+        """Call after anything that alters a draw or an output."""
+        self._survey = None
+
+
+def run_the_grid(grid: Grid) -> None:
+    """Serves the ladder, buys and sells, and records the day."""
+    town, survey, state = grid.town, grid.survey, grid.state
+    day = grid.month_rows[state["days_recorded"]]
+    state["days_recorded"] += 1
+    run_day(
+        day,
+        survey.totals,
+        survey.civic,
+        survey.homes,
+        survey.plants,
+        grid.region,
+        grid.buyers,
+        town.buildings.rows,
+        town.world,
+    )
+    if day["short"] != state["last_day"]["short"]:
+        town.note("grid", _shortage_text(day) if day["short"] else "Power is fully restored.")
+    state["last_day"] = day
+
+
+def _shortage_text(day: Record) -> str:
+    short = [rung.name.lower() for rung in Rung if rung != Rung.NONE and _is_short(day, rung)]
+    share = day.delivered_kwh / day.demand_kwh
+    return f"Brownout: {share:.1%} of demand is delivered. Short of power: {', '.join(short)}."
+
+
+def _is_short(day: Record, rung: Rung) -> bool:
+    return bool(day.served_kwh[rung] < day.asked_kwh[rung])
+
+
+def start_a_new_month(grid: Grid) -> None:
+    grid.month_rows[:] = new_rows(GRID_DAY, 1)
+    grid.state["days_recorded"] = 0
+    grid.buyers["bought_kwh"] = grid.buyers["paid_usd"] = 0
+    buildings = grid.town.buildings.rows
+    buildings["dark_days"] = buildings["burned_kwh"] = 0

@@ -1,0 +1,96 @@
+"""The city at its January peak: spare power, the forecast, backup quotes and the founding gate."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from city_sim.core.names import Rung, Source
+from city_sim.core.tables import Record, new_record
+from city_sim.grid.day import supply_the_city
+from city_sim.grid.demand import full_draw_kwh
+from city_sim.grid.grid import Grid
+from city_sim.grid.ladder import fits
+from city_sim.grid.layouts import BACKUP_ORDERS, GRID_DAY
+from city_sim.grid.survey import Survey
+
+_JANUARY = 0
+_FORECAST_MONTH = 9
+
+
+@dataclass(frozen=True)
+class Outlook:
+    demand_kwh: float
+    supply_kwh: float
+    spare: float | None  # None where nothing draws power
+    band: str
+
+
+@dataclass(frozen=True)
+class Quote:
+    """A January day under one backup order. Cost is imports and the fuel burned for the city."""
+
+    cost_usd: float
+    carbon_g_per_kwh: float
+
+
+def january_outlook(survey: Survey, params: Record) -> Outlook:
+    demand = float(survey.totals.draw_kwh.sum() * params.seasonal_demand[_JANUARY])
+    supply, bands = float(survey.totals.supply_kwh), params.reserve_margin_bands
+    if fits(demand * (1 + bands.comfortable), supply, supply):
+        band = "comfortable"
+    else:
+        band = "tight" if fits(demand * (1 + bands.tight), supply, supply) else "brownout"
+    return Outlook(demand, supply, supply / demand - 1 if demand else None, band)
+
+
+def print_january_forecast(grid: Grid) -> None:
+    """Each 1 September, looks ahead to January with whatever will be finished by then."""
+    town = grid.town
+    if (town.today.month, town.today.day) != (_FORECAST_MONTH, 1):
+        return
+    january = date(town.today.year + 1, 1, 1)
+    outlook = january_outlook(grid.survey_on(january.toordinal()), town.params)
+    spare = "nothing draws power" if outlook.spare is None else f"{outlook.spare:+.1%} spare"
+    town.note(
+        "forecast",
+        f"January {january.year} forecast: {outlook.band}, {spare} "
+        f"({outlook.supply_kwh:,.0f} kWh a day for a demand of {outlook.demand_kwh:,.0f}).",
+        warning=outlook.band == "brownout",
+    )
+
+
+def backup_quotes(grid: Grid) -> dict[str, Quote]:
+    """Each order at a January peak. With fewer than two backup sources there is no choice."""
+    survey, params = grid.survey, grid.town.params
+    totals = survey.totals
+    if np.count_nonzero([*totals.importable_kwh, totals.output_kwh[Source.COAL]]) < 2:
+        return {}
+    quotes = {}
+    season = params.seasonal_demand[_JANUARY]
+    for order, name in enumerate(BACKUP_ORDERS):
+        day = new_record(GRID_DAY)
+        supply_the_city(day, totals, survey.civic, survey.homes, grid.region, params, season, order)
+        quotes[name] = Quote(day.import_cost_usd + day.fuel_cost_usd, day.carbon_g_per_kwh)
+    return quotes
+
+
+class FoundingGate:
+    """Whether January's supply has room for one more company, and then for the next."""
+
+    def __init__(self, grid: Grid) -> None:
+        self._params = grid.town.params
+        self._season = self._params.seasonal_demand[_JANUARY]
+        self._supply = grid.survey.totals.supply_kwh
+        self._draws = grid.survey.totals.draw_kwh.copy()
+
+    def admit(self, building: Record) -> bool:
+        """A shop needs its rung fully served. Industry needs its whole draw spare, and takes it."""
+        draws = self._draws.copy()
+        if building.rung == Rung.INDUSTRY:
+            draws[Rung.INDUSTRY] += full_draw_kwh(building, self._params)
+        needed = draws[: building.rung + 1].sum() * self._season
+        if not fits(needed, self._supply, self._supply):
+            return False
+        self._draws = draws
+        return True

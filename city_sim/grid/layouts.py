@@ -1,0 +1,83 @@
+"""The records that the grid's kernels pass between them."""
+
+import numpy as np
+
+from city_sim.core.calendar import MONTHS_PER_YEAR
+from city_sim.core.names import PLANT_SOURCE_COUNT, RUNG_COUNT, SIDE_COUNT
+from city_sim.core.tables import DAY, record_type
+
+_BY_RUNG = (np.float64, RUNG_COUNT)
+_BY_SOURCE = (np.float64, PLANT_SOURCE_COUNT)
+_BY_SIDE = (np.float64, SIDE_COUNT)
+
+COAL_BACKUP = SIDE_COUNT  # stands for the city's own coal in a backup order, among the sides
+BACKUP_ORDERS = ("cheapest", "cleanest")
+
+REGION = record_type(
+    has_neighbour=(np.uint8, SIDE_COUNT),  # numba cannot nest an array of booleans
+    price_multiplier=_BY_SIDE,
+    carbon_g_per_kwh=_BY_SIDE,
+    spare_kwh=_BY_SIDE,
+    backup_orders=(np.int64, (len(BACKUP_ORDERS), SIDE_COUNT + 1)),
+)
+
+BUYER = record_type(
+    listed=np.int64,  # its place in the scenario's list
+    source=np.int64,
+    wants_kwh=np.float64,
+    price_usd=np.float64,
+    routes=np.int64,
+    via=(np.int64, SIDE_COUNT),
+    bought_kwh=np.float64,  # this month
+    paid_usd=np.float64,
+)
+
+# What stands on one day, before the season.
+TOTALS = record_type(
+    draw_kwh=_BY_RUNG,
+    output_kwh=_BY_SOURCE,
+    wires_kwh=_BY_SIDE,
+    importable_kwh=_BY_SIDE,
+    supply_kwh=np.float64,
+    changes_on=DAY,  # when a building is next finished or back from an outage
+)
+
+# A rung that is lit whole, oldest first, with running totals so that a day needs one search.
+QUEUE = record_type(building=np.int64, running_kwh=np.float64, running_homes=np.int64)
+
+PLANT = record_type(building=np.int64, output_kwh=np.float64)
+
+GRID_DAY = record_type(
+    day=DAY,
+    demand_kwh=np.float64,
+    delivered_kwh=np.float64,
+    supply_kwh=np.float64,
+    short=np.bool_,
+    asked_kwh=_BY_RUNG,
+    served_kwh=_BY_RUNG,
+    civic_lit=np.int64,
+    homes_lit=np.int64,
+    dark_homes=np.int64,
+    used_kwh=_BY_SOURCE,
+    imported_kwh=_BY_SIDE,
+    exported_kwh=_BY_SOURCE,
+    import_cost_usd=np.float64,
+    export_revenue_usd=np.float64,
+    fuel_cost_usd=np.float64,
+    carbon_g_per_kwh=np.float64,
+)
+
+_BY_MONTH = (np.float64, MONTHS_PER_YEAR)
+LEDGER_YEAR = record_type(
+    residents=_BY_MONTH, demand_kwh=_BY_MONTH, delivered_kwh=_BY_MONTH, carbon_g=_BY_MONTH
+)
+
+GRID_STATE = record_type(
+    days_recorded=np.int64,  # this month
+    last_day=GRID_DAY,
+    efficiency_adopted=np.bool_,
+    efficiency_paid_cents=np.int64,
+    file_opened_on=DAY,
+    award_won_on=DAY,
+    last_year=LEDGER_YEAR,
+)

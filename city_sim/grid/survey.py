@@ -1,0 +1,115 @@
+"""Adds up what stands on a given day, so that the days themselves need not scan the buildings."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from city_sim.core.kernel import kernel
+from city_sim.core.names import Rung, Source
+from city_sim.core.tables import Ints, Record, Rows, new_record, new_rows
+from city_sim.grid.demand import draw_kwh
+from city_sim.grid.layouts import PLANT, QUEUE, TOTALS
+from city_sim.town.buildings import tiles_apart
+from city_sim.town.town import Town
+
+_NEVER = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class Survey:
+    totals: Record
+    civic: Rows
+    homes: Rows
+    plants: Rows
+
+
+def take_survey(town: Town, region: Record, oldest_first: Ints, day: int) -> Survey:
+    buildings = town.buildings.rows
+    standing = oldest_first[buildings["works_from"][oldest_first] <= day]
+    rungs, sources = buildings["rung"][standing], buildings["source"][standing]
+    survey = Survey(
+        totals=new_record(TOTALS),
+        civic=_listing(QUEUE, standing[rungs == Rung.CIVIC]),
+        homes=_listing(QUEUE, standing[rungs == Rung.HOMES]),
+        plants=_listing(PLANT, standing[sources != Source.NONE]),
+    )
+    _add_up_draws(survey.totals, survey.civic, survey.homes, standing, buildings, town.params)
+    # Only a building that could be tall for some wind farm needs measuring against them all.
+    turbines = buildings["height_m"][standing[sources == Source.WIND]]
+    tall_from = turbines.min(initial=np.finfo(float).max) * town.params.wind_shadow_height_share
+    tall = standing[(sources == Source.NONE) & (buildings["height_m"][standing] >= tall_from)]
+    regime = town.setup.params["energy"]["wind_output_multiplier_by_regime"][
+        town.setup.city["wind"]
+    ]
+    _add_up_supply(survey.totals, survey.plants, tall, buildings, region, town.params, regime, day)
+    coming = np.maximum(buildings["works_from"], buildings["out_until"])
+    survey.totals["changes_on"] = coming[coming > day].min(initial=_NEVER)
+    return survey
+
+
+def _listing(layout: np.dtype[np.void], building_rows: Ints) -> Rows:
+    listing = new_rows(layout, len(building_rows))
+    listing["building"] = building_rows
+    return listing
+
+
+@kernel
+def _add_up_draws(
+    totals: Record, civic: Rows, homes: Rows, standing: Ints, buildings: Rows, params: Record
+) -> None:
+    civic_count = homes_count = dwellings = 0
+    for row in standing:
+        building = buildings[row]
+        if building.rung == Rung.NONE:
+            continue
+        totals.draw_kwh[building.rung] += draw_kwh(building, params)
+        if building.rung == Rung.CIVIC:
+            civic[civic_count].running_kwh = totals.draw_kwh[Rung.CIVIC]
+            civic_count += 1
+        elif building.rung == Rung.HOMES:
+            dwellings += building.homes
+            homes[homes_count].running_kwh = totals.draw_kwh[Rung.HOMES]
+            homes[homes_count].running_homes = dwellings
+            homes_count += 1
+
+
+@kernel
+def wind_share(farm: Record, obstacles: Ints, buildings: Rows, params: Record) -> float:
+    """What a wind farm keeps: each tall building inside its ring takes one step, up to a limit."""
+    shading = 0
+    for row in obstacles:
+        is_tall = buildings[row].height_m >= farm.height_m * params.wind_shadow_height_share
+        if is_tall and tiles_apart(farm, buildings[row]) <= params.wind_shadow_radius_tiles:
+            shading += 1
+    return float(
+        1 - min(params.wind_shadow_max_loss, shading * params.wind_shadow_loss_per_building)
+    )
+
+
+@kernel
+def _add_up_supply(
+    totals: Record,
+    plants: Rows,
+    obstacles: Ints,
+    buildings: Rows,
+    region: Record,
+    params: Record,
+    wind_regime: float,
+    day: int,
+) -> None:
+    for plant in plants:
+        building = buildings[plant.building]
+        if building.out_until > day:
+            continue
+        if building.source == Source.TOWER:
+            if region.has_neighbour[building.faces]:
+                totals.wires_kwh[building.faces] += building.carries_kwh_day
+            continue
+        plant.output_kwh = building.output_kwh_day
+        if building.source == Source.WIND:
+            plant.output_kwh *= wind_regime * wind_share(building, obstacles, buildings, params)
+        totals.output_kwh[building.source] += plant.output_kwh
+        totals.supply_kwh += plant.output_kwh
+    for side in range(len(totals.wires_kwh)):
+        totals.importable_kwh[side] = min(region.spare_kwh[side], totals.wires_kwh[side])
+        totals.supply_kwh += totals.importable_kwh[side]

@@ -1,0 +1,150 @@
+"""Puts buildings on the map."""
+
+import math
+
+import numpy as np
+
+from city_sim.core.kernel import kernel
+from city_sim.core.ledger import CENTS_PER_USD
+from city_sim.core.names import Rung, Sector, Side, Source
+from city_sim.core.tables import NO_ROW, Ints, Record
+from city_sim.scenario.entries import Blueprint, Building
+from city_sim.town.land import Point
+from city_sim.town.town import Town
+
+GENERATED = -1
+_COPIED_FIELDS = (
+    "homes",
+    "seats",
+    "beds",
+    "places",
+    "cells",
+    "buses",
+    "height_m",
+    "output_kwh_day",
+    "carries_kwh_day",
+    "process_kwh_per_seat_day",
+    "attraction",
+)
+
+
+@kernel
+def tiles_apart(first: Record, second: Record) -> float:
+    """The straight line between two footprints' centres."""
+    east = (first.x + first.width / 2) - (second.x + second.width / 2)
+    north = (first.y + first.depth / 2) - (second.y + second.depth / 2)
+    return math.sqrt(east * east + north * north)
+
+
+def add_buildings(town: Town, kind: str, plan: Blueprint, corners: Ints) -> Ints:
+    """Adds a finished building at each corner, and returns their rows."""
+    rows = town.buildings.add(len(corners))
+    values = {name: getattr(plan, name) for name in _COPIED_FIELDS} | {
+        "kind": list(town.setup.blueprints).index(kind),
+        "rung": Rung[plan.rung.upper()],
+        "source": Source[plan.supplies.upper()],
+        "sectors": sum(1 << Sector[letter] for letter in set(plan.sectors)),
+        "entry": GENERATED,
+        "x": corners[:, 0],
+        "y": corners[:, 1],
+        "width": plan.size[0],
+        "depth": plan.size[1],
+        "cost_cents": round(plan.cost_usd * CENTS_PER_USD),
+        "upkeep_cents": round(plan.upkeep_usd * CENTS_PER_USD),
+        "rent_cents": round(plan.rent_usd * CENTS_PER_USD),
+        "ordered_on": town.day,
+        "works_from": town.day,
+        "power_share": 1.0,
+    }
+    for name, value in values.items():
+        town.buildings.rows[name][rows] = value
+    return rows
+
+
+def add_listed(town: Town, building: Building, entry: int, first: int, count: int) -> Ints:
+    """Adds `count` of a scenario entry's buildings, from its `first`."""
+    plan = building.plan(town.setup.blueprints)
+    faces = Side[building.faces.upper()]
+    if building.at is None:
+        corners = find_sites(town, Source[plan.supplies.upper()], np.array(plan.size), count, faces)
+    else:
+        reserve_site(town, building)
+        corners = building.at + np.outer(np.arange(first, first + count), [plan.size[0], 0])
+        _move_aside(town, corners[0], corners[-1] + plan.size)
+    rows = add_buildings(town, building.kind, plan, corners)
+    buildings = town.buildings.rows
+    buildings["entry"][rows], buildings["faces"][rows] = entry, faces
+    buildings["pinned"][rows] = building.at is not None
+    return rows
+
+
+def reserve_site(town: Town, building: Building) -> None:
+    """Keeps other buildings off the tiles that an entry's `at` names."""
+    plan = building.plan(town.setup.blueprints)
+    if building.at is None or building.count == 0:
+        return
+    clearance = _clearance(town, Source[plan.supplies.upper()])
+    size = np.array([plan.size[0] * building.count, plan.size[1]])
+    town.land.reserve(np.array(building.at) - clearance, size + 2 * clearance)
+
+
+def find_sites(town: Town, source: Source, size: Ints, count: int, faces: Side) -> Ints:
+    """Free land: the map's edge for towers, a corner for plants, the centre for the rest."""
+    width, depth = town.land.size
+    places: dict[Source, Point] = {
+        Source.WIND: (0, depth),
+        Source.SOLAR: (0, 0),
+        Source.NUCLEAR: (width, depth),
+        Source.COAL: (width, 0),
+        Source.TOWER: town.land.edge(faces),
+        Source.NONE: town.land.centre,
+    }
+    clearance = _clearance(town, source)
+    return town.land.place(size + 2 * clearance, count, places[source]) + clearance
+
+
+def _clearance(town: Town, source: Source) -> int:
+    """Open land round a wind farm, so that only a building placed on purpose can shade it."""
+    return math.ceil(town.params.wind_shadow_radius_tiles) if source == Source.WIND else 0
+
+
+def _move_aside(town: Town, low: Ints, high: Ints) -> None:
+    """Moves whatever stands on a site that an order names.
+
+    Reserving the site from day one would let an event change the town before its date.
+    """
+    buildings = town.buildings.rows
+    in_the_way = np.flatnonzero(
+        buildings.alive
+        & ~buildings.pinned
+        & (buildings.x < high[0])
+        & (buildings.x + buildings.width > low[0])
+        & (buildings.y < high[1])
+        & (buildings.y + buildings.depth > low[1])
+    )
+    for row in in_the_way:
+        moved = buildings[row]
+        size = np.array([moved.width, moved.depth])
+        moved.x, moved.y = find_sites(town, Source(moved.source), size, 1, Side(moved.faces))[0]
+    if len(in_the_way):
+        town.note(
+            "building", f"{len(in_the_way):,} building(s) moved off the site at {low.tolist()}."
+        )
+
+
+def named(town: Town, word: str) -> Ints:
+    """The standing buildings of this kind, or with this name, oldest first."""
+    buildings, kinds = town.buildings.rows, list(town.setup.blueprints)
+    listed = enumerate(town.setup.listed_buildings())
+    entries = [entry for entry, (_, building) in listed if building.name == word]
+    kind = kinds.index(word) if word in kinds else NO_ROW
+    rows = oldest_first(town, town.standing())
+    return rows[(buildings.kind[rows] == kind) | np.isin(buildings.entry[rows], entries)]
+
+
+def oldest_first(town: Town, rows: Ints) -> Ints:
+    """Buildings finished on one day are as old as their order in the scenario."""
+    buildings = town.buildings.rows
+    keys = [buildings[name][rows] for name in ("id", "entry", "works_from")]
+    order: Ints = np.lexsort(keys)
+    return rows[order]

@@ -1,0 +1,122 @@
+"""Lays out a town: its people, the buildings they need, and who lives where."""
+
+import math
+
+import numpy as np
+
+from city_sim.core.draws import Luck, shuffled, uniforms
+from city_sim.core.tables import Ints, Rows, new_rows, record_type
+from city_sim.town import programme, residents
+from city_sim.town.buildings import add_buildings, add_listed, reserve_site
+from city_sim.town.layouts import Status
+from city_sim.town.programme import Batch
+from city_sim.town.town import Town
+
+FIRST_EMPLOYER = record_type(building=np.int64, sector=np.int64, jobs=np.int64)
+_GROW_WITH_SEATS = ("beds", "places", "cells", "buses", "upkeep_cents", "attraction")
+
+
+def generate_town(town: Town) -> Rows:
+    """Builds and peoples the generated town. Returns the employers that it is to start with."""
+    size = town.setup.city["residents"]
+    batches = []
+    if size:
+        residents.add_households(town, _household_sizes(town, size), newcomers=False)
+        labour_force = np.count_nonzero(town.people.rows.status == Status.SEEKING)
+        batches = [
+            *programme.plan_homes(town, len(town.households.rows)),
+            *programme.plan_workplaces(town, int(labour_force)),
+            *programme.plan_amenities(town, size),
+        ]
+    employers = _build(town, [batch for batch in batches if len(batch.jobs)])
+    _house_everyone(town)
+    return employers
+
+
+def add_listed_buildings(town: Town) -> None:
+    for entry, building in enumerate(town.setup.buildings):
+        if building.count:
+            add_listed(town, building, entry, first=0, count=building.count)
+
+
+def _household_sizes(town: Town, people: int) -> Ints:
+    sizes = residents.draw_household_sizes(town, people)
+    sizes = sizes[: np.searchsorted(np.cumsum(sizes), people) + 1]
+    sizes[-1] -= sizes.sum() - people
+    return sizes
+
+
+def _build(town: Town, batches: list[Batch]) -> Rows:
+    plans = [town.setup.blueprints[batch.kind] for batch in batches]
+    sizes = [np.array(plan.size) for plan in plans]
+    blocks = [
+        math.ceil(len(batch.jobs) / town.land.lots_per_plot(size))
+        for batch, size in zip(batches, sizes, strict=True)
+    ]
+    town.land.survey_square(max(1, sum(blocks)) * town.params.map_to_town_area)
+    for building in town.setup.buildings:
+        reserve_site(town, building)
+    plots = _zone(town, batches, blocks)
+    employers = new_rows(FIRST_EMPLOYER, sum(len(batch.jobs) for batch in batches))
+    for index, (batch, plan, size) in enumerate(zip(batches, plans, sizes, strict=True)):
+        count = len(batch.jobs)
+        if index in plots:
+            corners = town.land.divide(plots[index], size)[:count]
+        else:
+            corners = town.land.place(size, count, town.land.centre)
+        rows = add_buildings(town, batch.kind, plan, corners)
+        _resize(town.buildings.rows, rows, batch.seats / plan.seats if plan.seats else 1.0)
+        employers["sector"][rows], employers["jobs"][rows] = batch.sector, batch.jobs
+    order = _age_from_the_centre(town)
+    employers = employers[order]
+    employers["building"] = np.arange(len(employers))
+    return employers[employers["jobs"] > 0]
+
+
+def _zone(town: Town, batches: list[Batch], blocks: list[int]) -> dict[int, Ints]:
+    """Gives each batch its blocks: industry on an estate to the east, the rest in rough rings."""
+    land, one_block = town.land, np.array([1, 1])
+    plans = [town.setup.blueprints[batch.kind] for batch in batches]
+    radius = math.sqrt(sum(blocks) * land.pitch.prod() / math.pi)
+    plots: dict[int, Ints] = {}
+    for industrial, near in (
+        (True, (land.centre[0] + radius, land.centre[1])),
+        (False, land.centre),
+    ):
+        members = [
+            index
+            for index, plan in enumerate(plans)
+            if (plan.rung == "industry") == industrial and land.fits_a_block(np.array(plan.size))
+        ]
+        owner = np.repeat(members, [blocks[index] for index in members]).astype(np.int64)
+        scatter = uniforms(town.now, Luck.ZONING, np.arange(len(owner))) - 0.5
+        zones = np.array([plan.zone for plan in plans])[owner] + town.params.zone_mixing * scatter
+        owner = owner[np.argsort(zones, kind="stable")]
+        claimed = land.claim(one_block, len(owner), near)
+        plots |= {index: claimed[owner == index] for index in members}
+    return plots
+
+
+def _resize(buildings: Rows, rows: Ints, scale: object) -> None:
+    for name in ("seats", *_GROW_WITH_SEATS):
+        buildings[name][rows] = np.rint(buildings[name][rows] * scale)
+
+
+def _age_from_the_centre(town: Town) -> Ints:
+    """Reorders the buildings so that the town grew outwards: the outskirts go dark first."""
+    buildings, (x, y) = town.buildings.rows, town.land.centre
+    order = np.argsort((buildings.x - x) ** 2 + (buildings.y - y) ** 2, kind="stable")
+    ids = buildings.id.copy()
+    buildings[:] = buildings[order]
+    buildings["id"] = ids
+    return order
+
+
+def _house_everyone(town: Town) -> None:
+    """The smallest households take the cheapest homes."""
+    buildings, households = town.buildings.rows, town.households.rows
+    homes = np.repeat(np.arange(len(buildings)), buildings.homes)
+    homes = shuffled(town.now, Luck.HOME_CHOICE, homes, np.arange(len(homes)))[: len(households)]
+    homes = homes[np.argsort(buildings.rent_cents[homes], kind="stable")]
+    members = np.bincount(town.people.rows.household, minlength=len(households))
+    residents.hand_over_keys(town, np.argsort(members, kind="stable"), homes)

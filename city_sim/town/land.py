@@ -1,0 +1,98 @@
+"""Hands out free land. The map is a street grid, and land is taken a whole block at a time."""
+
+import math
+
+import numpy as np
+
+from city_sim.core.names import Side
+from city_sim.core.tables import Ints
+
+Point = tuple[float, float]
+
+
+class Land:
+    """Which blocks are taken. Tiles count east and north from the map's lowest corner."""
+
+    def __init__(self, block_size: list[int]) -> None:
+        self.block = np.array(block_size)
+        self.pitch = self.block + 1  # a block and the street beside it
+        self.taken = np.zeros((1, 1), np.bool_)
+        self.centre: Point = (0.0, 0.0)
+
+    @property
+    def size(self) -> Ints:
+        """The map's width and depth in tiles."""
+        tiles: Ints = np.array(self.taken.shape) * self.pitch + 1
+        return tiles
+
+    def survey_square(self, blocks: float) -> None:
+        """Starts the map as a square of about this many blocks, with the town in its middle."""
+        side = math.sqrt(blocks * self.pitch.prod())
+        self._grow_to(np.ceil(side / self.pitch).astype(np.int64))
+        self.centre = (self.size[0] / 2, self.size[1] / 2)
+
+    def edge(self, side: Side) -> Point:
+        (x, y), (width, depth) = self.centre, self.size
+        return [(x, depth), (width, y), (x, 0), (0, y)][side]
+
+    def reserve(self, corner: Ints, size: Ints) -> None:
+        """Takes every block that this rectangle of tiles touches."""
+        low = np.maximum(corner, 0) // self.pitch
+        high = (corner + size - 1) // self.pitch + 1
+        self._grow_to(high)
+        self.taken[low[0] : high[0], low[1] : high[1]] = True
+
+    def lots_per_plot(self, size: Ints) -> int:
+        return int(np.maximum(self.block // size, 1).prod()) if self.fits_a_block(size) else 1
+
+    def fits_a_block(self, size: Ints) -> bool:
+        return bool((size <= self.block).all())
+
+    def place(self, size: Ints, count: int, near: Point) -> Ints:
+        """The lowest corners of `count` new footprints, on the free land nearest to a point."""
+        span = -(-(size + 1) // self.pitch)
+        plots = self.claim(span, -(-count // self.lots_per_plot(size)), near)
+        return self.divide(plots, size)[:count]
+
+    def divide(self, plots: Ints, size: Ints) -> Ints:
+        """The lowest corner of each lot of this size, plot by plot."""
+        across, up = self.block // size if self.fits_a_block(size) else (1, 1)
+        lots = np.argwhere(np.ones((across, up))) * size
+        corners: Ints = ((plots * self.pitch + 1)[:, None, :] + lots).reshape(-1, 2)
+        return corners
+
+    def claim(self, span: Ints, count: int, near: Point) -> Ints:
+        """Takes `count` free plots of `span` blocks, nearest first. The map grows to fit."""
+        plots = self._claim_free(span, count, near)
+        while len(plots) < count:
+            shape = np.array(self.taken.shape)
+            self._grow_to(shape + np.maximum(span, shape // 8))
+            plots = np.concatenate([plots, self._claim_free(span, count - len(plots), near)])
+        return plots
+
+    def _claim_free(self, span: Ints, count: int, near: Point) -> Ints:
+        across, up = span
+        # A summed-area table gives the number of taken blocks under every possible plot at once.
+        sums = np.pad(self.taken.cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0)))
+        under = (
+            sums[across:, up:] - sums[:-across, up:] - sums[across:, :-up] + sums[:-across, :-up]
+        )
+        free = np.argwhere(under == 0)
+        distances = (((free + span / 2) * self.pitch - near) ** 2).sum(axis=1)
+        free = free[np.argsort(distances, kind="stable")]
+        if across == up == 1:
+            self.taken[tuple(free[:count].T)] = True
+            return free[:count]
+        plots: list[tuple[int, int]] = []
+        for x, y in free:
+            if len(plots) == count:
+                break
+            plot = self.taken[x : x + across, y : y + up]
+            if not plot.any():
+                plot[:] = True
+                plots.append((x, y))
+        return np.array(plots, np.int64).reshape(-1, 2)
+
+    def _grow_to(self, shape: Ints) -> None:
+        extra = np.maximum(shape - self.taken.shape, 0)
+        self.taken = np.pad(self.taken, ((0, extra[0]), (0, extra[1])))

@@ -1,0 +1,144 @@
+"""Makes households: the first residents, and later the newcomers."""
+
+import math
+
+import numpy as np
+
+from city_sim.core.calendar import DAYS_PER_YEAR
+from city_sim.core.draws import Luck, normal, pick_weighted, uniform, uniforms
+from city_sim.core.kernel import kernel
+from city_sim.core.ledger import Holder, Purpose, pay, to_cents
+from city_sim.core.tables import Ints, Record, Rows
+from city_sim.town.layouts import Status
+from city_sim.town.town import Town
+
+COUPLE = 2
+
+
+def draw_household_sizes(town: Town, count: int) -> Ints:
+    """The sizes of the next `count` households to be made."""
+    ids = town.households.next_id + np.arange(count)
+    shares = np.cumsum(town.params.household_size_weights)
+    draws = uniforms(town.now, Luck.HOUSEHOLD_SIZE, ids) * shares[-1]
+    sizes: Ints = np.searchsorted(shares, draws) + 1
+    return sizes
+
+
+def add_households(town: Town, sizes: Ints, newcomers: bool) -> Ints:
+    """Makes a household of each size, with its people and savings but no home yet."""
+    rows = town.households.add(len(sizes))
+    person_rows = town.people.add(int(sizes.sum()))
+    people, households = town.people.rows, town.households.rows
+    _fill_households(rows, sizes, person_rows, newcomers, people, households, town.world)
+    return rows
+
+
+def hand_over_keys(town: Town, household_rows: Ints, building_rows: Ints) -> None:
+    town.households.rows["home"][household_rows] = building_rows
+    np.add.at(town.buildings.rows["households"], building_rows, 1)
+
+
+@kernel
+def age_of(person: Record, now: Record) -> float:
+    return float((now.day - person.born) / DAYS_PER_YEAR)
+
+
+@kernel
+def draw_traits(person: Record, world: Record) -> None:
+    """What a person is born with."""
+    params, now = world.params, world.now
+    spread = params.founder_optimism.spread * normal(now, Luck.TRAITS, person.id)
+    person.optimism = max(0.0, params.founder_optimism.typical + spread)
+    person.drives = uniform(now, Luck.TRAITS, person.id, 2) < params.driver_share
+
+
+@kernel
+def start_looking(person: Record, day: int) -> None:
+    person.status = Status.SEEKING
+    person.jobless_since = person.last_offer_on = day
+
+
+@kernel
+def take_adult_status(person: Record, heads_household: bool, world: Record) -> None:
+    """The head of a household always wants work until retirement; other adults may not."""
+    params, now = world.params, world.now
+    if age_of(person, now) >= params.retirement_age:
+        person.status = Status.RETIRED
+    elif heads_household or uniform(now, Luck.TRAITS, person.id, 4) < params.participation_share:
+        start_looking(person, now.day)
+    else:
+        person.status = Status.AT_HOME
+
+
+@kernel
+def draw_savings_usd(person: Record, world: Record) -> float:
+    """A bracket by generation, then a spot within it. The top bracket has a Pareto tail."""
+    params, now = world.params, world.now
+    generation = 0
+    for index, starts_at in enumerate(params.generation_starting_ages):
+        if age_of(person, now) >= starts_at:
+            generation = index
+    weights = params.immigrant_savings_weights_by_generation[generation]
+    bracket = pick_weighted(weights, uniform(now, Luck.SAVINGS, person.id, 0))
+    spot = uniform(now, Luck.SAVINGS, person.id, 1)
+    floors = params.immigrant_savings_buckets
+    if bracket == len(floors) - 1:
+        tail = floors[bracket] * spot ** (-1.0 / params.savings_pareto_exponent)
+        return float(min(tail, params.savings_cap_usd))
+    low, high = floors[bracket], floors[bracket + 1]
+    return float(high * spot if low == 0.0 else low * (high / low) ** spot)
+
+
+@kernel
+def _draw_age(person: Record, place: int, size: int, head_age: float, world: Record) -> float:
+    """The first two members are adults of about one age; the rest are their children."""
+    params = world.params
+    draw = uniform(world.now, Luck.AGE, person.id, 0)
+    if place >= COUPLE:
+        return float(draw * params.oldest_child_at_home_age)
+    if place > 0:
+        return float(max(params.adult_age, head_age + (2 * draw - 1) * params.partner_age_gap))
+    if size > COUPLE:
+        youngest, oldest = params.parent_ages[0], params.parent_ages[1]
+    else:
+        weights, bands = params.small_household_age_weights, params.small_household_age_bands
+        band = pick_weighted(weights, uniform(world.now, Luck.AGE, person.id, 1))
+        youngest, oldest = bands[band], bands[band + 1]
+    return float(max(params.adult_age, youngest + draw * (oldest - youngest)))
+
+
+@kernel
+def _fill_households(
+    household_rows: Ints,
+    sizes: Ints,
+    person_rows: Ints,
+    newcomers: bool,
+    people: Rows,
+    households: Rows,
+    world: Record,
+) -> None:
+    params, now, ledger = world.params, world.now, world.ledger
+    purpose = Purpose.NEWCOMERS_SAVINGS if newcomers else Purpose.STARTING_MONEY
+    filled = 0
+    for index in range(len(household_rows)):
+        household = households[household_rows[index]]
+        household.cash.holder = household.nest_egg.holder = Holder.HOUSEHOLDS
+        spread = params.cash_cushion.spread * normal(now, Luck.CASH_CUSHION, household.id)
+        household.cushion_months = params.cash_cushion.typical_months * math.exp(spread)
+        head_age = 0.0
+        for place in range(sizes[index]):
+            person = people[person_rows[filled]]
+            filled += 1
+            age = _draw_age(person, place, sizes[index], head_age, world)
+            if place == 0:
+                if newcomers and age >= params.retirement_age:  # they come for work
+                    draw = uniform(now, Luck.AGE, person.id, 2)
+                    age = params.adult_age + draw * params.newcomer_age_span
+                head_age = age
+            person.household = household_rows[index]
+            person.born = now.day - math.ceil(age * DAYS_PER_YEAR)
+            draw_traits(person, world)
+            if age >= params.adult_age:
+                take_adult_status(person, place == 0, world)
+                savings = to_cents(draw_savings_usd(person, world))
+                pay(ledger, ledger.outside, household.nest_egg, purpose, savings)

@@ -1,0 +1,103 @@
+"""The one record that every kernel is handed: clock, parameters, policy, ledger and city totals."""
+
+from typing import Any
+
+import numpy as np
+
+from city_sim.core.draws import CLOCK
+from city_sim.core.ledger import LEDGER
+from city_sim.core.names import SECTOR_COUNT, SECTOR_LETTERS
+from city_sim.core.tables import DAY, Record, record_type
+from city_sim.scenario.catalogue import TOP_LEVEL_TOPICS, Parameter, catalogue
+
+# Lists of entries vary in length, so they reach kernels as arrays of their own.
+_NOT_IN_THE_RECORD = (*TOP_LEVEL_TOPICS, "buildings", "region")
+
+
+def _is_by_sector(value: Any) -> bool:
+    return isinstance(value, dict) and value.keys() <= set(SECTOR_LETTERS)
+
+
+def _field(value: Any, parameter: Parameter) -> Any:
+    number = np.int64 if parameter.whole else np.float64
+    if isinstance(value, bool):
+        return np.bool_
+    if isinstance(value, str):
+        return np.int64  # the choice's place in the parameter's range
+    if _is_by_sector(value):
+        return (number, SECTOR_COUNT)
+    if isinstance(value, dict):
+        return record_type(**{key: _field(item, parameter) for key, item in value.items()})
+    return (number, np.shape(value)) if isinstance(value, list) else number
+
+
+def _layout(*topics: str) -> np.dtype[Any]:
+    parameters = [each for topic in topics for each in catalogue()[topic].values()]
+    return record_type(**{each.name: _field(each.value, each) for each in parameters})
+
+
+def store(record: Record, topic: str, values: dict[str, Any]) -> None:
+    """Copies one topic's settings into their fields of a record."""
+    for name, value in values.items():
+        if isinstance(value, str):
+            record[name] = catalogue()[topic][name].range.index(value)
+        elif _is_by_sector(value):
+            record[name] = [value.get(letter, 0) for letter in SECTOR_LETTERS]
+        elif isinstance(value, dict):
+            store(record[name], topic, value)
+        else:
+            record[name] = value
+
+
+PARAMETER_TOPICS = tuple(topic for topic in catalogue() if topic not in _NOT_IN_THE_RECORD)
+
+TALLY = record_type(
+    hires=np.int64,
+    separations=np.int64,
+    layoffs=np.int64,
+    quits=np.int64,
+    companies_opened=np.int64,
+    companies_closed=np.int64,
+    foundings_without_power=np.int64,
+    births=np.int64,
+    deaths=np.int64,
+    arrivals=np.int64,
+    departures=np.int64,
+)
+
+INCIDENTS = record_type(
+    oil_crisis_ends=DAY,
+    recession_ends=DAY,
+    tech_boom_ends=DAY,
+    # Multipliers, as means over the month's days so far:
+    revenue=(np.float64, SECTOR_COUNT),
+    petrol=np.float64,
+    freight=np.float64,
+)
+
+MARKETS = record_type(
+    freight_cents=np.int64,  # the part of the shops' till that pays for dearer freight
+    unmet_units=(np.float64, SECTOR_COUNT),
+    founding_allowance=np.float64,
+)
+
+BUDGET = record_type(
+    public_works_cents=np.int64,  # a month
+    reserve_ceiling_cents=np.int64,
+    surplus_cents=np.int64,  # before public works, since the last review
+    spending_cents=np.int64,
+    months=np.int64,
+    in_default=np.bool_,
+)
+
+WORLD = record_type(
+    now=CLOCK,
+    params=_layout(*PARAMETER_TOPICS),
+    migration=np.bool_,
+    policy=_layout("policy"),
+    ledger=LEDGER,
+    tally=TALLY,
+    incidents=INCIDENTS,
+    markets=MARKETS,
+    budget=BUDGET,
+)
