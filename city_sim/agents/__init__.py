@@ -1,0 +1,1 @@
+"""Mesa agents over the tables, and their powers of decision."""

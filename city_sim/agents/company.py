@@ -1,0 +1,93 @@
+"""The company agent."""
+
+from datetime import date
+
+import numpy as np
+
+from city_sim.agents.base import TableAgent, usd
+from city_sim.agents.person import Founder, Person
+from city_sim.core.names import Rung, Sector, label
+from city_sim.core.tables import NO_ROW, Ints, Record
+from city_sim.economy.closing import reason_to_close
+from city_sim.economy.companies import planned_staff
+from city_sim.town.layouts import CloseReason
+from city_sim.town.town import Town
+
+
+class Company(TableAgent):
+    """An employer: a private company, or a city department."""
+
+    _table_name = "companies"
+
+    @classmethod
+    def _current_rows(cls, town: Town) -> Ints:
+        return np.flatnonzero(town.companies.rows["open"])
+
+    @property
+    def _record(self) -> Record:
+        record = super()._record
+        if not record["open"]:
+            raise ReferenceError(f"{self!r} has closed")
+        return record
+
+    @property
+    def _premises(self) -> Record:
+        return self._town.buildings.rows[self._record.building]
+
+    @property
+    def sector(self) -> str:
+        """Its sector's letter."""
+        return Sector(self._record.sector).name
+
+    @property
+    def is_civic(self) -> bool:
+        """A department runs on the treasury, has no owner, and takes neither decision below."""
+        return bool(self._record.civic)
+
+    @property
+    def opened(self) -> date:
+        return date.fromordinal(self._record.opened_on)
+
+    @property
+    def owner(self) -> Founder | None:
+        row = self._record.owner
+        return None if row == NO_ROW else self._registry.founder(row)
+
+    @property
+    def staff(self) -> list[Person]:
+        """Everyone who works there, with a working owner."""
+        return self._registry.people_with("employer", self._row) if self.jobs else []
+
+    @property
+    def jobs(self) -> int:
+        return int(self._record.staff)
+
+    @property
+    def seats(self) -> int:
+        return int(self._premises.seats)
+
+    @property
+    def cash_usd(self) -> float:
+        return usd(self._record.account.cents)
+
+    @property
+    def productivity(self) -> float:
+        """Output per worker against an ordinary company of its trade."""
+        return float(self._record.productivity)
+
+    @property
+    def rung(self) -> str:
+        return label(Rung(self._premises.rung))
+
+    @property
+    def power_share(self) -> float:
+        """The share of its draw that it got on the last day simulated."""
+        return self._registry.grid.power_share(self._premises)
+
+    def plans_staff(self) -> int:
+        """How many people to employ next month, from 1 to its seats."""
+        return planned_staff(self._record, self.seats, self._town.world)
+
+    def closes(self) -> bool:
+        """Whether to close at this month's end."""
+        return reason_to_close(self._record, self._town.world) != CloseReason.STILL_OPEN

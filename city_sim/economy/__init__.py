@@ -1,0 +1,1 @@
+"""The money loop: households, companies, jobs, markets and the treasury."""

@@ -1,0 +1,149 @@
+"""A company's month after its sales: bills, the owner's pay, and next month's plan."""
+
+import math
+
+import numpy as np
+
+from city_sim.core.calendar import MONTHS_PER_YEAR
+from city_sim.core.draws import Luck, normal
+from city_sim.core.kernel import kernel
+from city_sim.core.ledger import Purpose, pay, to_cents, whole_cents
+from city_sim.core.tables import Ints, Record, Rows
+from city_sim.economy.jobs import pay_earnings
+from city_sim.economy.markets import pay_company_bill
+from city_sim.economy.worth import (
+    cash_buffer_cents,
+    is_exporter,
+    trade_wage_cents,
+    wage_overhead,
+    worker_brings_usd,
+)
+from city_sim.town.town import Town
+
+
+def private_companies(town: Town) -> Ints:
+    companies = town.companies.rows
+    return np.flatnonzero(companies["open"] & ~companies["civic"])
+
+
+def companies_settle_up(town: Town) -> None:
+    people, households = town.people.rows, town.households.rows
+    _settle_up(private_companies(town), town.companies.rows, people, households, town.world)
+
+
+@kernel
+def _settle_up(rows: Ints, companies: Rows, people: Rows, households: Rows, world: Record) -> None:
+    for row in rows:
+        company = companies[row]
+        company.months_open += 1
+        pay_bills(company, world)
+        costs = company.goods_cents + company.wages_cents + company.bills_cents
+        company.profit_cents = company.revenue_cents - costs
+        company.loss_months = company.loss_months + 1 if company.profit_cents < 0 else 0
+        household = households[people[company.owner].household]
+        pay_owner(company, household, world)
+        if is_anniversary(company):
+            share_out_surplus(company, household, world)
+            drift_productivity(company, world)
+        review_custom(company, world)
+        company.worth_cents = worth_cents(company, world)
+
+
+@kernel
+def is_anniversary(company: Record) -> bool:
+    return bool(company.months_open % MONTHS_PER_YEAR == 0)
+
+
+@kernel
+def pay_bills(company: Record, world: Record) -> None:
+    """Rent, the power that went into what it sold, and once a year its licence."""
+    ledger, policy = world.ledger, world.policy
+    pay_company_bill(company, ledger.outside, Purpose.RENT, company.rent_cents, world)
+    company.power_kwh = company.capacity * world.params.kwh_per_unit_by_sector[company.sector]
+    power = to_cents(company.power_kwh * policy.business_power_usd_per_kwh)
+    pay_company_bill(company, ledger.treasury, Purpose.POWER_BILLS, power, world)
+    if is_anniversary(company):
+        licence = to_cents(policy.business_licence_usd_per_year)
+        pay_company_bill(company, ledger.treasury, Purpose.LICENCES, licence, world)
+
+
+@kernel
+def pay_owner(company: Record, household: Record, world: Record) -> None:
+    """The owner takes what is left, up to a few of the trade's wages, and nothing in a loss."""
+    cap = whole_cents(
+        trade_wage_cents(company.sector, world) * world.params.boss_to_staff_pay_ratio
+    )
+    draw = max(0, min(company.profit_cents, cap, company.account.cents))
+    pay_earnings(company.account, household, Purpose.OWNER_DRAW, draw, world)
+    company.draws_cents[world.now.month_of_year] = draw
+
+
+@kernel
+def share_out_surplus(company: Record, household: Record, world: Record) -> None:
+    """Cash beyond the buffer goes to those who funded the company, in proportion."""
+    surplus = company.account.cents - cash_buffer_cents(company, company.staff, world)
+    if surplus > 0:
+        owners = min(surplus, whole_cents(surplus * company.owner_share))
+        pay_earnings(company.account, household, Purpose.DIVIDENDS, owners, world)
+        pay(
+            world.ledger, company.account, world.ledger.outside, Purpose.DIVIDENDS, surplus - owners
+        )
+
+
+@kernel
+def drift_productivity(company: Record, world: Record) -> None:
+    """Each year a company gets better or worse at its trade, with a pull back to the ordinary."""
+    drift = world.params.productivity_drift
+    shock = drift.yearly_spread * normal(world.now, Luck.PRODUCTIVITY, company.id)
+    company.productivity = company.productivity**drift.persistence * math.exp(shock)
+
+
+@kernel
+def review_custom(company: Record, world: Record) -> None:
+    """Regulars grow towards what the company can serve, and fewer stay when it runs out."""
+    params = world.params
+    served = company.sold / company.demand if company.demand > company.sold else 1.0
+    company.regulars += (
+        company.capacity * served - company.regulars
+    ) / params.months_to_win_regulars
+    company.usual_demand += (company.demand - company.usual_demand) / params.demand_memory_months
+
+
+@kernel
+def worth_cents(company: Record, world: Record) -> int:
+    """The highest wage at which one more worker pays, at this month's prices and power."""
+    brings = worker_brings_usd(company.sector, company.productivity * company.power_share, world)
+    return to_cents(brings / wage_overhead(world.params))
+
+
+@kernel
+def planned_staff(company: Record, seats: int, world: Record) -> int:
+    """A company that sells out keeps or adds staff. Only unsold goods make it plan fewer."""
+    params = world.params
+    per_worker = params.monthly_output_per_worker_by_sector[company.sector] * company.productivity
+    if is_exporter(company.sector) or per_worker * company.power_share == 0:
+        return int(seats if is_exporter(company.sector) else company.planned_staff)
+    needed = company.usual_demand / (per_worker * company.power_share)
+    plan: int = company.planned_staff
+    if company.sold >= company.capacity:
+        plan = max(plan, min(seats, round(needed * (1 + params.staffing_slack))))
+    elif company.months_open > params.months_to_win_regulars:
+        plan = min(plan, math.ceil(min(seats, needed * (1 + params.staffing_slack))))
+    return max(1, min(plan, seats))
+
+
+def propose_staff_plans(town: Town, rows: Ints) -> Ints:
+    return _plans(rows, town.companies.rows, town.buildings.rows, town.world)
+
+
+@kernel
+def _plans(rows: Ints, companies: Rows, buildings: Rows, world: Record) -> Ints:
+    plans = np.empty(len(rows), np.int64)
+    for index in range(len(rows)):
+        company = companies[rows[index]]
+        plans[index] = planned_staff(company, buildings[company.building].seats, world)
+    return plans
+
+
+def adopt_staff_plans(town: Town, rows: Ints, plans: Ints) -> None:
+    town.companies.rows["planned_staff"][rows] = plans

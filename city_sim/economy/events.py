@@ -1,0 +1,86 @@
+"""Applies a scenario's dated events."""
+
+from collections import defaultdict
+from datetime import date
+
+import numpy as np
+
+from city_sim.core.names import Side, Source, labels
+from city_sim.economy.closing import shut_down_jobs
+from city_sim.economy.incidents import start_incident
+from city_sim.economy.orders import Order, Works, start_what_can_be_paid_for
+from city_sim.grid.grid import Grid
+from city_sim.scenario.events import Build, CloseCompanies, Incident, Outage, SetPolicy, TurnTower
+from city_sim.scenario.scenario import Setup
+from city_sim.scenario.writing import toml_text
+from city_sim.town.buildings import named, oldest_first
+from city_sim.town.town import Town
+from city_sim.town.world import store
+
+Diary = dict[date, list[int]]
+
+
+def events_by_date(setup: Setup) -> Diary:
+    diary = defaultdict(list)
+    for index, event in enumerate(setup.events):
+        diary[event.on].append(index)
+    return dict(diary)
+
+
+def apply_todays_events(grid: Grid, works: Works, diary: Diary) -> None:
+    """Events of one day apply in the order listed."""
+    town = grid.town
+    for index in diary.get(town.today, ()):
+        match event := town.setup.events[index]:
+            case Incident():
+                start_incident(town, event)
+            case SetPolicy():
+                _change_policy(town, event)
+            case Build():
+                works.waiting.append(Order(index))
+                start_what_can_be_paid_for(grid, works)
+            case CloseCompanies():
+                shut_down_jobs(town, event.sector, event.jobs)
+            case Outage():
+                _start_outage(town, event)
+            case TurnTower():
+                _turn_towers(town, event)
+        grid.buildings_changed()
+
+
+def _change_policy(town: Town, event: SetPolicy) -> None:
+    changes = event.changes
+    if town.policy.efficiency_programme and changes.get("efficiency_programme") is False:
+        del changes["efficiency_programme"]  # the scenario's cautions have already said so
+    store(town.policy, "policy", changes)
+    if changes:
+        listed = ", ".join(f"{name} = {toml_text(value)}" for name, value in changes.items())
+        town.note("event", f"Policy changes: {listed}.")
+
+
+def _start_outage(town: Town, event: Outage) -> None:
+    buildings = town.buildings.rows
+    rows = named(town, event.plant)
+    rows = rows[buildings.source[rows] != Source.NONE]
+    # Those still running go first, so that a second outage takes a second plant.
+    rows = rows[np.argsort(buildings.out_until[rows] > town.day, kind="stable")][: event.count]
+    buildings["out_until"][rows] = np.maximum(buildings.out_until[rows], event.ends.toordinal())
+    if len(rows):
+        town.note(
+            "event", f"Outage: {len(rows):,} × {event.plant} out of service until {event.ends}."
+        )
+    else:
+        town.note("event", f"The outage finds no working {event.plant}.", warning=True)
+
+
+def _turn_towers(town: Town, event: TurnTower) -> None:
+    buildings = town.buildings.rows
+    if event.tower in labels(Side):
+        rows = oldest_first(town, town.standing())
+        rows = rows[buildings.faces[rows] == Side[event.tower.upper()]]
+    else:
+        rows = named(town, event.tower)
+    rows = rows[buildings.source[rows] == Source.TOWER][: event.count]
+    buildings["faces"][rows] = Side[event.to.upper()]
+    text = f"{len(rows):,} of {event.count:,} tower(s) turned from {event.tower} to {event.to}."
+    town.note("event", text, warning=len(rows) < event.count)

@@ -1,0 +1,202 @@
+"""The weekly job market: people apply, employers make offers, and those who accept start work."""
+
+import numpy as np
+
+from city_sim.core.draws import Luck, happens, uniform
+from city_sim.core.kernel import kernel
+from city_sim.core.ledger import whole_cents
+from city_sim.core.rings import make_ring, pick_from_ring
+from city_sim.core.tables import NO_ROW, Flags, Record, Rows, new_rows, record_type
+from city_sim.economy.jobs import end_job, start_job
+from city_sim.economy.seekers import reservation_wage_cents
+from city_sim.economy.worth import trade_wage_cents
+from city_sim.town.buildings import tiles_apart
+from city_sim.town.layouts import Status
+from city_sim.town.town import Town
+
+APPLICATION = record_type(
+    person=np.int64, company=np.int64, rank=np.float64, wage_cents=np.int64, answered=np.bool_
+)
+_SEAT_BITS = 24  # an opening's id is its company's id and then its seat
+
+
+def review_openings(town: Town) -> None:
+    _review_openings(town.companies.rows, town.world)
+
+
+@kernel
+def review_offer(company: Record, world: Record) -> None:
+    """A new opening starts at the trade's wage, and rises weekly once it has stood a month.
+
+    An opening whose worker would cost more than they bring in is withdrawn, even when sold out.
+    """
+    params, today = world.params, world.now.day
+    usual = trade_wage_cents(company.sector, world)
+    wanted = max(0, company.planned_staff - company.staff)
+    if not company.civic and usual > company.worth_cents:
+        wanted = 0
+    if wanted == 0 or company.openings == 0:
+        company.wage_offer_cents, company.empty_since = usual, today
+    elif not company.civic and today - company.empty_since >= params.days_empty_before_raise:
+        raised = whole_cents(company.wage_offer_cents * (1 + params.weekly_offer_raise))
+        company.wage_offer_cents = min(raised, company.worth_cents)
+    company.wage_offer_cents = max(company.wage_offer_cents, usual)
+    company.openings = wanted
+
+
+@kernel
+def _review_openings(companies: Rows, world: Record) -> None:
+    for company in companies:
+        if company.open:
+            review_offer(company, world)
+            company.offers_left = 0
+            for seat in range(company.openings):
+                draw = uniform(world.now, Luck.OPENING_DECIDES, company.id, seat)
+                company.offers_left += draw < world.params.weekly_hiring_decision_chance
+
+
+def collect_applications(town: Town) -> Rows:
+    """The applications that reach an employer's shortlist, each company's best first."""
+    companies = town.companies.rows
+    openings = companies["openings"]
+    rows = np.repeat(np.arange(len(companies)), openings)
+    seats = np.arange(len(rows)) - np.repeat(np.cumsum(openings) - openings, openings)
+    ring = make_ring(
+        town.now, Luck.OPENING_PLACE, rows, companies["id"][rows] << _SEAT_BITS | seats
+    )
+    people = town.people.rows
+    lookers = _find_lookers(people, town.world)
+    found = new_rows(APPLICATION, len(lookers) * town.params.applications_per_week)
+    count = _apply(
+        found,
+        lookers,
+        ring,
+        people,
+        town.households.rows,
+        companies,
+        town.buildings.rows,
+        town.world,
+    )
+    found = found[:count]
+    return found[np.lexsort((found["rank"], found["company"]))]
+
+
+@kernel
+def _find_lookers(people: Rows, world: Record) -> Rows:
+    """Everyone out of work and looking, and the few in work who look around this week."""
+    lookers, count = np.empty(len(people), np.int64), 0
+    chance = world.params.weekly_on_the_job_search_chance
+    for row in range(len(people)):
+        person = people[row]
+        if person.alive and (
+            person.status == Status.SEEKING
+            or (
+                person.status == Status.EMPLOYED
+                and happens(world.now, Luck.LOOKS_AROUND, person.id, chance)
+            )
+        ):
+            lookers[count] = row
+            count += 1
+    return lookers[:count]
+
+
+@kernel
+def applicant_rank(person: Record, company: Record, world: Record) -> float:
+    """Lower is better: the right skills first, then former staff, then the shortest spell."""
+    spell = 0 if person.status == Status.EMPLOYED else world.now.day - person.jobless_since
+    tie_break = uniform(world.now, Luck.SHORTLIST, person.id, company.id)
+    within_tier = 1 - 1 / (1 + spell + tie_break)
+    tier = 2 * (person.trade != company.sector) + (person.last_employer_id != company.id)
+    return float(tier + within_tier)
+
+
+@kernel
+def _apply(
+    found: Rows,
+    lookers: Rows,
+    ring: Rows,
+    people: Rows,
+    households: Rows,
+    companies: Rows,
+    buildings: Rows,
+    world: Record,
+) -> int:
+    """Of a few openings seen, an application goes to the nearest that pays enough, if any does."""
+    params, now, count = world.params, world.now, 0
+    if len(ring) == 0:
+        return 0
+    for row in lookers:
+        person = people[row]
+        household = households[person.household]
+        home, asking = buildings[household.home], reservation_wage_cents(person, household, world)
+        looks = params.openings_seen_per_application
+        for application in range(params.applications_per_week):
+            draws_from = application * (looks + 1)
+            if uniform(now, Luck.APPLICATION, person.id, draws_from) >= params.shortlist_chance:
+                continue
+            chosen, chosen_pays, nearest = NO_ROW, False, np.inf
+            for look in range(1, looks + 1):
+                draw = uniform(now, Luck.APPLICATION, person.id, draws_from + look)
+                seen = pick_from_ring(ring, np.int64(0), draw)  # type: ignore[arg-type]
+                distance = tiles_apart(home, buildings[companies[seen].building])
+                pays = companies[seen].wage_offer_cents >= asking
+                if (pays, -distance) > (chosen_pays, -nearest):
+                    chosen, chosen_pays, nearest = seen, pays, distance
+            company = companies[chosen]
+            if company.offers_left > 0 and chosen != person.employer:
+                entry = found[count]
+                entry.person, entry.company = row, chosen
+                entry.rank = applicant_rank(person, company, world)
+                entry.wage_cents = company.wage_offer_cents
+                count += 1
+    return count
+
+
+def make_offers(town: Town, applications: Rows) -> Rows:
+    """One round: each seat goes to the best applicant who is not already weighing an offer."""
+    people, companies = town.people.rows, town.companies.rows
+    return applications[_choose_applicants(applications, people, companies, town.day)]
+
+
+@kernel
+def _choose_applicants(applications: Rows, people: Rows, companies: Rows, today: int) -> Flags:
+    chosen = np.zeros(len(applications), np.bool_)
+    for index in range(len(applications)):
+        application = applications[index]
+        person, company = people[application.person], companies[application.company]
+        just_hired = person.employer != NO_ROW and person.hired_on == today
+        if company.offers_left > 0 and not (
+            application.answered or person.weighing_offer or just_hired
+        ):
+            chosen[index] = application.answered = person.weighing_offer = True
+            company.offers_left -= 1
+    return chosen
+
+
+def hire(town: Town, offers: Rows, accepted: Flags) -> None:
+    _hire(offers, accepted, town.people.rows, town.households.rows, town.companies.rows, town.world)
+
+
+@kernel
+def _hire(
+    offers: Rows, accepted: Flags, people: Rows, households: Rows, companies: Rows, world: Record
+) -> None:
+    today = world.now.day
+    for index in range(len(offers)):
+        offer = offers[index]
+        person, company = people[offer.person], companies[offer.company]
+        person.weighing_offer = False
+        if not accepted[index]:
+            household = households[person.household]
+            if offer.wage_cents >= reservation_wage_cents(person, household, world):
+                person.last_offer_on = today  # a lower offer gives no heart to go on looking
+            company.offers_left += 1
+            continue
+        if person.employer != NO_ROW:
+            end_job(person, companies[person.employer], households[person.household], False, world)
+            world.tally.quits += 1
+        start_job(person, company, offer.company, offer.wage_cents, today)
+        company.openings -= 1
+        company.wage_offer_cents = trade_wage_cents(company.sector, world)
+        company.empty_since = today
+        world.tally.hires += 1

@@ -1,0 +1,202 @@
+"""A household's month: what it needs, what it spends, and what it saves."""
+
+from city_sim.core.kernel import kernel
+from city_sim.core.ledger import CENTS_PER_USD, Purpose, pay, to_cents, whole_cents
+from city_sim.core.names import Sector
+from city_sim.core.tables import Record, Rows
+from city_sim.town.layouts import Status
+from city_sim.town.town import Town
+
+
+def call_the_roll(town: Town) -> None:
+    """Counts each household's members, and prices its basics."""
+    _call_the_roll(town.people.rows, town.households.rows, town.buildings.rows, town.world)
+
+
+@kernel
+def _call_the_roll(people: Rows, households: Rows, buildings: Rows, world: Record) -> None:
+    for household in households:
+        household.adults = household.children = household.drivers = household.workers = 0
+        household.owners = household.retirees = household.longest_spell_days = 0
+    for person in people:
+        if not person.alive:
+            continue
+        household = households[person.household]
+        if person.status == Status.CHILD:
+            household.children += 1
+            continue
+        household.adults += 1
+        household.drivers += person.drives
+        household.workers += person.employer >= 0
+        household.owners += person.status == Status.OWNER
+        household.retirees += person.status == Status.RETIRED
+        if person.status == Status.SEEKING or person.status == Status.DISCOURAGED:
+            spell = world.now.day - person.jobless_since
+            household.longest_spell_days = max(household.longest_spell_days, spell)
+    for household in households:
+        if household.alive:
+            household.basics_cents = basics_cents(household, buildings[household.home], world)
+
+
+@kernel
+def adult_equivalents(household: Record, params: Record) -> float:
+    return float(household.adults + household.children * params.child_cost_share)
+
+
+@kernel
+def power_bill_usd(home: Record, world: Record) -> float:
+    """A home pays for the days on which it was lit."""
+    params, now = world.params, world.now
+    daily_kwh = params.residential_kwh_per_unit_day * params.seasonal_demand[now.month_of_year]
+    return float(
+        daily_kwh * now.month_days * home.power_share * world.policy.home_power_usd_per_kwh
+    )
+
+
+@kernel
+def basics_cents(household: Record, home: Record, world: Record) -> int:
+    """A month's cost of living besides rent, at this month's prices."""
+    costs, incidents = world.params.cost_of_living, world.incidents
+    each = (costs.food + costs.clothes) * incidents.freight + costs.phone + costs.fun
+    for_the_home = power_bill_usd(home, world) + costs.utilities + costs.internet
+    petrol = household.drivers * costs.petrol * incidents.petrol
+    return to_cents(adult_equivalents(household, world.params) * each + for_the_home + petrol)
+
+
+@kernel
+def budget_cents(household: Record, rent_cents: int, world: Record) -> int:
+    """What it means to spend after rent: a share of its usual income, and at least the basics."""
+    share = 1 - world.params.consumer_spending.saving
+    usual = whole_cents(max(0, household.usual_income_cents - rent_cents) * share)
+    return int(max(usual, household.basics_cents))
+
+
+def households_spend(town: Town) -> None:
+    _spend(town.households.rows, town.buildings.rows, town.world)
+
+
+@kernel
+def _spend(households: Rows, buildings: Rows, world: Record) -> None:
+    ledger = world.ledger
+    for household in households:
+        if not household.alive:
+            continue
+        home, cash = buildings[household.home], household.cash
+        shortfall = home.rent_cents + household.basics_cents - cash.cents
+        if shortfall > 0:
+            available = min(shortfall, household.nest_egg.cents)
+            pay(ledger, household.nest_egg, cash, Purpose.WITHDRAWALS, available)
+        rent = pay(ledger, cash, ledger.outside, Purpose.RENT, home.rent_cents)
+        household.missed_cents += home.rent_cents - rent
+        before = cash.cents
+        budget = budget_cents(household, home.rent_cents, world)
+        income_usd = max(0, household.usual_income_cents - home.rent_cents) / CENTS_PER_USD
+        buy_necessities(household, home, income_usd, world)
+        left_usd = min(cash.cents, max(0, budget - (before - cash.cents))) / CENTS_PER_USD
+        spend_the_rest(household, left_usd, income_usd, world)
+        household.spending_cents += before - cash.cents
+    _send_away_freight_and_online_orders(world)
+
+
+@kernel
+def _send_away_freight_and_online_orders(world: Record) -> None:
+    ledger = world.ledger
+    shops = ledger.tills[Sector.G]
+    pay(ledger, shops, ledger.outside, Purpose.FREIGHT_SURCHARGE, world.markets.freight_cents)
+    online = whole_cents(shops.cents * world.params.consumer_spending.online)
+    pay(ledger, shops, ledger.outside, Purpose.ONLINE_ORDERS, online)
+    world.markets.freight_cents = 0
+
+
+@kernel
+def _buy(household: Record, seller: Record, purpose: Purpose, usd: float, world: Record) -> int:
+    """A purchase stops at the cash in hand; unlike a bill, what goes unbought is not owed."""
+    cents = min(to_cents(usd), household.cash.cents)
+    return pay(world.ledger, household.cash, seller, purpose, cents)
+
+
+@kernel
+def _pay_bill(household: Record, payee: Record, purpose: Purpose, usd: float, world: Record) -> int:
+    paid = pay(world.ledger, household.cash, payee, purpose, to_cents(usd))
+    household.missed_cents += to_cents(usd) - paid
+    return paid
+
+
+@kernel
+def buy_necessities(household: Record, home: Record, income_usd: float, world: Record) -> None:
+    """Groceries first, then the home's bills, petrol and clothes."""
+    ledger, incidents = world.ledger, world.incidents
+    costs, shares = world.params.cost_of_living, world.params.consumer_spending
+    people, shops = adult_equivalents(household, world.params), ledger.tills[Sector.G]
+    food = max(people * costs.food, income_usd * shares.groceries)
+    goods = _buy(household, shops, Purpose.GROCERIES, food * incidents.freight, world)
+    power = power_bill_usd(home, world)
+    household.power_bill_cents += to_cents(power)
+    _pay_bill(household, ledger.treasury, Purpose.POWER_BILLS, power, world)
+    utilities = costs.utilities + costs.internet + people * costs.phone
+    _pay_bill(household, ledger.outside, Purpose.UTILITIES, utilities, world)
+    petrol = household.drivers * costs.petrol * incidents.petrol
+    _buy(household, ledger.outside, Purpose.PETROL, petrol, world)
+    clothes = max(people * costs.clothes, income_usd * shares.clothes)
+    goods += _buy(household, shops, Purpose.CLOTHES, clothes * incidents.freight, world)
+    if incidents.freight > 1:
+        world.markets.freight_cents += int(goods * (1 - 1 / incidents.freight))
+
+
+@kernel
+def spend_the_rest(household: Record, left_usd: float, income_usd: float, world: Record) -> None:
+    """Banking, then everything optional. When that is squeezed, fun is cut first and hardest."""
+    params, tills = world.params, world.ledger.tills
+    shares = params.consumer_spending
+    basic_fun = min(left_usd, adult_equivalents(household, params) * params.cost_of_living.fun)
+    banking = min(left_usd - basic_fun, income_usd * params.household_finance_share_of_income)
+    optional = left_usd - banking
+    all_shares = shares.other_goods + shares.meals_out + shares.shows + shares.out_of_town
+    meals = shows = goods = 0.0
+    if all_shares * income_usd > 0:
+        ease = min(1.0, optional / (all_shares * income_usd))
+        for_fun = optional * ease**params.fun_cut_exponent / all_shares
+        meals, shows = for_fun * shares.meals_out, for_fun * shares.shows
+    shows = max(shows, basic_fun)
+    meals = min(meals, max(0.0, optional - shows))
+    rest = max(0.0, optional - meals - shows)
+    if shares.other_goods > 0:
+        goods = rest * shares.other_goods / (shares.other_goods + shares.out_of_town)
+    _buy(household, tills[Sector.K], Purpose.BANKING, banking, world)
+    _buy(household, tills[Sector.G], Purpose.SHOPPING, goods, world)
+    _buy(
+        household, world.ledger.outside, Purpose.OUT_OF_TOWN_SPENDING, max(0.0, rest - goods), world
+    )
+    _buy(household, tills[Sector.I], Purpose.MEALS_OUT, meals, world)
+    _buy(household, tills[Sector.R], Purpose.SHOWS, shows, world)
+
+
+def households_take_stock(town: Town) -> None:
+    _take_stock(town.households.rows, town.world)
+
+
+@kernel
+def cash_wanted_cents(household: Record) -> int:
+    """Next month's spending, and the household's own cushion on top."""
+    return whole_cents(household.usual_income_cents * (1.0 + household.cushion_months))
+
+
+@kernel
+def _take_stock(households: Rows, world: Record) -> None:
+    """Usual income drifts towards what came in, and cash beyond the cushion is put away."""
+    for household in households:
+        if not household.alive:
+            continue
+        surprise = household.income_cents - household.usual_income_cents
+        household.usual_income_cents += whole_cents(surprise / world.params.usual_income_months)
+        spare = household.cash.cents - cash_wanted_cents(household)
+        if spare > 0:
+            pay(world.ledger, household.cash, household.nest_egg, Purpose.SAVING, spare)
+
+
+@kernel
+def top_up_cash(household: Record, world: Record) -> None:
+    """For a household that has just arrived: part of its savings is cash."""
+    wanted = max(0, cash_wanted_cents(household) - household.cash.cents)
+    available = min(wanted, household.nest_egg.cents)
+    pay(world.ledger, household.nest_egg, household.cash, Purpose.WITHDRAWALS, available)

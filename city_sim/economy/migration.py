@@ -1,0 +1,106 @@
+"""Households that leave town, and those that come for its jobs."""
+
+import numpy as np
+
+from city_sim.core.calendar import DAYS_PER_MONTH
+from city_sim.core.draws import Luck, happens, uniform
+from city_sim.core.kernel import kernel
+from city_sim.core.ledger import Purpose, pay, to_cents
+from city_sim.core.tables import Flags, Ints, Record, Rows
+from city_sim.economy.closing import leave_work
+from city_sim.economy.households import top_up_cash
+from city_sim.town import residents
+from city_sim.town.layouts import Status
+from city_sim.town.town import Town
+
+
+@kernel
+def leaves_town(household: Record, world: Record) -> bool:
+    """A few move for reasons of their own. Long joblessness, or unpaid bills, move more."""
+    if not world.migration or household.owners:
+        return False
+    chances = world.params.monthly_leaving_chance
+    chance = chances.background
+    if household.longest_spell_days >= world.params.jobless_months_before_leaving * DAYS_PER_MONTH:
+        chance += chances.with_a_job_seeker if household.workers else chances.with_no_earner
+    if household.missed_cents:
+        chance += chances.with_unpaid_bills
+    return happens(world.now, Luck.DEPARTURE, household.id, chance)
+
+
+def propose_departures(town: Town, rows: Ints) -> Flags:
+    return _departures(rows, town.households.rows, town.world)
+
+
+@kernel
+def _departures(rows: Ints, households: Rows, world: Record) -> Flags:
+    leaving = np.empty(len(rows), np.bool_)
+    for index in range(len(rows)):
+        leaving[index] = leaves_town(households[rows[index]], world)
+    return leaving
+
+
+def depart(town: Town, rows: Ints, leaving: Flags) -> None:
+    """Leavers take their savings with them. So do the heirs of a household with no adult left."""
+    people, households = town.people.rows, town.households.rows
+    households["leaving"][rows] = leaving | (households["adults"][rows] == 0)
+    _depart(people, households, town.companies.rows, town.buildings.rows, town.world)
+
+
+@kernel
+def _depart(
+    people: Rows, households: Rows, companies: Rows, buildings: Rows, world: Record
+) -> None:
+    ledger = world.ledger
+    for person in people:
+        if person.alive and households[person.household].leaving:
+            leave_work(person, companies, households[person.household], world)
+            person.alive = False
+            world.tally.departures += 1
+    for household in households:
+        if household.leaving:
+            purpose = Purpose.LEAVERS_SAVINGS if household.adults else Purpose.ESTATES
+            pay(ledger, household.cash, ledger.outside, purpose, household.cash.cents)
+            pay(ledger, household.nest_egg, ledger.outside, purpose, household.nest_egg.cents)
+            buildings[household.home].households -= 1
+            household.alive = household.leaving = False
+
+
+def newcomers_arrive(town: Town) -> None:
+    """Each empty home may draw a household, the likelier the more openings there are per seeker."""
+    if not town.setup.city["migration"]:
+        return
+    people = town.people.rows
+    openings = town.companies.rows["openings"].sum()
+    seekers = np.count_nonzero(people["alive"] & (people["status"] == Status.SEEKING))
+    homes = _homes_let(town.buildings.rows, openings / max(1, openings + seekers), town.world)
+    sizes = residents.draw_household_sizes(town, len(homes))
+    rows = residents.add_households(town, sizes, newcomers=True)
+    residents.hand_over_keys(town, rows, homes)
+    _unpack(rows, town.households.rows, town.world)
+    town.world.tally["arrivals"] += sizes.sum()
+
+
+@kernel
+def _homes_let(buildings: Rows, openings_share: float, world: Record) -> Ints:
+    pull = world.params.monthly_arrival_chance
+    chance = pull.background + pull.with_openings * openings_share**world.params.arrival_exponent
+    empty = 0
+    for building in buildings:
+        empty += building.homes - building.households
+    homes, count = np.empty(empty, np.int64), 0
+    for row in range(len(buildings)):
+        building = buildings[row]
+        if building.alive and building.works_from <= world.now.day:
+            for home in range(building.households, building.homes):
+                if uniform(world.now, Luck.ARRIVAL, building.id, home) < chance:
+                    homes[count] = row
+                    count += 1
+    return homes[:count]
+
+
+@kernel
+def _unpack(rows: Ints, households: Rows, world: Record) -> None:
+    for row in rows:
+        households[row].usual_income_cents = to_cents(world.params.newcomer_usual_income_usd)
+        top_up_cash(households[row], world)

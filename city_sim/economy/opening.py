@@ -1,0 +1,129 @@
+"""The economy on its first morning: companies trading, people in jobs, money in accounts."""
+
+import math
+
+import numpy as np
+
+from city_sim.core.calendar import DAYS_PER_MONTH, MONTHS_PER_YEAR
+from city_sim.core.draws import Luck, normal, shuffled, uniform
+from city_sim.core.kernel import kernel
+from city_sim.core.ledger import (
+    CENTS_PER_USD,
+    Purpose,
+    check_books,
+    pay,
+    to_cents,
+    turn_page,
+    whole_cents,
+)
+from city_sim.core.tables import Ints, Record, Rows
+from city_sim.economy import households as household_rules
+from city_sim.economy.companies import worth_cents
+from city_sim.economy.founding import become_owner, stake_cents, take_premises
+from city_sim.economy.jobs import start_job
+from city_sim.economy.worth import cash_buffer_cents, wage_overhead
+from city_sim.town.layouts import Status
+from city_sim.town.town import Town
+
+
+def open_first_companies(town: Town, employers: Rows) -> None:
+    """Opens the generated town's employers and deals its jobs out at random."""
+    town.world.incidents.revenue[:] = town.world.incidents.petrol = town.world.incidents.freight = 1
+    rows = town.companies.add(len(employers))
+    people, households, companies = town.people.rows, town.households.rows, town.companies.rows
+    workers = np.flatnonzero(people.status == Status.SEEKING)
+    workers = shuffled(town.now, Luck.FIRST_JOBS, workers, people.id[workers])
+    buildings = town.buildings.rows
+    _staff_companies(employers, rows, workers, people, households, companies, buildings, town.world)
+    household_rules.call_the_roll(town)
+    _give_usual_incomes(people, households, town.world)
+
+
+def open_the_books(town: Town) -> None:
+    """Funds the treasury and sets its first budget. What came before counts as opening balances."""
+    ledger, budget, treasury_usd = town.ledger, town.world.budget, town.setup.treasury_usd
+    pay(ledger, ledger.outside, ledger.treasury, Purpose.STARTING_MONEY, to_cents(treasury_usd))
+    budget.reserve_ceiling_cents = ledger.treasury.cents
+    budget.public_works_cents = to_cents(town.params.starting_public_works_usd * town.residents)
+    turn_page(ledger, check_books(ledger, town.balances()))
+    town.world.tally.companies_opened = 0
+
+
+@kernel
+def _months_ago(agent_id: int, mean_months: float, luck: Luck, now: Record) -> float:
+    return -mean_months * math.log(uniform(now, luck, agent_id, 0))
+
+
+@kernel
+def _staff_companies(
+    employers: Rows,
+    rows: Ints,
+    workers: Ints,
+    people: Rows,
+    households: Rows,
+    companies: Rows,
+    buildings: Rows,
+    world: Record,
+) -> None:
+    params, now, placed = world.params, world.now, 0
+    for index in range(len(rows)):
+        employer, company = employers[index], companies[rows[index]]
+        take_premises(company, rows[index], employer.sector, employer.building, buildings, world)
+        age = _months_ago(company.id, params.starting_company_age_months, Luck.FIRST_AGE, now)
+        company.months_open = int(age) + 1
+        company.opened_on -= round(company.months_open * DAYS_PER_MONTH)
+        for row in workers[placed : placed + employer.jobs]:
+            person = people[row]
+            start_job(person, company, rows[index], company.wage_offer_cents, now.day)
+            tenure = _months_ago(person.id, params.starting_tenure_months, Luck.FIRST_TENURE, now)
+            person.hired_on = max(company.opened_on, now.day - round(tenure * DAYS_PER_MONTH))
+        if not company.civic:
+            owner = people[workers[placed]]
+            become_owner(owner, workers[placed], company, world)
+            _open_first_books(company, owner, households[owner.household], world)
+        placed += employer.jobs
+
+
+@kernel
+def _open_first_books(company: Record, owner: Record, household: Record, world: Record) -> None:
+    params, ledger, sector = world.params, world.ledger, company.sector
+    talent = params.starting_company_productivity
+    company.productivity = talent.typical * math.exp(
+        talent.spread * normal(world.now, Luck.PRODUCTIVITY, company.id)
+    )
+    company.worth_cents = worth_cents(company, world)
+    company.planned_staff = company.staff
+    output = company.staff * params.monthly_output_per_worker_by_sector[sector]
+    company.usual_demand = company.regulars = output * company.productivity
+    buffer = cash_buffer_cents(company, company.staff, world)
+    company.owner_share = min(1.0, stake_cents(owner, household, params) / max(1, buffer))
+    margins = company.staff * company.worth_cents - (company.staff - 1) * company.wage_offer_cents
+    profit = max(0.0, margins * wage_overhead(params) - company.rent_cents)
+    draw = min(profit, company.wage_offer_cents * params.boss_to_staff_pay_ratio)
+    company.draws_cents[:] = whole_cents(draw)
+    kept = whole_cents((profit - draw) * (company.months_open % MONTHS_PER_YEAR))
+    pay(ledger, ledger.outside, company.account, Purpose.STARTING_MONEY, buffer + kept)
+    earned = draw + (profit - draw) * company.owner_share
+    household.usual_income_cents += whole_cents(earned * (1 - world.policy.income_tax))
+
+
+@kernel
+def _give_usual_incomes(people: Rows, households: Rows, world: Record) -> None:
+    """Everyone starts with last month's pay in hand."""
+    ledger, policy = world.ledger, world.policy
+    for person in people:
+        usd = 0.0 if person.status == Status.CHILD else policy.basic_income_usd
+        if person.status == Status.EMPLOYED:
+            usd += person.wage_cents / CENTS_PER_USD * (1 - policy.income_tax)
+        elif person.status == Status.RETIRED:
+            usd += policy.pension_usd
+        households[person.household].usual_income_cents += to_cents(usd)
+    for household in households:
+        pay(
+            ledger,
+            ledger.outside,
+            household.cash,
+            Purpose.STARTING_MONEY,
+            household.usual_income_cents,
+        )
+        household_rules.top_up_cash(household, world)

@@ -1,0 +1,90 @@
+"""The city's building orders, and the bonds that may pay for them."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
+from city_sim.core.ledger import CENTS_PER_USD, Purpose, pay, to_cents, whole_cents
+from city_sim.grid.grid import Grid
+from city_sim.scenario.events import Build
+from city_sim.town.buildings import add_listed
+from city_sim.town.town import Town
+
+
+@dataclass
+class Order:
+    event: int  # its place among the scenario's events
+    started: int = 0  # how many of its buildings are paid for
+    warned: bool = False
+
+
+@dataclass
+class Bond:
+    monthly_cents: int
+    months_left: int
+
+
+@dataclass
+class Works:
+    """Orders that wait for money, and bonds still being repaid."""
+
+    waiting: list[Order] = field(default_factory=list)
+    bonds: list[Bond] = field(default_factory=list)
+
+
+def start_what_can_be_paid_for(grid: Grid, works: Works) -> None:
+    """A building starts on the day it is paid for, and works `build_months` later."""
+    works.waiting = [order for order in works.waiting if not _start(grid, works, order)]
+
+
+def _start(grid: Grid, works: Works, order: Order) -> bool:
+    """Starts as many of the order's buildings as can be paid for; true when that is all of them."""
+    town, ledger = grid.town, grid.town.ledger
+    event = town.setup.events[order.event]
+    assert isinstance(event, Build)
+    building, plan = event.building, event.building.plan(town.setup.blueprints)
+    price, count = to_cents(plan.cost_usd), building.count - order.started
+    if event.bond:
+        works.bonds.append(_issue_bond(town, whole_cents(float(price * count))))
+    elif price:
+        count = min(count, int(ledger.treasury.cents) // price)
+    if count:
+        cost = pay(ledger, ledger.treasury, ledger.outside, Purpose.NEW_BUILDINGS, price * count)
+        keys = [key[:2] for key, _ in town.setup.listed_buildings()]
+        rows = add_listed(town, building, keys.index(["events", order.event]), order.started, count)
+        ready = add_months(town.today, plan.build_months)
+        town.buildings.rows["works_from"][rows] = ready.toordinal()
+        grid.buildings_changed()
+        order.started += count
+        town.note(
+            "building",
+            f"Ordered {count:,} × {building.kind} for ${cost / CENTS_PER_USD:,.0f}"
+            f"{' on a bond' if event.bond else ''}, to work from {ready}.",
+        )
+    if order.started < building.count and not order.warned:
+        order.warned = True
+        town.note(
+            "building",
+            f"The order for {building.count - order.started:,} × {building.kind} waits: each costs "
+            f"${plan.cost_usd:,.0f} and the treasury holds "
+            f"${ledger.treasury.cents / CENTS_PER_USD:,.0f}. Add bond = true to borrow instead.",
+            warning=True,
+        )
+    return order.started == building.count
+
+
+def _issue_bond(town: Town, cents: int) -> Bond:
+    """Outside lenders put up the price, to be repaid in equal monthly instalments."""
+    ledger, months = town.ledger, int(town.params.bond_term_years) * MONTHS_PER_YEAR
+    pay(ledger, ledger.outside, ledger.treasury, Purpose.BONDS, cents)
+    discounts = (1 + town.params.bond_interest_rate / MONTHS_PER_YEAR) ** -np.arange(1, months + 1)
+    return Bond(round(cents / discounts.sum()), months)
+
+
+def service_bonds(town: Town, works: Works) -> None:
+    ledger = town.ledger
+    for bond in works.bonds:
+        pay(ledger, ledger.treasury, ledger.outside, Purpose.DEBT_SERVICE, bond.monthly_cents)
+        bond.months_left -= 1
+    works.bonds = [bond for bond in works.bonds if bond.months_left]

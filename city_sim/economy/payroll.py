@@ -1,0 +1,61 @@
+"""The month's wages, pensions, benefits and basic income."""
+
+from city_sim.core.kernel import kernel
+from city_sim.core.ledger import Purpose, pay, to_cents, whole_cents
+from city_sim.core.tables import Record, Rows
+from city_sim.economy.jobs import count_work, draws_benefit, is_working, pay_wage
+from city_sim.town.layouts import Status
+from city_sim.town.town import Town
+
+
+def count_the_work(town: Town) -> None:
+    _count_the_work(town.people.rows, town.companies.rows, town.world)
+
+
+@kernel
+def _count_the_work(people: Rows, companies: Rows, world: Record) -> None:
+    """Salaries never fall, and rise to a new legal minimum on the next payroll."""
+    minimum = to_cents(world.policy.minimum_wage_usd)
+    for person in people:
+        if is_working(person):
+            person.wage_cents = max(person.wage_cents, minimum)
+            count_work(person, companies[person.employer], world.now.day + 1, world)
+
+
+def pay_wages(town: Town) -> None:
+    _pay_wages(town.people.rows, town.households.rows, town.companies.rows, town.world)
+
+
+@kernel
+def _pay_wages(people: Rows, households: Rows, companies: Rows, world: Record) -> None:
+    for person in people:
+        if is_working(person):
+            employer, household = companies[person.employer], households[person.household]
+            pay_wage(person, employer, household, world.now.day + 1, world)
+
+
+def pay_support(town: Town) -> None:
+    _pay_support(town.people.rows, town.households.rows, town.world)
+
+
+@kernel
+def _pay_support(people: Rows, households: Rows, world: Record) -> None:
+    """Pensions, the unemployment benefit and a basic income for each adult. None is taxed."""
+    ledger, policy = world.ledger, world.policy
+    treasury, pension = ledger.treasury, to_cents(policy.pension_usd)
+    from_outside = whole_cents(pension * policy.pension_outside_share)
+    benefit, grant = to_cents(policy.unemployment_benefit_usd), to_cents(policy.basic_income_usd)
+    for person in people:
+        if not person.alive or person.status == Status.CHILD:
+            continue
+        household = households[person.household]
+        cash, received = household.cash, 0
+        if person.status == Status.RETIRED:
+            received += pay(ledger, ledger.outside, cash, Purpose.PENSIONS, from_outside)
+            received += pay(ledger, treasury, cash, Purpose.PENSIONS, pension - from_outside)
+        elif draws_benefit(person, world):
+            received += pay(ledger, treasury, cash, Purpose.UNEMPLOYMENT_BENEFIT, benefit)
+            person.benefit_payments_left -= 1
+        if grant:
+            received += pay(ledger, treasury, cash, Purpose.BASIC_INCOME, grant)
+        household.income_cents += received

@@ -1,0 +1,65 @@
+"""How a person weighs a job offer."""
+
+import numpy as np
+
+from city_sim.core.draws import Luck, uniform
+from city_sim.core.kernel import kernel
+from city_sim.core.ledger import to_cents
+from city_sim.core.tables import Flags, Record, Rows
+from city_sim.economy.jobs import draws_benefit
+from city_sim.town.layouts import Status
+from city_sim.town.town import Town
+
+
+@kernel
+def reservation_wage_cents(person: Record, household: Record, world: Record) -> int:
+    """The old wage while cash covers a month of basics; then less, as the cash runs down."""
+    if person.status == Status.EMPLOYED:
+        return int(person.wage_cents)
+    wanted_cash = household.basics_cents * world.params.holdout_months_of_basics
+    cover = min(1.0, household.cash.cents / wanted_cash) if wanted_cash else 1.0
+    return round(person.wage_cents * cover)  # type: ignore[no-any-return]
+
+
+@kernel
+def chance_despite_support(person: Record, wage_cents: int, world: Record) -> float:
+    """A job must beat the benefit, and clear it and a basic income by a margin to be sure."""
+    params, chance = world.params, 1.0
+    if draws_benefit(person, world):
+        benefit = to_cents(world.policy.unemployment_benefit_usd)
+        sure = benefit * params.unemployment_reservation_wage_multiplier
+        if wage_cents <= benefit:
+            return 0.0
+        if wage_cents < sure:
+            chance = (wage_cents - benefit) / (sure - benefit)
+    sure = to_cents(world.policy.basic_income_usd) * params.ubi_reservation_wage_multiplier
+    return chance * wage_cents / sure if wage_cents < sure else chance
+
+
+@kernel
+def accepts_offer(
+    person: Record, household: Record, company: Record, wage_cents: int, world: Record
+) -> bool:
+    """Someone in work moves for any rise within their trade, and for a premium outside it."""
+    if person.status == Status.EMPLOYED:
+        premium = 1.0 if person.trade == company.sector else world.params.job_switch_pay_premium
+        return bool(wage_cents > person.wage_cents * premium)
+    if wage_cents < reservation_wage_cents(person, household, world):
+        return False
+    draw = uniform(world.now, Luck.OFFER, person.id, company.id)
+    return draw < chance_despite_support(person, wage_cents, world)
+
+
+def answer_offers(town: Town, offers: Rows) -> Flags:
+    return _answer(offers, town.people.rows, town.households.rows, town.companies.rows, town.world)
+
+
+@kernel
+def _answer(offers: Rows, people: Rows, households: Rows, companies: Rows, world: Record) -> Flags:
+    accepted = np.empty(len(offers), np.bool_)
+    for index in range(len(offers)):
+        offer = offers[index]
+        person, company = people[offer.person], companies[offer.company]
+        household = households[person.household]
+        accepted[index] = accepts_offer(person, household, company, offer.wage_cents, world)
+    return accepted

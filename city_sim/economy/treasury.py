@@ -1,0 +1,68 @@
+"""The city's running costs, and the yearly rule that keeps its reserve."""
+
+import numpy as np
+
+from city_sim.core.calendar import MONTHS_PER_YEAR
+from city_sim.core.kernel import kernel
+from city_sim.core.ledger import CENTS_PER_USD, Holder, Purpose, pay, to_cents, whole_cents
+from city_sim.core.names import Rung, Sector
+from city_sim.core.tables import Record, Rows
+from city_sim.town.town import Town
+
+# One-off items and public works themselves, which say nothing of what the city can afford.
+_OUTSIDE_THE_SURPLUS = [
+    Purpose.PUBLIC_WORKS,
+    Purpose.NEW_BUILDINGS,
+    Purpose.BONDS,
+    Purpose.EFFICIENCY_PROGRAMME,
+]
+
+
+def commission_public_works(town: Town) -> None:
+    """Public works are optional, so they stop at the cash in hand rather than going unpaid."""
+    ledger = town.ledger
+    cents = min(town.world.budget.public_works_cents, ledger.treasury.cents)
+    pay(ledger, ledger.treasury, ledger.tills[Sector.F], Purpose.PUBLIC_WORKS, cents)
+
+
+def pay_running_costs(town: Town) -> None:
+    _pay_running_costs(town.buildings.rows, town.world)
+
+
+@kernel
+def _pay_running_costs(buildings: Rows, world: Record) -> None:
+    """Upkeep and diesel for the city's own buildings, for the days of the month that each stood."""
+    ledger, now, upkeep, buses = world.ledger, world.now, 0.0, 0.0
+    for building in buildings:
+        if building.alive and (building.rung == Rung.CIVIC or building.rung == Rung.NONE):
+            stood = min(1.0, max(0, now.day + 1 - building.works_from) / now.month_days)
+            upkeep += building.upkeep_cents * stood
+            buses += building.buses * stood
+    diesel = buses * world.params.bus_diesel_usd * world.incidents.petrol
+    pay(ledger, ledger.treasury, ledger.outside, Purpose.UPKEEP, whole_cents(upkeep))
+    pay(ledger, ledger.treasury, ledger.outside, Purpose.BUS_DIESEL, to_cents(diesel))
+
+
+def public_works_cents(budget: Record, treasury_cents: int, params: Record) -> int:
+    """Last year's surplus, plus a step towards the reserve's band if the treasury is outside it."""
+    floor = budget.spending_cents / budget.months * params.treasury_reserve_months
+    gap = treasury_cents - np.clip(treasury_cents, floor, max(floor, budget.reserve_ceiling_cents))
+    return max(0, round(budget.surplus_cents / budget.months + gap / params.reserve_repair_months))
+
+
+def review_the_budget(town: Town) -> None:
+    """Keeps the year's totals, and every twelfth month resets public works. Tax rates stay put."""
+    ledger, budget = town.ledger, town.world.budget
+    income = ledger.paid_cents[:, Holder.TREASURY].sum(axis=0)
+    spending = (ledger.paid_cents + ledger.missed_cents)[Holder.TREASURY].sum(axis=0)
+    income[_OUTSIDE_THE_SURPLUS] = spending[_OUTSIDE_THE_SURPLUS] = 0
+    budget["surplus_cents"] += income.sum() - spending.sum()
+    budget["spending_cents"] += spending.sum()
+    budget["months"] += 1
+    if budget["months"] < MONTHS_PER_YEAR:
+        return
+    if town.policy.budget_rule and town.residents:
+        budget.public_works_cents = public_works_cents(budget, ledger.treasury.cents, town.params)
+        usd = budget.public_works_cents / CENTS_PER_USD
+        town.note("budget", f"The budget rule sets public works at ${usd:,.0f} a month.")
+    budget.surplus_cents = budget.spending_cents = budget.months = 0

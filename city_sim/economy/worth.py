@@ -1,0 +1,63 @@
+"""What a trade's work sells for, and what one worker brings in and costs."""
+
+from city_sim.core.calendar import MONTHS_PER_YEAR
+from city_sim.core.kernel import kernel
+from city_sim.core.ledger import to_cents
+from city_sim.core.names import Sector
+from city_sim.core.tables import Record
+
+
+@kernel
+def is_exporter(sector: int) -> bool:
+    return sector == Sector.A or sector == Sector.C or sector == Sector.J
+
+
+@kernel
+def trade_wage_cents(sector: int, world: Record) -> int:
+    """The trade's usual wage, or the legal minimum where that is higher."""
+    usual = world.params.monthly_market_wage_by_sector[sector]
+    return to_cents(max(usual, world.policy.minimum_wage_usd))
+
+
+@kernel
+def revenue_multiplier(sector: int, world: Record) -> float:
+    """The month's incidents. They can raise an exporter's price, but make no money for a local."""
+    multiplier: float = world.incidents.revenue[sector]
+    return multiplier if is_exporter(sector) else min(1.0, multiplier)
+
+
+@kernel
+def worker_brings_usd(sector: int, productivity: float, world: Record) -> float:
+    """A month's output, all sold, less the goods and power that go into it."""
+    params = world.params
+    price = params.unit_price_by_sector[sector] * revenue_multiplier(sector, world)
+    margin = (
+        price * (1 - params.consumer_cost_of_goods_by_sector[sector])
+        - params.kwh_per_unit_by_sector[sector] * world.policy.business_power_usd_per_kwh
+    )
+    return float(params.monthly_output_per_worker_by_sector[sector] * productivity * margin)
+
+
+@kernel
+def wage_overhead(params: Record) -> float:
+    """What a dollar of wages costs, with the business services that come with it."""
+    services = params.business_service_purchases
+    return float(1 + services.finance + services.office_support)
+
+
+@kernel
+def fixed_costs_usd(seats: int, world: Record) -> float:
+    rent = seats * world.params.rent_per_seat_usd
+    return float(rent + world.policy.business_licence_usd_per_year / MONTHS_PER_YEAR)
+
+
+@kernel
+def cash_buffer_cents(company: Record, staff: int, world: Record) -> int:
+    """The months of wages and rent that a company starts with, and keeps in hand."""
+    monthly = staff * trade_wage_cents(company.sector, world) + company.rent_cents
+    return round(monthly * world.params.company_cash_months)  # type: ignore[no-any-return]
+
+
+@kernel
+def sales_tax_rate(sector: int, world: Record) -> float:
+    return float(world.policy.sales_tax * world.params.taxable_share_by_sector[sector])
