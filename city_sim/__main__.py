@@ -1,0 +1,4 @@
+from city_sim.cli.app import main
+
+if __name__ == "__main__":
+    main()

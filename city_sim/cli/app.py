@@ -1,0 +1,120 @@
+"""The commands and their options. Exit status: 0 done, 2 bad input, 1 anything else."""
+
+import io
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from city_sim.core.errors import InputError
+from city_sim.core.version import __version__
+
+app = typer.Typer(
+    help="Simulate a city's energy, households and firms.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+ScenarioName = Annotated[
+    str, typer.Argument(metavar="SCENARIO", help="A TOML file, or a built-in scenario's name.")
+]
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Override a dotted scenario key. Repeatable."),
+]
+
+# Each command imports its own work, so that --help loads next to nothing.
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"city_sim {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def run(
+    scenario: ScenarioName,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The run folder. Default: a new one in runs/."),
+    ] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="Replace the seed.")] = None,
+    years: Annotated[int | None, typer.Option(metavar="N", help="Run this many years.")] = None,
+    months: Annotated[int | None, typer.Option(metavar="N", help="Run this many months.")] = None,
+    assignments: Assignments = None,
+    no_report: Annotated[bool, typer.Option("--no-report", help="Leave out report.html.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace an earlier run in DIR.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
+) -> None:
+    """Run a scenario, print a summary and write a run folder."""
+    from city_sim.cli.options import scenario_from_options
+
+    loaded = scenario_from_options(scenario, assignments, seed=seed, years=years, months=months)
+    from city_sim.cli.running import run_scenario
+
+    run_scenario(loaded, out, Path(scenario).stem, not no_report, force, as_json)
+
+
+@app.command()
+def check(scenario: ScenarioName, assignments: Assignments = None) -> None:
+    """Validate a scenario, and say what it changes from the defaults."""
+    from city_sim.cli.browsing import print_changes
+    from city_sim.cli.options import scenario_from_options
+
+    print_changes(scenario, scenario_from_options(scenario, assignments))
+
+
+@app.command()
+def scenarios() -> None:
+    """List the built-in scenarios."""
+    from city_sim.cli.browsing import print_scenarios
+
+    print_scenarios()
+
+
+@app.command()
+def params(
+    word: Annotated[str, typer.Argument(help="Part of a name or a description.")] = "",
+) -> None:
+    """List the parameters, or look some up in full."""
+    from city_sim.cli.browsing import print_parameters
+
+    print_parameters(word)
+
+
+@app.command()
+def init(file: Annotated[Path, typer.Argument(help="The scenario file to make.")]) -> None:
+    """Write a commented starter scenario."""
+    from city_sim.cli.browsing import write_starter
+
+    write_starter(file)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a narrow encoding must not lose the summary
+    try:
+        app(prog_name="city-sim")
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except Exception as error:
+        if os.environ.get("CITY_SIM_DEBUG"):
+            raise
+        print(f"Failed: {type(error).__name__}: {error}", file=sys.stderr)
+        print("Set CITY_SIM_DEBUG=1 to see the traceback.", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,97 @@
+"""The commands that only read: check, scenarios, params and init."""
+
+import shutil
+import textwrap
+from pathlib import Path
+
+from city_sim.core.calendar import HOURS_PER_DAY
+from city_sim.core.errors import InputError, did_you_mean
+from city_sim.scenario.catalogue import Parameter, all_parameters
+from city_sim.scenario.changes import changed_settings, describe_entry
+from city_sim.scenario.files import built_in_scenarios, read_toml
+from city_sim.scenario.scenario import Scenario, setup_of
+from city_sim.scenario.writing import toml_text
+
+_WIDEST_LINE = 100
+
+
+def print_wrapped(text: str, indent: int = 2) -> None:
+    width = min(_WIDEST_LINE, shutil.get_terminal_size((_WIDEST_LINE, 0)).columns)
+    margin = " " * indent
+    print(textwrap.fill(text, width, initial_indent=margin, subsequent_indent=margin + "  "))
+
+
+def print_changes(name: str, scenario: Scenario) -> None:
+    setup = setup_of(scenario)
+    print(f"{name} is valid: {setup.months} month(s) from {setup.start}, seed {scenario.seed}.")
+    events = sorted(setup.settings["events"], key=lambda event: event["on"])
+    sections = {
+        "Changed from the defaults": [
+            f"{key} = {value} (default: {default})"
+            for key, default, value in changed_settings(setup)
+        ],
+        "Buildings": [describe_entry(entry) for entry in setup.settings["buildings"]],
+        "Events": [f"{event['on']}  {describe_entry(event)}" for event in events],
+    }
+    if not any(sections.values()):
+        print("It changes nothing from the defaults.")
+    for heading, lines in sections.items():
+        if lines:
+            print(f"\n{heading}:", *(f"  {line}" for line in lines), sep="\n")
+
+
+def print_scenarios() -> None:
+    for name, path in built_in_scenarios().items():
+        print(name)
+        print_wrapped(read_toml(path)["description"])
+
+
+def print_parameters(word: str) -> None:
+    parameters = all_parameters()
+    if not word.strip():
+        for parameter in parameters:
+            print(textwrap.shorten(f"{parameter.key} = {toml_text(parameter.value)}", _WIDEST_LINE))
+        print("\nAdd a word to see units, ranges and sources: city-sim params wind")
+        return
+    sought = _searchable(word.strip())
+    found = [each for each in parameters if sought in _searchable(f"{each.key} {each.description}")]
+    if not found:
+        hint = did_you_mean(word, [parameter.name for parameter in parameters])
+        raise InputError(f'No parameter mentions "{word}".{hint}')
+    for parameter in found:
+        _print_parameter(parameter)
+
+
+def _searchable(text: str) -> str:
+    return text.casefold().replace("_", " ")
+
+
+def _print_parameter(parameter: Parameter) -> None:
+    print(parameter.key)
+    print_wrapped(parameter.description + ("" if parameter.in_use else " No rule reads it."))
+    value = parameter.value
+    if isinstance(value, list) and isinstance(value[0], dict):
+        for entry in value:
+            spare = entry.get("spare_kwh_day")
+            hourly = f", or {spare / HOURS_PER_DAY:,.0f} kWh/h" if spare else ""
+            print_wrapped(f"- {toml_text(entry)}{hourly}")
+    else:
+        print_wrapped(f"value:  {toml_text(value)}")
+    print_wrapped(f"unit:   {parameter.unit}")
+    print_wrapped(f"range:  {toml_text(parameter.range)}")
+    print_wrapped(f"basis:  {parameter.basis}")
+    print_wrapped(f"source: {parameter.source}")
+    print()
+
+
+def write_starter(path: Path) -> None:
+    starter = Path(__file__).with_name("starter.toml").read_text(encoding="utf-8")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            file.write(starter)
+    except FileExistsError as error:
+        raise InputError(f"{error.filename} already exists. Choose another name.") from None
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+    print(f"Wrote {path}. Edit it, then: city-sim run {path}")

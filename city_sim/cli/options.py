@@ -1,0 +1,27 @@
+"""Turns a command's options into a scenario."""
+
+import sys
+
+from city_sim.core.errors import InputError
+from city_sim.scenario.consistency import cautions
+from city_sim.scenario.loading import load_with, parse_assignment
+from city_sim.scenario.scenario import Scenario, setup_of
+
+
+def warn(text: str) -> None:
+    print(f"Warning: {text}", file=sys.stderr)
+
+
+def scenario_from_options(
+    name: str, assignments: list[str] | None, **flags: int | None
+) -> Scenario:
+    """Applies each `--set` in turn, then flags such as `--seed`, and prints any cautions."""
+    given = {key: value for key, value in flags.items() if value is not None}
+    if {"years", "months"} <= given.keys():
+        raise InputError("Give --years or --months, not both.")
+    overrides = [(f"--set {text}", *parse_assignment(text)) for text in assignments or ()]
+    overrides += [(f"--{key}", key, value) for key, value in given.items()]
+    scenario = load_with(name, overrides)
+    for caution in cautions(setup_of(scenario)):
+        warn(caution)
+    return scenario

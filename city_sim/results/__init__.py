@@ -1,0 +1,1 @@
+"""Recording a run, storing it and reporting on it."""

@@ -1,0 +1,27 @@
+"""Turns record fields into result columns."""
+
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+
+from city_sim.core.calendar import UNIX_EPOCH
+from city_sim.core.names import Sector, labels
+
+
+def dates(ordinals: ArrayLike) -> pl.Series:
+    """Ordinal 0 stands for no date."""
+    days = np.asarray(ordinals, np.int32)
+    return pl.Series(days - UNIX_EPOCH).cast(pl.Date).scatter(np.flatnonzero(days == 0), None)
+
+
+def names(codes: ArrayLike, members: type[IntEnum]) -> pl.Series:
+    words = [member.name for member in members] if members is Sector else labels(members)
+    return pl.Series(words).gather(np.asarray(codes, np.int64))
+
+
+def frame(columns: dict[str, Any]) -> pl.DataFrame:
+    """Whole numbers widen to 64 bits, so that arithmetic on a table cannot overflow."""
+    return pl.DataFrame(columns).cast({pl.Int8: pl.Int64, pl.Int16: pl.Int64, pl.Int32: pl.Int64})

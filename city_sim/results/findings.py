@@ -1,0 +1,130 @@
+"""The run's answers in plain sentences, for the terminal and the report."""
+
+from datetime import date
+from typing import Any
+
+import polars as pl
+
+from city_sim.core.calendar import MONTHS_PER_YEAR
+from city_sim.grid.award import carbon_label
+from city_sim.grid.layouts import BACKUP_ORDERS
+from city_sim.results.results import Results
+from city_sim.scenario.scenario import setup_of
+
+_ANSWERS = {"comfortable": "Yes", "tight": "Only just", "brownout": "No"}
+
+
+def money(usd: float) -> str:
+    """Rounded for reading: $1.25m, $340k, $12."""
+    sign, usd = "−" if usd < 0 else "", float(f"{abs(usd):.3g}")
+    for size, suffix in ((1e9, "bn"), (1e6, "m"), (1e3, "k")):
+        if usd >= size:
+            return f"{sign}${usd / size:,g}{suffix}"
+    return f"{sign}${usd:.0f}"
+
+
+def _month(iso: str) -> str:
+    return f"{date.fromisoformat(iso):%B %Y}"
+
+
+def findings(results: Results) -> dict[str, list[str]]:
+    """Sentences under each question."""
+    summary, end = results.summary, results.grid_monthly.row(-1, named=True)
+    energy = setup_of(results.scenario).params["energy"]
+    return {
+        "Will the lights stay on in January?": _lights(summary, end, results.grid_daily),
+        "At what cost and carbon?": [*_cost(summary, end, energy), _award(summary, end, energy)],
+        "How are jobs doing?": _jobs(summary),
+        "Does the city pay its way?": _treasury(summary, results.balances_monthly),
+    }
+
+
+def _lights(summary: dict[str, Any], end: dict[str, Any], days: pl.DataFrame) -> list[str]:
+    if end["january_spare"] is None:
+        said = ["Nothing in the city draws power."]
+    else:
+        said = [
+            f"{_ANSWERS[end['january_band']]}. As the city stands at the end, spare power in "
+            f"January is {end['january_spare']:+.1%} ({end['january_band']}): "
+            f"{end['january_supply_kwh']:,.0f} kWh a day for a demand of "
+            f"{end['january_demand_kwh']:,.0f}."
+        ]
+    if not summary["short_days"]:
+        return [*said, "Nobody went short on any day of the run."]
+    worst = days.row((days["demand_kwh"] - days["delivered_kwh"]).arg_max() or 0, named=True)
+    most_dark = summary["most_dark_homes"]
+    dark = f"Up to {most_dark:,} homes were dark." if most_dark else "No home went dark."
+    return [
+        *said,
+        f"Power fell short on {summary['short_days']:,} days, {summary['short_january_days']:,} of "
+        f"them in January, and {summary['delivered_share']:.2%} of demand was delivered.",
+        f"On the worst day, {worst['date']}, {worst['delivered_kwh'] / worst['demand_kwh']:.0%} "
+        f"was delivered. {dark}",
+    ]
+
+
+def _cost(summary: dict[str, Any], end: dict[str, Any], energy: dict[str, Any]) -> list[str]:
+    years, carbon = summary["months"] / MONTHS_PER_YEAR, summary["carbon_g_per_kwh"]
+    imports, fuel, exports = (
+        money(summary[name] / years)
+        for name in ("import_cost_usd", "fuel_cost_usd", "export_revenue_usd")
+    )
+    said = [
+        f"Imports cost {imports} a year and coal fuel {fuel}; exports earned {exports}.",
+        f"Carbon averaged {carbon:.0f} g CO2e per kWh "
+        f"({carbon_label(carbon, **energy['carbon_labels'])}), "
+        f"{summary['carbon_tonnes']:,.0f} tonnes in all. "
+        f"The last month's was {end['carbon_g_per_kwh']:.0f} g ({end['carbon_label']}).",
+    ]
+    if end["cheapest_quote_usd"] is not None:
+        quotes = "; ".join(
+            f"{order} first, {money(end[f'{order}_quote_usd'])} and "
+            f"{end[f'{order}_quote_g_per_kwh']:.0f} g per kWh"
+            for order in BACKUP_ORDERS
+        )
+        said.append(f"A January day by backup order: {quotes}.")
+    return said
+
+
+def _award(summary: dict[str, Any], end: dict[str, Any], energy: dict[str, Any]) -> str:
+    if summary["clean_current_won"]:
+        return f"Clean Current was won at the end of {_month(summary['clean_current_won'])}."
+    if end["award_status"] == "no_file":
+        return (
+            "Clean Current: no file is open until the city passes "
+            f"{energy['clean_current_file_residents']:,} residents."
+        )
+    reasons = {
+        "months": f"only {end['award_months']} of {MONTHS_PER_YEAR} months on record",
+        "residents": f"{end['award_residents']:,.0f} residents "
+        f"(it needs {energy['clean_current_residents']:,})",
+        "carbon": f"{end['award_g_per_kwh']:.1f} g per kWh "
+        f"(it allows {energy['clean_current_carbon_g_per_kwh']:g})",
+        "delivery": f"{end['award_delivered_share']:.2%} of demand delivered "
+        f"(it needs {energy['clean_current_delivered_share']:.0%})",
+    }
+    held_back = "; ".join(reasons[name] for name in end["award_held_back_by"].split(", "))
+    return f"Clean Current is held back by: {held_back}."
+
+
+def _jobs(summary: dict[str, Any]) -> list[str]:
+    if not summary["residents"]:
+        return ["Nobody lives in the city."]
+    return [
+        f"Unemployment ends at {summary['unemployment_rate']:.1%}. It averaged "
+        f"{summary['mean_unemployment_rate']:.1%} and peaked at "
+        f"{summary['peak_unemployment_rate']:.1%} in {_month(summary['peak_unemployment_month'])}.",
+        f"{summary['employed']:,} of {summary['residents']:,} residents work, for "
+        f"{summary['companies']:,} employers. {summary['companies_opened']:,} opened and "
+        f"{summary['companies_closed']:,} closed.",
+    ]
+
+
+def _treasury(summary: dict[str, Any], balances: pl.DataFrame) -> list[str]:
+    start = balances.filter(pl.col("account") == "treasury")["opening_cents"][0] / 100
+    missed = summary["treasury_missed_usd"]
+    return [
+        f"The treasury went from {money(start)} to {money(summary['treasury_usd'])}, "
+        + (f"and left {money(missed)} of bills unpaid." if missed else "and paid every bill."),
+        f"The books balanced to the cent at each of {summary['months']:,} monthly closes.",
+    ]

@@ -1,0 +1,137 @@
+"""Writes and reads run folders. A folder appears whole or not at all."""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from city_sim.core.errors import InputError
+from city_sim.core.version import __version__
+from city_sim.results.checkpoint import Checkpoint, write_checkpoint
+from city_sim.results.results import TABLE_NAMES, Results
+from city_sim.scenario.loading import load_scenario
+
+RUN_FORMAT = 1
+RUN_FILE, SCENARIO_FILE, REPORT_FILE = "run.json", "scenario.toml", "report.html"
+CHECKPOINT_FILE = "checkpoint.npz"
+_KIND = "city_sim run"
+_OUR_FILES = {RUN_FILE, SCENARIO_FILE, REPORT_FILE, CHECKPOINT_FILE} | {
+    f"{name}.parquet" for name in TABLE_NAMES
+}
+
+
+def _run_facts(folder: Path) -> dict[str, Any] | None:
+    """The contents of run.json, if this product wrote it."""
+    try:
+        facts = json.loads((folder / RUN_FILE).read_text(encoding="utf-8"))
+    except (OSError, ValueError):
+        return None
+    return facts if isinstance(facts, dict) and facts.get("format") == _KIND else None
+
+
+def check_destination(folder: Path, force: bool) -> None:
+    """Raises `InputError` unless a run can be written here without losing anything."""
+    try:
+        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+        if not nearest.is_dir():
+            raise InputError(f"{nearest} is a file, so {folder} cannot be a run folder.")
+        tempfile.TemporaryFile(dir=nearest).close()
+        in_use = nearest == folder and any(folder.iterdir())
+    except OSError as error:
+        raise InputError(f"{folder} cannot be written: {error.strerror}.") from None
+    if in_use and _run_facts(folder) is None:
+        raise InputError(
+            f"{folder} holds files and is not a run folder, so it is never replaced, even with "
+            "--force. Choose another folder."
+        )
+    if in_use and not force:
+        raise InputError(f"{folder} already holds a run. Add --force to replace it.")
+
+
+def write_run(
+    folder: Path,
+    results: Results,
+    checkpoint: Checkpoint,
+    seconds: float,
+    tiles: NDArray[np.uint8] | None,
+    force: bool,
+) -> None:
+    """Writes beside the destination first, so that a failure leaves an earlier run whole.
+
+    `tiles` is the map for the report; without it there is no report.
+    """
+    check_destination(folder, force)
+    folder = folder.resolve()
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".city-sim-") as scratch:
+        draft = Path(scratch, "new")
+        draft.mkdir()
+        for name, table in results.tables.items():
+            table.write_parquet(draft / f"{name}.parquet")
+        (draft / SCENARIO_FILE).write_text(results.scenario.to_toml(), encoding="utf-8")
+        write_checkpoint(checkpoint, draft / CHECKPOINT_FILE)
+        if tiles is not None:
+            from city_sim.results.report import render_report  # matplotlib is slow to import
+
+            (draft / REPORT_FILE).write_text(render_report(results, tiles), encoding="utf-8")
+        facts = json.dumps(run_facts(results, seconds), indent=2, allow_nan=False)
+        (draft / RUN_FILE).write_text(facts + "\n", encoding="utf-8")
+        check_destination(folder, force)
+        _swap_in(draft, folder, Path(scratch, "old"))
+
+
+def _swap_in(draft: Path, folder: Path, aside: Path) -> None:
+    """Moves files rather than the folder, which keeps whatever else the user put there."""
+    if not folder.exists():
+        draft.rename(folder)
+        return
+    aside.mkdir()
+    moves = [(path, aside / path.name) for path in folder.iterdir() if path.name in _OUR_FILES]
+    moves += [(path, folder / path.name) for path in draft.iterdir()]
+    done = []
+    try:
+        for source, target in moves:
+            shutil.move(source, target)
+            done.append((source, target))
+    except BaseException:
+        for source, target in reversed(done):
+            shutil.move(target, source)
+        raise
+
+
+def run_facts(results: Results, seconds: float) -> dict[str, Any]:
+    return {
+        "format": _KIND,
+        "format_version": RUN_FORMAT,
+        "package_version": __version__,
+        "scenario": results.scenario.title,
+        "seed": results.scenario.seed,
+        "summary": results.summary,
+        "seconds": {"simulate": seconds},
+    }
+
+
+def load_results(folder: str | Path) -> Results:
+    """Reads a run folder back."""
+    folder = Path(folder)
+    facts = _run_facts(folder)
+    if facts is None:
+        raise InputError(f"{folder} is not a run folder: it has no {RUN_FILE} from city_sim.")
+    if facts.get("format_version") not in range(1, RUN_FORMAT + 1):
+        raise InputError(
+            f"{folder} is run format {facts.get('format_version')}, and this version of city_sim "
+            f"reads up to {RUN_FORMAT}. Upgrade city_sim."
+        )
+    tables = {}
+    for name in TABLE_NAMES:
+        path = folder / f"{name}.parquet"
+        try:
+            tables[name] = pl.read_parquet(path, glob=False)
+        except (OSError, pl.exceptions.PolarsError) as error:
+            raise InputError(f"{path} is missing or damaged: {error}") from None
+    return Results(scenario=load_scenario(folder / SCENARIO_FILE), **tables)

@@ -1,0 +1,52 @@
+"""A run's headline figures."""
+
+from typing import Any
+
+import polars as pl
+
+from city_sim.core.ledger import CENTS_PER_USD
+
+
+def _total(table: pl.DataFrame, column: str) -> Any:
+    # numpy's sum does not depend on how many threads polars has.
+    return table[column].to_numpy().sum().item()
+
+
+def summarise(tables: dict[str, pl.DataFrame]) -> dict[str, Any]:
+    city, grid, flows = tables["city_monthly"], tables["grid_monthly"], tables["flows_monthly"]
+    if city.is_empty():
+        return {}
+    days = tables["grid_daily"].filter(pl.col("date").dt.month_start() <= city["month"][-1])
+    end, grid_end = city.row(-1, named=True), grid.row(-1, named=True)
+    worst_month = city.row(city["unemployment_rate"].arg_max() or 0, named=True)
+    demand, delivered = _total(grid, "demand_kwh"), _total(grid, "delivered_kwh")
+    won = grid.filter(pl.col("award_status") == "won")["month"]
+    januaries = grid.filter(pl.col("month").dt.month() == 1)
+    unpaid = flows.filter(pl.col("payer") == "treasury")
+    return {
+        "months": city.height,
+        "residents": end["residents"],
+        "delivered_share": delivered / demand if demand else 1.0,
+        "short_days": _total(grid, "short_days"),
+        "short_january_days": _total(januaries, "short_days"),
+        "most_dark_homes": days["dark_homes"].max(),
+        "january_spare": grid_end["january_spare"],
+        "january_band": grid_end["january_band"],
+        "import_cost_usd": _total(days, "import_cost_usd"),
+        "fuel_cost_usd": _total(days, "fuel_cost_usd"),
+        "export_revenue_usd": _total(days, "export_revenue_usd"),
+        "carbon_tonnes": _total(grid, "carbon_tonnes"),
+        "carbon_g_per_kwh": _total(grid, "carbon_tonnes") * 1e6 / delivered if delivered else 0.0,
+        "clean_current": grid_end["award_status"],
+        "clean_current_won": won[0].isoformat() if len(won) else None,
+        "employed": end["employed"],
+        "unemployment_rate": end["unemployment_rate"],
+        "mean_unemployment_rate": _total(city, "unemployment_rate") / city.height,
+        "peak_unemployment_rate": worst_month["unemployment_rate"],
+        "peak_unemployment_month": worst_month["month"].isoformat(),
+        "companies": end["companies"],
+        "companies_opened": _total(city, "companies_opened"),
+        "companies_closed": _total(city, "companies_closed"),
+        "treasury_usd": end["treasury_usd"],
+        "treasury_missed_usd": _total(unpaid, "missed_cents") / CENTS_PER_USD,
+    }
