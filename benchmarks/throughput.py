@@ -76,9 +76,8 @@ def main() -> int:
         rate = median(rates)
         print(f"| city_sim | {residents:,} residents | {rate:,.0f} | {rate / peer:.2f} |")
     ratio = median(ours[COMPARED_AT]) / peer
-    print(
-        f"\nTarget of {TARGET_RATIO} at {COMPARED_AT:,}: {'met' if ratio >= TARGET_RATIO else 'MISSED'}"
-    )
+    verdict = "met" if ratio >= TARGET_RATIO else "MISSED"
+    print(f"\nTarget of {TARGET_RATIO} at {COMPARED_AT:,}: {verdict}")
     return int(ratio < TARGET_RATIO)
 
 

@@ -4,6 +4,7 @@ No draw depends on how many came before it, so an event changes nothing before i
 runs on one seed meet the same luck wherever they still share an agent.
 """
 
+import hashlib
 import math
 from enum import IntEnum, auto
 
@@ -12,9 +13,12 @@ import numpy as np
 from city_sim.core.kernel import kernel
 from city_sim.core.tables import DAY, Floats, Ints, Record, record_type
 
+_LUCK_BITS = 8
+
 CLOCK = record_type(
     seed=np.int64,
     day=DAY,
+    luck=np.uint64,  # the seed and the day, hashed once for all of the day's draws
     month_start=DAY,
     month_days=np.int32,
     month_of_year=np.int32,  # January is 0
@@ -63,6 +67,10 @@ class Luck(IntEnum):
     DEPARTURE = auto()
 
 
+def days_luck(seed: int, day: int) -> int:
+    return int.from_bytes(hashlib.blake2b(f"{seed} {day}".encode(), digest_size=8).digest())
+
+
 @kernel
 def _mix(state: np.uint64, value: int) -> np.uint64:
     """SplitMix64's finaliser, applied after folding `value` into the state."""
@@ -74,9 +82,8 @@ def _mix(state: np.uint64, value: int) -> np.uint64:
 
 @kernel
 def _nth_uniform(now: Record, luck: Luck, agent_id: int, option: int) -> float:
-    state = _mix(_mix(_mix(np.uint64(0), now.seed), luck.value), now.day)
-    state = _mix(_mix(state, agent_id), option)
-    return (float(state >> np.uint64(12)) + 0.5) / 2.0**52
+    state = _mix(_mix(now.luck, agent_id), option << _LUCK_BITS | luck.value)
+    return (float(np.int64(state >> np.uint64(12))) + 0.5) * 2.0**-52
 
 
 @kernel

@@ -12,18 +12,42 @@ Ints: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]
 
+_WORD = 8
 NO_ROW = -1
 LINK = np.dtype(np.int32)  # a row of another table, or NO_ROW
 DAY = np.dtype(np.int32)  # a date's ordinal
 
 
+class _Row(np.void):  # type: ignore[misc]
+    """Lets Python read and write `row.field`, as kernels do. np.record is far slower at it."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in (self.dtype.fields or ()):
+            raise AttributeError(name)
+        return self[name]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self[name] = value
+
+
 def record_type(**fields: Any) -> np.dtype[Any]:
-    """A record's layout. Give an array field as `(type, shape)`."""
-    return np.dtype(list(fields.items()), align=True)
+    """A record's layout. Give an array field as `(type, shape)`.
+
+    A row reads as `row.field` and a column as `rows["field"]`. Arrays stay plain: a recarray makes
+    a new dtype at every turn, which numba is slow to match.
+    """
+    # A dtype with its own row class forgets its alignment, so the offsets are worked out here.
+    formats, offsets, end = [np.dtype(field) for field in fields.values()], [], 0
+    for field in formats:
+        alignment = _WORD if field.base.names else field.alignment
+        offsets.append(end + -end % alignment)
+        end = offsets[-1] + field.itemsize
+    layout: Any = {"names": list(fields), "formats": formats, "offsets": offsets}
+    return np.dtype((_Row, np.dtype(layout | {"itemsize": end + -end % _WORD})))
 
 
 def new_rows(layout: np.dtype[Any], count: int) -> Rows:
-    return np.zeros(count, layout).view(np.recarray)
+    return np.zeros(count, layout)
 
 
 def new_record(layout: np.dtype[Any]) -> Record:

@@ -105,12 +105,12 @@ def _wind_up(
 def shut_down_jobs(town: Town, letter: str, jobs: int) -> None:
     """Closes whole companies of a sector, in random order, until this many jobs are gone."""
     companies = town.companies.rows
-    rows = np.flatnonzero(companies.open & (companies.sector == Sector[letter]))
-    rows = shuffled(town.now, Luck.SHUTDOWN, rows, companies.id[rows])
-    gone_before = np.cumsum(companies.staff[rows]) - companies.staff[rows]
+    rows = np.flatnonzero(companies["open"] & (companies["sector"] == Sector[letter]))
+    rows = shuffled(town.now, Luck.SHUTDOWN, rows, companies["id"][rows])
+    gone_before = np.cumsum(companies["staff"][rows]) - companies["staff"][rows]
     rows = rows[gone_before < jobs]
-    lost = int(companies.staff[rows].sum())
-    town.buildings.rows["shut"][companies.building[rows]] = True
+    lost = int(companies["staff"][rows].sum())
+    town.buildings.rows["shut"][companies["building"][rows]] = True
     close_companies(town, rows, CloseReason.EVENT)
     text = f"{SECTOR_NAMES[letter]}: {len(rows):,} companies are closed, with {lost:,} jobs."
     shortfall = f" The event asked for {jobs:,}, and there were no more." if lost < jobs else ""

@@ -61,10 +61,10 @@ def _change_policy(town: Town, event: SetPolicy) -> None:
 def _start_outage(town: Town, event: Outage) -> None:
     buildings = town.buildings.rows
     rows = named(town, event.plant)
-    rows = rows[buildings.source[rows] != Source.NONE]
+    rows = rows[buildings["source"][rows] != Source.NONE]
     # Those still running go first, so that a second outage takes a second plant.
-    rows = rows[np.argsort(buildings.out_until[rows] > town.day, kind="stable")][: event.count]
-    buildings["out_until"][rows] = np.maximum(buildings.out_until[rows], event.ends.toordinal())
+    rows = rows[np.argsort(buildings["out_until"][rows] > town.day, kind="stable")][: event.count]
+    buildings["out_until"][rows] = np.maximum(buildings["out_until"][rows], event.ends.toordinal())
     if len(rows):
         town.note(
             "event", f"Outage: {len(rows):,} × {event.plant} out of service until {event.ends}."
@@ -77,10 +77,10 @@ def _turn_towers(town: Town, event: TurnTower) -> None:
     buildings = town.buildings.rows
     if event.tower in labels(Side):
         rows = oldest_first(town, town.standing())
-        rows = rows[buildings.faces[rows] == Side[event.tower.upper()]]
+        rows = rows[buildings["faces"][rows] == Side[event.tower.upper()]]
     else:
         rows = named(town, event.tower)
-    rows = rows[buildings.source[rows] == Source.TOWER][: event.count]
+    rows = rows[buildings["source"][rows] == Source.TOWER][: event.count]
     buildings["faces"][rows] = Side[event.to.upper()]
     text = f"{len(rows):,} of {event.count:,} tower(s) turned from {event.tower} to {event.to}."
     town.note("event", text, warning=len(rows) < event.count)

@@ -31,8 +31,8 @@ def open_first_companies(town: Town, employers: Rows) -> None:
     town.world.incidents.revenue[:] = town.world.incidents.petrol = town.world.incidents.freight = 1
     rows = town.companies.add(len(employers))
     people, households, companies = town.people.rows, town.households.rows, town.companies.rows
-    workers = np.flatnonzero(people.status == Status.SEEKING)
-    workers = shuffled(town.now, Luck.FIRST_JOBS, workers, people.id[workers])
+    workers = np.flatnonzero(people["status"] == Status.SEEKING)
+    workers = shuffled(town.now, Luck.FIRST_JOBS, workers, people["id"][workers])
     buildings = town.buildings.rows
     _staff_companies(employers, rows, workers, people, households, companies, buildings, town.world)
     household_rules.call_the_roll(town)

@@ -52,9 +52,9 @@ def review_clean_current(grid: Grid) -> None:
     town, state, days = grid.town, grid.state, grid.days
     month, year, residents = town.now.month_of_year, state.last_year, town.residents
     year.residents[month] = residents
-    year.demand_kwh[month] = days.demand_kwh.sum()
-    year.delivered_kwh[month] = days.delivered_kwh.sum()
-    year.carbon_g[month] = (days.delivered_kwh * days.carbon_g_per_kwh).sum()
+    year.demand_kwh[month] = days["demand_kwh"].sum()
+    year.delivered_kwh[month] = days["delivered_kwh"].sum()
+    year.carbon_g[month] = (days["delivered_kwh"] * days["carbon_g_per_kwh"]).sum()
     if not state.file_opened_on and residents > town.params.clean_current_file_residents:
         state.file_opened_on = town.day
         town.note("award", f"A Clean Current file is opened: the city has {residents:,} residents.")

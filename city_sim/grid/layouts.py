@@ -52,6 +52,7 @@ GRID_DAY = record_type(
     demand_kwh=np.float64,
     delivered_kwh=np.float64,
     supply_kwh=np.float64,
+    local_supply_kwh=np.float64,
     short=np.bool_,
     asked_kwh=_BY_RUNG,
     served_kwh=_BY_RUNG,

@@ -9,6 +9,7 @@ from city_sim.grid.layouts import COAL_BACKUP
 @kernel
 def cover_delivery(day: Record, totals: Record, region: Record, backup_order: int) -> None:
     """Wind, solar and nuclear run first. The backup order meets the rest."""
+    day.local_supply_kwh = totals.output_kwh.sum()
     needed = day.delivered_kwh
     for source in (Source.WIND, Source.SOLAR, Source.NUCLEAR):
         day.used_kwh[source] = min(needed, totals.output_kwh[source])

@@ -71,6 +71,7 @@ def grid_daily(days: Rows) -> pl.DataFrame:
             "fuel_cost_usd": days["fuel_cost_usd"],
             "carbon_g_per_kwh": days["carbon_g_per_kwh"],
             "supply_kwh": days["supply_kwh"],
+            "local_supply_kwh": days["local_supply_kwh"],
             **{f"{label(rung)}_demand_kwh": asked[:, rung] for rung in rungs},
             **{f"imported_{label(side)}_kwh": days["imported_kwh"][:, side] for side in Side},
             **{f"exported_{label(s)}_kwh": days["exported_kwh"][:, s] for s in PLANT_SOURCES},

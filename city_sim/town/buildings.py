@@ -115,12 +115,12 @@ def _move_aside(town: Town, low: Ints, high: Ints) -> None:
     """
     buildings = town.buildings.rows
     in_the_way = np.flatnonzero(
-        buildings.alive
-        & ~buildings.pinned
-        & (buildings.x < high[0])
-        & (buildings.x + buildings.width > low[0])
-        & (buildings.y < high[1])
-        & (buildings.y + buildings.depth > low[1])
+        buildings["alive"]
+        & ~buildings["pinned"]
+        & (buildings["x"] < high[0])
+        & (buildings["x"] + buildings["width"] > low[0])
+        & (buildings["y"] < high[1])
+        & (buildings["y"] + buildings["depth"] > low[1])
     )
     for row in in_the_way:
         moved = buildings[row]
@@ -139,7 +139,8 @@ def named(town: Town, word: str) -> Ints:
     entries = [entry for entry, (_, building) in listed if building.name == word]
     kind = kinds.index(word) if word in kinds else NO_ROW
     rows = oldest_first(town, town.standing())
-    return rows[(buildings.kind[rows] == kind) | np.isin(buildings.entry[rows], entries)]
+    matches = (buildings["kind"][rows] == kind) | np.isin(buildings["entry"][rows], entries)
+    return rows[np.flatnonzero(matches)]
 
 
 def oldest_first(town: Town, rows: Ints) -> Ints:

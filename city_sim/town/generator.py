@@ -22,7 +22,7 @@ def generate_town(town: Town) -> Rows:
     batches = []
     if size:
         residents.add_households(town, _household_sizes(town, size), newcomers=False)
-        labour_force = np.count_nonzero(town.people.rows.status == Status.SEEKING)
+        labour_force = np.count_nonzero(town.people.rows["status"] == Status.SEEKING)
         batches = [
             *programme.plan_homes(town, len(town.households.rows)),
             *programme.plan_workplaces(town, int(labour_force)),
@@ -105,8 +105,8 @@ def _resize(buildings: Rows, rows: Ints, scale: object) -> None:
 def _age_from_the_centre(town: Town) -> Ints:
     """Reorders the buildings so that the town grew outwards: the outskirts go dark first."""
     buildings, (x, y) = town.buildings.rows, town.land.centre
-    order = np.argsort((buildings.x - x) ** 2 + (buildings.y - y) ** 2, kind="stable")
-    ids = buildings.id.copy()
+    order = np.argsort((buildings["x"] - x) ** 2 + (buildings["y"] - y) ** 2, kind="stable")
+    ids = buildings["id"].copy()
     buildings[:] = buildings[order]
     buildings["id"] = ids
     return order
@@ -115,8 +115,8 @@ def _age_from_the_centre(town: Town) -> Ints:
 def _house_everyone(town: Town) -> None:
     """The smallest households take the cheapest homes."""
     buildings, households = town.buildings.rows, town.households.rows
-    homes = np.repeat(np.arange(len(buildings)), buildings.homes)
+    homes = np.repeat(np.arange(len(buildings)), buildings["homes"])
     homes = shuffled(town.now, Luck.HOME_CHOICE, homes, np.arange(len(homes)))[: len(households)]
-    homes = homes[np.argsort(buildings.rent_cents[homes], kind="stable")]
-    members = np.bincount(town.people.rows.household, minlength=len(households))
+    homes = homes[np.argsort(buildings["rent_cents"][homes], kind="stable")]
+    members = np.bincount(town.people.rows["household"], minlength=len(households))
     residents.hand_over_keys(town, np.argsort(members, kind="stable"), homes)

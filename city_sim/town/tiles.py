@@ -29,7 +29,7 @@ def tile_map(town: Town) -> NDArray[np.uint8]:
     tiles = np.full(land.size, Tile.OPEN_LAND, np.uint8)
     across, up = land.pitch
     centre_x, centre_y = (np.array(land.centre) // land.pitch * land.pitch).astype(int)
-    corners = np.stack([buildings.x, buildings.y], axis=1) // land.pitch * land.pitch
+    corners = np.stack([buildings["x"], buildings["y"]], axis=1) // land.pitch * land.pitch
     for x, y in np.unique(corners, axis=0).tolist():
         tiles[x : x + across + 1, (y, y + up)] = Tile.ROAD
         tiles[(x, x + across), y : y + up] = Tile.ROAD

@@ -6,6 +6,7 @@ from datetime import date
 import numpy as np
 
 from city_sim.core.calendar import days_in_month
+from city_sim.core.draws import days_luck
 from city_sim.core.ledger import Holder, open_ledger
 from city_sim.core.tables import Ints, Table, new_rows
 from city_sim.scenario.scenario import Setup
@@ -32,8 +33,8 @@ class Town:
         self.world_rows = new_rows(WORLD, 1)
         self.world = self.world_rows[0]
         # Views of the record, kept because looking a field up from Python is slow.
-        self.now, self.params = self.world.now, self.world.params
-        self.policy, self.ledger = self.world.policy, self.world.ledger
+        self.now, self.params = self.world["now"], self.world["params"]
+        self.policy, self.ledger = self.world["policy"], self.world["ledger"]
         self.people = Table(layouts.PERSON, layouts.PERSON_LINKS)
         self.households = Table(layouts.HOUSEHOLD, layouts.HOUSEHOLD_LINKS)
         self.companies = Table(layouts.COMPANY, layouts.COMPANY_LINKS)
@@ -52,6 +53,7 @@ class Town:
         self.today = today
         self.day = today.toordinal()
         self.now["day"] = self.day
+        self.now["luck"] = days_luck(int(self.now["seed"]), self.day)
         self.now["month_start"] = self.day - today.day + 1
         self.now["month_days"] = days_in_month(today)
         self.now["month_of_year"] = today.month - 1
