@@ -1,0 +1,108 @@
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from city_sim import load_results, load_scenario
+from city_sim.cli.app import main
+from city_sim.scenario.files import built_in_scenarios
+from city_sim.scenario.scenario import setup_of
+
+SMALL = ("--set", "city.residents=300", "--months", "2")
+
+
+@pytest.fixture
+def city_sim(monkeypatch, capsys, tmp_path):
+    """Runs a command in an empty folder; returns its status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["city-sim", *arguments])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return call
+
+
+def test_run_answers_the_questions_and_never_overwrites(city_sim):
+    status, out, err = city_sim("run", "baseline", *SMALL)
+    assert status == 0
+    assert all(words in out for words in ("lights stay on in January?", "carbon?", "jobs doing?"))
+    assert "2/2 months" in err
+    assert Path("runs/baseline/report.html").exists()
+    assert city_sim("run", "baseline", *SMALL, "--no-report")[0] == 0
+    assert not Path("runs/baseline-2/report.html").exists()
+    status, _, err = city_sim("run", "baseline", *SMALL, "--out", "runs/baseline")
+    assert (status, "--force" in err) == (2, True)
+
+
+def test_json_is_all_that_is_printed(city_sim):
+    options = ("--json", "--no-report", "--seed", "5", "--out", "o", "--set", "city.wind=windy")
+    status, out, _ = city_sim("run", "oil_crisis", *SMALL, *options)
+    printed, results = json.loads(out), load_results("o")
+    assert (status, printed["seed"], printed["summary"]) == (0, 5, results.summary)
+    assert setup_of(results.scenario).city["wind"] == "windy"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["oil_crsis"], "Did you mean oil_crisis?"),
+        (["baseline", "--set", "policy.incom_tax=0.1"], "Did you mean income_tax?"),
+        (["baseline", "--set", "policy.income_tax"], "KEY=VALUE"),
+        (["baseline", "--years", "1", "--months", "1"], "not both"),
+        (["baseline", "--years", "0"], "from 1 to 200"),
+        (["baseline", "--seed", "one"], "--seed"),
+    ],
+)
+def test_bad_input_exits_2_before_anything_is_written(city_sim, arguments, words):
+    status, out, err = city_sim("run", *arguments)
+    assert (status, out, list(Path().iterdir())) == (2, "", [])
+    assert words in err
+    assert "Traceback" not in err
+
+
+def test_a_failed_run_exits_1_and_leaves_the_earlier_one(city_sim, monkeypatch):
+    city_sim("run", "baseline", *SMALL, "--no-report", "--out", "o")
+    before = Path("o/run.json").read_bytes()
+    monkeypatch.setattr("city_sim.economy.payroll.pay_wages", lambda _: 1 / 0)
+    status, _, err = city_sim("run", "baseline", *SMALL, "--out", "o", "--force")
+    assert (status, "ZeroDivisionError" in err) == (1, True)
+    assert Path("o/run.json").read_bytes() == before
+
+
+def test_check_says_what_changes(city_sim):
+    _, out, _ = city_sim("check", "oil_crisis", "--set", "params.energy.carbon_g_per_kwh.coal=700")
+    assert "years = 6 (default: 10)" in out
+    assert "params.energy.carbon_g_per_kwh.coal = 700 (default: 820)" in out
+    assert "2029-03-01  oil_crisis: months = 18" in out
+    assert "changes nothing" in city_sim("check", "baseline")[1]
+
+
+def test_scenarios_and_params(city_sim):
+    listed = city_sim("scenarios")[1]
+    assert all(f"{name}\n" in listed for name in built_in_scenarios())
+    assert "policy.income_tax = 0.2" in city_sim("params")[1]
+    assert "basis:  calibration" in city_sim("params", "Wind shadow")[1]
+    assert "62,500 kWh/h" in " ".join(city_sim("params", "neighbours")[1].split())
+    assert city_sim("params", "zzzz")[0] == 2
+
+
+def test_the_starter_is_valid_with_every_example_switched_on(city_sim):
+    assert city_sim("init", "mine.toml")[0] == city_sim("check", "mine.toml")[0] == 0
+    head, _, examples = Path("mine.toml").read_text().partition("each of its lines.")
+    Path("mine.toml").write_text(head + re.sub(r"(?m)^# ", "", examples))
+    assert len(setup_of(load_scenario("mine.toml")).events) == examples.count("[[events]]")
+    assert city_sim("init", "mine.toml")[0] == 2
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["check", "oil_crisis"], ["params", "wind"]])
+def test_reading_commands_import_neither_mesa_nor_numba(arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "city_sim", *arguments]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "typer" in imported
+    assert not re.search(r"\| +(mesa|numba|polars)$", imported, re.MULTILINE)

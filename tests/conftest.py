@@ -1,0 +1,18 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+# Set before numba is imported: without it, a wrong index in a kernel reads or writes silently.
+os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+
+pytest.register_assert_rewrite("tests.helpers")
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")

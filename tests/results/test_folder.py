@@ -1,0 +1,108 @@
+import json
+import re
+import shutil
+
+import numpy as np
+import pytest
+
+from city_sim import InputError, load_results
+from city_sim.results import folder as folder_module
+from city_sim.results.economy_tables import gini
+from tests.helpers import assert_same_tables, bare, building, town
+
+
+@pytest.fixture(scope="module")
+def city():
+    city = town(300)
+    city.run(2)
+    return city
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_a_run_folder_reads_back(city, tmp_path):
+    out = tmp_path / "née [1]" / "run"
+    assert_same_tables(city.save(out, report=False), load_results(out))
+    facts = json.loads((out / "run.json").read_text())
+    assert (facts["format_version"], facts["seed"], facts["summary"]["months"]) == (1, 1, 2)
+    assert facts["seconds"]["simulate"] > 0
+    assert list(out.parent.iterdir()) == [out]
+
+
+def test_force_replaces_a_run_and_keeps_the_users_own_files(city, tmp_path):
+    city.save(tmp_path)
+    (tmp_path / "notes.txt").write_text("mine")
+    with pytest.raises(InputError, match="--force"):
+        city.save(tmp_path)
+    city.save(tmp_path, report=False, force=True)
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+    assert not (tmp_path / "report.html").exists()
+
+
+@pytest.mark.parametrize("name", ["thesis.doc", "run.json"])
+def test_force_never_touches_a_folder_that_is_not_a_run(city, tmp_path, name):
+    (tmp_path / name).write_text('{"format_version": 1}')
+    for target in (tmp_path, tmp_path / name, tmp_path / name / "below"):
+        with pytest.raises(InputError):
+            city.save(target, force=True)
+    assert contents(tmp_path) == {name: b'{"format_version": 1}'}
+
+
+@pytest.mark.parametrize("failing_move", [None, 3, 20])
+def test_a_failed_write_leaves_the_earlier_run_whole(city, tmp_path, monkeypatch, failing_move):
+    out = tmp_path / "run"
+    city.save(out, report=False)
+    before, moves, move = contents(out), [], shutil.move
+
+    def disk_full(*_):
+        raise OSError(28, "No space left on device")
+
+    def flaky_move(source, target):
+        moves.append(source)
+        return disk_full() if len(moves) == failing_move else move(source, target)
+
+    monkeypatch.setattr(shutil, "move", flaky_move)
+    if failing_move is None:
+        monkeypatch.setattr(folder_module, "write_checkpoint", disk_full)
+    other = bare()
+    other.run()
+    with pytest.raises(OSError, match="No space"):
+        other.save(out, report=False, force=True)
+    assert contents(out) == before
+    assert list(tmp_path.iterdir()) == [out]
+
+
+def test_a_damaged_or_newer_folder_is_refused_by_name(city, tmp_path):
+    city.save(tmp_path, report=False)
+    (tmp_path / "companies.parquet").write_bytes(b"PAR1")
+    with pytest.raises(InputError, match=r"companies\.parquet"):
+        load_results(tmp_path)
+    facts = json.loads((tmp_path / "run.json").read_text())
+    (tmp_path / "run.json").write_text(json.dumps(facts | {"format_version": 99}))
+    with pytest.raises(InputError, match="format 99"):
+        load_results(tmp_path)
+
+
+def test_the_report_stands_alone_and_keeps_users_text_as_text(tmp_path):
+    text = "<script>alert(1)</script>"
+    city = bare(
+        building("wind_farm"),
+        building("transmission_tower"),
+        title=text,
+        description=text,
+        params__region__buyers=[{"name": text, "wants": "wind", "kwh_day": 9, "via": ["north"]}],
+    )
+    city.run()
+    city.save(tmp_path)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "<script" not in page
+    assert page.count("&lt;script&gt;") == 4
+    assert set(re.findall(r'(?:src|href)="(.{5})', page)) == {"data:"}
+    assert all(words in page for words in ("Power Exports", "Fuel Purchases", "62,500"))
+
+
+def test_gini():
+    assert gini(np.array([0, 0, 0, 8])) == 0.75
+    assert gini(np.array([3, 3])) == 0

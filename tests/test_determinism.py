@@ -1,0 +1,93 @@
+import os
+import subprocess
+import sys
+from datetime import date
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from city_sim import City, load_results, load_scenario
+from city_sim.results.checkpoint import read_checkpoint, restore_checkpoint
+from tests.helpers import assert_same_tables, building, event, town
+
+EVENTS = [
+    event("2027-06-16", "oil_crisis", months=3),
+    event("2027-06-16", "policy", set={"income_tax": 0.4, "efficiency_programme": True}),
+    event("2027-06-16", "build", building=building("apartments", at=[90, 90], size=[30, 30])),
+    event("2027-06-16", "build", building=building("nuclear_plant", build_months=9), bond=True),
+    event("2027-06-16", "close_companies", sector="C", jobs=50),
+    event("2027-06-16", "outage", plant="wind_farm", months=9),
+]
+
+
+def run_in_a_new_process(scenario, out, *options, **environment):
+    command = [sys.executable, "-m", "city_sim", "run", scenario, "--out", out, "--no-report"]
+    subprocess.run(
+        [*command, *options], env=os.environ | environment, check=True, capture_output=True
+    )
+    return load_results(out)
+
+
+@pytest.mark.parametrize("threads", ["1", "4"])
+def test_the_resolved_scenario_replays_in_a_new_process_with_any_thread_count(tmp_path, threads):
+    city = town(seed=7, events=EVENTS)
+    city.run(9)
+    first = city.save(tmp_path / "first", report=False)
+    names = ("NUMBA_NUM_THREADS", "POLARS_MAX_THREADS", "OMP_NUM_THREADS", "PYTHONHASHSEED")
+    settings = dict.fromkeys(names, threads)
+    second = run_in_a_new_process(tmp_path / "first/scenario.toml", tmp_path / "second", **settings)
+    assert_same_tables(first, second)
+    assert first.summary == second.summary
+
+
+def test_the_rules_give_the_same_books_without_the_compiler(tmp_path):
+    city = town(400, events=EVENTS)
+    compiled = city.run(8)
+    (tmp_path / "small.toml").write_text(compiled.scenario.to_toml(), encoding="utf-8")
+    plain = run_in_a_new_process(tmp_path / "small.toml", tmp_path / "out", NUMBA_DISABLE_JIT="1")
+    assert_frame_equal(compiled.city_monthly, plain.city_monthly, rel_tol=1e-6)
+
+
+def test_another_seed_gives_another_town():
+    assert not town(seed=1).run(2).city_monthly.equals(town(seed=2).run(2).city_monthly)
+
+
+@pytest.mark.parametrize("shock", EVENTS, ids=lambda shock: shock["kind"])
+def test_an_event_changes_nothing_before_its_date(shock):
+    quiet, shocked = town().run(7), town(events=[shock]).run(7)
+    for name, table in quiet.tables.items():
+        if name.endswith("_monthly") or name == "grid_daily":
+            column, limit = (
+                ("date", shock["on"]) if name == "grid_daily" else ("month", date(2027, 6, 1))
+            )
+            before = pl.col(column) < limit
+            assert_frame_equal(
+                table.filter(before), shocked.tables[name].filter(before), check_exact=True
+            )
+    assert not quiet.flows_monthly.equals(shocked.flows_monthly)
+
+
+def test_running_in_pieces_is_the_same_as_running_at_once():
+    city = town()
+    city.run(2)
+    for _ in range(10):
+        city.step()
+    assert city.results.grid_daily.height == 31 + 28 + 10
+    assert_same_tables(city.run(3), town().run(5))
+
+
+def test_the_checkpoint_holds_the_whole_state(tmp_path):
+    waits = event("2027-03-01", "build", building=building("nuclear_plant"))
+    later = event("2028-02-01", "build", building=building("house", count=30, build_months=0))
+    unbroken = town(events=[*EVENTS, waits, later])
+    unbroken.run(8)
+    unbroken.save(tmp_path, report=False)
+    resumed = City(load_scenario(tmp_path / "scenario.toml"))
+    restore_checkpoint(read_checkpoint(tmp_path / "checkpoint.npz"), resumed._grid, resumed._works)
+    expected, found = unbroken.run(10), resumed.run(10)
+    assert_frame_equal(expected.buildings, found.buildings, check_exact=True)
+    for name, table in found.tables.items():
+        if name.endswith("_monthly") or name == "grid_daily":
+            assert_frame_equal(expected.tables[name].tail(table.height), table, check_exact=True)
+    assert found.city_monthly.height == 10

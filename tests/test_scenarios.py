@@ -1,0 +1,53 @@
+"""Each built-in scenario shows what its name says."""
+
+from datetime import date
+
+import polars as pl
+
+from city_sim import City, load_scenario
+
+
+def run(name, **overrides):
+    return City(load_scenario(name, overrides)).run()
+
+
+def test_baseline_is_uneventful():
+    summary = run("baseline").summary
+    assert (summary["short_days"], summary["treasury_missed_usd"]) == (0, 0)
+    assert 0.035 <= summary["mean_unemployment_rate"] <= 0.08
+    assert 9_000 < summary["residents"] < 12_000
+    assert min(summary["companies_opened"], summary["companies_closed"]) > 50
+
+
+def test_oil_crisis_costs_jobs_and_then_passes():
+    def unemployment(results, year):
+        months = results.city_monthly.filter(pl.col("month").dt.year() == year)
+        return months["unemployment_rate"].mean()
+
+    crisis, calm = run("oil_crisis"), run("oil_crisis", events=[])
+    assert unemployment(crisis, 2030) > unemployment(calm, 2030) + 0.01
+    assert unemployment(crisis, 2032) < unemployment(crisis, 2030)
+
+
+def test_winter_brownout_is_short_in_january_but_not_in_april():
+    days = run("winter_brownout").grid_daily
+    short = days.filter(pl.col("delivered_kwh") < pl.col("demand_kwh"))["date"]
+    assert date(2028, 1, 15) in short
+    assert date(2028, 4, 15) not in short
+    assert set(days.filter(pl.col("dark_homes") > 0)["date"].dt.month()) == {1}
+
+
+def test_clean_current_is_won_only_with_a_clean_backup():
+    won = run("clean_current")
+    assert won.grid_monthly["carbon_label"][0] == "Mixed"
+    assert won.summary["clean_current_won"] > "2029-03-01"
+    coal_backup = run("clean_current", **{"events.3.set.backup_order": "cheapest"})
+    assert coal_backup.summary["clean_current"] == "under_review"
+
+
+def test_power_exporter_earns_more_with_each_tower():
+    days = run("power_exporter").grid_daily.filter(pl.col("date").dt.month() == 4)
+    yearly = days.group_by(pl.col("date").dt.year()).agg(pl.col("export_revenue_usd").sum())
+    earned = dict(yearly.rows())
+    assert 0 < earned[2028] < earned[2029] < earned[2030]
+    assert days["exported_kwh"].sum() > days["delivered_kwh"].sum()
