@@ -16,12 +16,15 @@ from city_sim.core.calendar import days_in_month
 from city_sim.core.errors import InputError
 from city_sim.core.kernel import Stopwatch
 from city_sim.economy import (
+    classes,
     closing,
     companies,
+    crime,
     events,
-    founding,
+    growth,
     hiring,
     households,
+    housing,
     incidents,
     markets,
     migration,
@@ -31,8 +34,12 @@ from city_sim.economy import (
     outsiders,
     payroll,
     population,
+    premises,
+    tourism,
     treasury,
+    trips,
     turnover,
+    water,
 )
 from city_sim.grid import award, billing, january, meters
 from city_sim.grid.grid import Grid, run_the_grid, start_a_new_month
@@ -44,6 +51,7 @@ from city_sim.results.results import Results
 from city_sim.scenario.document import LARGEST_SEED
 from city_sim.scenario.entries import LONGEST_RUN_MONTHS
 from city_sim.scenario.scenario import Scenario, as_run, setup_of
+from city_sim.town import districts
 from city_sim.town.generator import add_listed_buildings, generate_town
 from city_sim.town.tiles import tile_map
 from city_sim.town.town import Town
@@ -64,13 +72,13 @@ class City(mesa.Model):  # type: ignore[misc]
         if not isinstance(scenario, Scenario):
             raise InputError(f"City takes a Scenario, not {scenario!r}. Use load_scenario first.")
         seed = _whole("seed", scenario.seed if seed is None else seed, 0, LARGEST_SEED)
-        classes = choose_classes(agent_classes)
+        chosen = choose_classes(agent_classes)
         super().__init__(rng=seed)
         self._source = scenario
         self._town = Town(setup_of(scenario), seed)
         self._grid = Grid(self._town)
         self._works = orders.Works()
-        self._registry = Registry(self, self._grid, classes)
+        self._registry = Registry(self, self._grid, chosen)
         self._recorder = Recorder(self._grid)
         self._stopwatch = Stopwatch()
         self._failure: BaseException | None = None
@@ -85,7 +93,9 @@ class City(mesa.Model):  # type: ignore[misc]
         opening.open_first_companies(town, generate_town(town))
         build_starting_supply(grid)
         add_listed_buildings(town)
-        founding.open_departments(town)
+        premises.open_departments(town)
+        tourism.fill_the_hotels(town)
+        month.make_room_for_spells(town)
         opening.open_the_books(town)
         grid.buildings_changed()
 
@@ -98,6 +108,8 @@ class City(mesa.Model):  # type: ignore[misc]
             partial(incidents.feel_incidents, town),
             partial(january.print_january_forecast, grid),
             partial(run_the_grid, grid),
+            partial(trips.note_open_roads, town),
+            partial(tourism.guests_come_and_go, town),
         ]
 
     def _weekly(self) -> Steps:
@@ -111,12 +123,16 @@ class City(mesa.Model):  # type: ignore[misc]
         return [
             # The month's work and sales. Households spend last month's pay.
             partial(meters.read_meters, grid),
+            partial(districts.survey_districts, town),
+            partial(water.share_out_water, town),
+            partial(trips.count_trips, town),
+            partial(payroll.publish_living_costs, town),
             partial(payroll.count_the_work, town),
             partial(markets.companies_produce, town),
-            partial(households.call_the_roll, town),
             partial(households.households_spend, town),
             partial(markets.companies_buy_services, town),
-            partial(outsiders.outsiders_spend, town),
+            partial(tourism.visitors_spend, town),
+            partial(outsiders.landlords_and_contractors_spend, town),
             partial(treasury.commission_public_works, town),
             partial(markets.clear_markets, town),
             # Pay and bills.
@@ -129,20 +145,29 @@ class City(mesa.Model):  # type: ignore[misc]
             partial(orders.service_bonds, town, self._works),
             partial(treasury.review_the_budget, town),
             partial(households.households_take_stock, town),
-            # Who works where, and who lives here, next month.
+            partial(classes.rank_households, town),
+            # Who works where next month.
             partial(decisions.companies_close, agents),
+            grid.buildings_changed,
+            partial(districts.review_rents, town),
+            partial(premises.renew_leases_and_move, grid),
             partial(decisions.companies_plan_staff, agents),
             partial(turnover.lay_off_and_quit, town),
             partial(turnover.lose_and_regain_heart, town),
+            partial(decisions.founders_open_companies, agents),
+            partial(premises.open_departments, town),
+            # Who lives where.
+            partial(crime.face_hardship, town),
             partial(population.live_a_month, town),
             partial(households.call_the_roll, town),
+            partial(districts.cast_auras, town),
+            partial(housing.households_move, town),
             partial(decisions.households_leave, agents),
             partial(closing.hand_on_companies, town),
+            partial(housing.young_adults_leave_home, town),
             partial(migration.newcomers_arrive, town),
-            grid.buildings_changed,
-            partial(decisions.founders_open_companies, agents),
-            partial(founding.open_departments, town),
-            partial(households.call_the_roll, town),
+            partial(growth.developers_build, grid),
+            partial(tourism.advertise, town),
             grid.buildings_changed,
             # The books.
             partial(month.count_the_month, town),

@@ -10,7 +10,7 @@ from city_sim.core.names import Rung, Sector, label
 from city_sim.core.tables import NO_ROW, Ints, Record
 from city_sim.economy.closing import reason_to_close
 from city_sim.economy.companies import planned_staff
-from city_sim.town.layouts import CloseReason
+from city_sim.town.layouts import CloseReason, Obstacle
 from city_sim.town.town import Town
 
 
@@ -83,6 +83,11 @@ class Company(TableAgent):
     def power_share(self) -> float:
         """The share of its draw that it got on the last day simulated."""
         return self._registry.grid.power_share(self._premises)
+
+    @property
+    def obstacle(self) -> str | None:
+        """If it was hard to reach last month, why: no_road, traffic, parking or no_bus."""
+        return label(Obstacle(self._record.obstacle)) if self._record.obstacle else None
 
     def plans_staff(self) -> int:
         """How many people to employ next month, from 1 to its seats."""

@@ -2,8 +2,10 @@
 
 from city_sim.agents.base import TableAgent, usd
 from city_sim.agents.person import Person
+from city_sim.core.names import label
 from city_sim.core.tables import Record
 from city_sim.economy.migration import leaves_town
+from city_sim.town.layouts import Housing, IncomeClass
 
 
 class Household(TableAgent):
@@ -36,7 +38,17 @@ class Household(TableAgent):
 
     @property
     def rent_usd(self) -> float:
-        return usd(self._home.rent_cents)
+        return usd(self._record.rent_cents)
+
+    @property
+    def income_class(self) -> str:
+        """lower, middle, upper or high_net_worth, as at the last close."""
+        return label(IncomeClass(self._record.income_class))
+
+    @property
+    def housing(self) -> str:
+        """housed, sheltered or on_the_street."""
+        return label(Housing(self._record.housing))
 
     @property
     def is_dark(self) -> bool:

@@ -68,7 +68,7 @@ def _searchable(text: str) -> str:
 
 def _print_parameter(parameter: Parameter) -> None:
     print(parameter.key)
-    print_wrapped(parameter.description + ("" if parameter.in_use else " No rule reads it."))
+    print_wrapped(parameter.description)
     value = parameter.value
     if isinstance(value, list) and isinstance(value[0], dict):
         for entry in value:

@@ -65,6 +65,19 @@ class Luck(IntEnum):
     DEATH = auto()
     ARRIVAL = auto()
     DEPARTURE = auto()
+    ABSENCE = auto()
+    LEASE = auto()
+    MOVING_UP = auto()
+    MOVING_LOOK = auto()
+    STARTUP = auto()
+    MARKET_SIZE = auto()
+    HOME_PLACE = auto()
+    HOME_LOOK = auto()
+    LEAVING_HOME = auto()
+    CRIME = auto()
+    VICTIM_PLACE = auto()
+    EXPOSURE = auto()
+    FIRST_SPELL = auto()
 
 
 def days_luck(seed: int, day: int) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 
 from city_sim.core.errors import BooksError
 from city_sim.core.kernel import kernel
-from city_sim.core.names import SECTOR_COUNT, label
+from city_sim.core.names import MARKET_COUNT, label
 from city_sim.core.tables import Ints, Record, record_type
 
 CENTS_PER_USD = 100
@@ -78,6 +78,10 @@ class Purpose(IntEnum):
     NEWCOMERS_SAVINGS = auto()
     LEAVERS_SAVINGS = auto()
     ESTATES = auto()
+    RENT_ARREARS = auto()
+    PRIVATE_SERVICES = auto()
+    THEFT = auto()
+    LEAVING_HOME = auto()
 
 
 ACCOUNT = record_type(cents=np.int64, holder=np.int8)
@@ -85,7 +89,7 @@ _FLOWS = (np.int64, (len(Holder), len(Holder), len(Purpose)))  # payer, payee, p
 LEDGER = record_type(
     treasury=ACCOUNT,
     outside=ACCOUNT,
-    tills=(ACCOUNT, SECTOR_COUNT),
+    tills=(ACCOUNT, MARKET_COUNT),
     opening_cents=(np.int64, len(Holder)),
     paid_cents=_FLOWS,
     missed_cents=_FLOWS,

@@ -23,6 +23,8 @@ class Sector(IntEnum):
 
 SECTOR_LETTERS = tuple(sector.name for sector in Sector)
 SECTOR_COUNT = len(Sector)
+LODGING = SECTOR_COUNT  # each sector has a market, and hotel rooms have one more
+MARKET_COUNT = SECTOR_COUNT + 1
 SECTOR_NAMES = {
     "A": "Farms",
     "C": "Factories",

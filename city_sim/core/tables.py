@@ -57,8 +57,10 @@ def new_record(layout: np.dtype[Any]) -> Record:
 class Table:
     """Rows with an `id` and an `alive` flag. A dead row is used again; its id never is."""
 
-    def __init__(self, layout: np.dtype[Any], links: tuple[str, ...] = ()) -> None:
-        self._links = links
+    def __init__(
+        self, layout: np.dtype[Any], links: tuple[str, ...] = (), reuse: bool = True
+    ) -> None:
+        self._links, self._reuse = links, reuse
         self._store = new_rows(layout, 0)
         self.rows: Rows = self._store
         self.next_id = 1
@@ -67,7 +69,7 @@ class Table:
         """Makes `count` blank rows alive and returns their positions. `rows` may move."""
         if count == 0:
             return np.empty(0, np.int64)
-        reused = np.flatnonzero(~self.rows["alive"])[:count]
+        reused = np.flatnonzero(~self.rows["alive"])[: count if self._reuse else 0]
         used = len(self.rows)
         self._grow_to(used + count - len(reused))
         added = np.concatenate([reused, np.arange(used, len(self.rows))])

@@ -8,9 +8,9 @@ from city_sim.core.kernel import kernel
 from city_sim.core.ledger import Purpose, pay, whole_cents
 from city_sim.core.names import SECTOR_NAMES, Sector
 from city_sim.core.tables import NO_ROW, Flags, Ints, Record, Rows
-from city_sim.economy.jobs import end_job, is_working
+from city_sim.economy.jobs import end_job, end_spell, is_working
 from city_sim.economy.worth import trade_wage_cents
-from city_sim.town.layouts import CloseReason, Status
+from city_sim.town.layouts import CloseReason, SpellEnd, Status
 from city_sim.town.town import Town
 
 
@@ -118,8 +118,11 @@ def shut_down_jobs(town: Town, letter: str, jobs: int) -> None:
 
 
 @kernel
-def leave_work(person: Record, companies: Rows, household: Record, world: Record) -> None:
+def leave_work(
+    person: Record, why: SpellEnd, companies: Rows, household: Record, spells: Rows, world: Record
+) -> None:
     """For someone who retires, dies or moves away. Outside investors buy an owner's stake."""
+    end_spell(person, why, spells, world)
     if not is_working(person):
         return
     company = companies[person.employer]

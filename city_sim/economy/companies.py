@@ -40,11 +40,13 @@ def _settle_up(rows: Ints, companies: Rows, people: Rows, households: Rows, worl
         costs = company.goods_cents + company.wages_cents + company.bills_cents
         company.profit_cents = company.revenue_cents - costs
         company.loss_months = company.loss_months + 1 if company.profit_cents < 0 else 0
-        household = households[people[company.owner].household]
+        owner = people[company.owner]
+        household = households[owner.household]
         pay_owner(company, household, world)
         if is_anniversary(company):
             share_out_surplus(company, household, world)
             drift_productivity(company, world)
+        apply_talent(company, owner, world.params)
         review_custom(company, world)
         company.worth_cents = worth_cents(company, world)
 
@@ -56,7 +58,7 @@ def is_anniversary(company: Record) -> bool:
 
 @kernel
 def pay_bills(company: Record, world: Record) -> None:
-    """Rent, the power that went into what it sold, and once a year its licence."""
+    """Rent, the power that went into what it made, and once a year its licence."""
     ledger, policy = world.ledger, world.policy
     pay_company_bill(company, ledger.outside, Purpose.RENT, company.rent_cents, world)
     company.power_kwh = company.capacity * world.params.kwh_per_unit_by_sector[company.sector]
@@ -95,14 +97,21 @@ def drift_productivity(company: Record, world: Record) -> None:
     """Each year a company gets better or worse at its trade, with a pull back to the ordinary."""
     drift = world.params.productivity_drift
     shock = drift.yearly_spread * normal(world.now, Luck.PRODUCTIVITY, company.id)
-    company.productivity = company.productivity**drift.persistence * math.exp(shock)
+    company.knack = company.knack**drift.persistence * math.exp(shock)
+
+
+@kernel
+def apply_talent(company: Record, head: Record, params: Record) -> None:
+    """A more talented head makes it a little better still."""
+    company.productivity = company.knack * (1 + params.ceo_talent_effect * (2 * head.talent - 1))
 
 
 @kernel
 def review_custom(company: Record, world: Record) -> None:
-    """Regulars grow towards what the company can serve, and fewer stay when it runs out."""
+    """Regulars grow towards what the company can serve, and leave if it runs out or is cut off."""
     params = world.params
     served = company.sold / company.demand if company.demand > company.sold else 1.0
+    served *= company.customer_access
     company.regulars += (
         company.capacity * served - company.regulars
     ) / params.months_to_win_regulars
@@ -111,24 +120,31 @@ def review_custom(company: Record, world: Record) -> None:
 
 @kernel
 def worth_cents(company: Record, world: Record) -> int:
-    """The highest wage at which one more worker pays, at this month's prices and power."""
-    brings = worker_brings_usd(company.sector, company.productivity * company.power_share, world)
+    """The highest wage at which one more worker pays, at this month's prices, power and access."""
+    brings = worker_brings_usd(company.sector, company.productivity * company.output_share, world)
     return to_cents(brings / wage_overhead(world.params))
+
+
+@kernel
+def staff_needed(company: Record, world: Record) -> float:
+    """The workers that it could keep busy, whatever room it has."""
+    params, sector = world.params, company.sector
+    per_worker = params.monthly_output_per_worker_by_sector[sector] * company.productivity
+    if per_worker * company.output_share == 0:
+        return float(company.planned_staff)
+    demand = company.outside_demand if is_exporter(sector) else company.usual_demand
+    return float(demand / (per_worker * company.output_share) * (1 + params.staffing_slack))
 
 
 @kernel
 def planned_staff(company: Record, seats: int, world: Record) -> int:
     """A company that sells out keeps or adds staff. Only unsold goods make it plan fewer."""
-    params = world.params
-    per_worker = params.monthly_output_per_worker_by_sector[company.sector] * company.productivity
-    if is_exporter(company.sector) or per_worker * company.power_share == 0:
-        return int(seats if is_exporter(company.sector) else company.planned_staff)
-    needed = company.usual_demand / (per_worker * company.power_share)
+    needed = min(seats, staff_needed(company, world))
     plan: int = company.planned_staff
     if company.sold >= company.capacity:
-        plan = max(plan, min(seats, round(needed * (1 + params.staffing_slack))))
-    elif company.months_open > params.months_to_win_regulars:
-        plan = min(plan, math.ceil(min(seats, needed * (1 + params.staffing_slack))))
+        plan = max(plan, round(needed))
+    elif company.months_open > world.params.months_to_win_regulars or is_exporter(company.sector):
+        plan = min(plan, math.ceil(needed))
     return max(1, min(plan, seats))
 
 

@@ -7,10 +7,22 @@ import numpy as np
 
 from city_sim.core.names import Side, Source, labels
 from city_sim.economy.closing import shut_down_jobs
+from city_sim.economy.demolition import demolish
 from city_sim.economy.incidents import start_incident
-from city_sim.economy.orders import Order, Works, start_what_can_be_paid_for
+from city_sim.economy.orders import Order, Works, borrow, start_what_can_be_paid_for
 from city_sim.grid.grid import Grid
-from city_sim.scenario.events import Build, CloseCompanies, Incident, Outage, SetPolicy, TurnTower
+from city_sim.scenario.events import (
+    Borrow,
+    Build,
+    CloseCompanies,
+    CloseRoad,
+    Demolish,
+    Incident,
+    OpenRoad,
+    Outage,
+    SetPolicy,
+    TurnTower,
+)
 from city_sim.scenario.scenario import Setup
 from city_sim.scenario.writing import toml_text
 from city_sim.town.buildings import named, oldest_first
@@ -41,6 +53,12 @@ def apply_todays_events(grid: Grid, works: Works, diary: Diary) -> None:
                 start_what_can_be_paid_for(grid, works)
             case CloseCompanies():
                 shut_down_jobs(town, event.sector, event.jobs)
+            case Demolish():
+                demolish(town, event)
+            case Borrow():
+                borrow(town, works, event.amount_usd)
+            case CloseRoad() | OpenRoad():
+                _change_road(town, event)
             case Outage():
                 _start_outage(town, event)
             case TurnTower():
@@ -84,3 +102,16 @@ def _turn_towers(town: Town, event: TurnTower) -> None:
     buildings["faces"][rows] = Side[event.to.upper()]
     text = f"{len(rows):,} of {event.count:,} tower(s) turned from {event.tower} to {event.to}."
     town.note("event", text, warning=len(rows) < event.count)
+
+
+def _change_road(town: Town, event: CloseRoad | OpenRoad) -> None:
+    roads, streets = town.roads.rows, town.setup.streets
+    rows = streets.named_roads[event.road]
+    if isinstance(event, OpenRoad):
+        roads["closed_until"][rows], change = 0, "opens"
+    else:
+        roads["closed_until"][rows] = np.maximum(
+            roads["closed_until"][rows], event.ends.toordinal()
+        )
+        change = "closes" if event.ends == date.max else f"closes until {event.ends}"
+    town.note("event", f"The road {', '.join(map(streets.road_name, rows))} {change}.")

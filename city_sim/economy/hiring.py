@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from city_sim.core.draws import Luck, happens, uniform
+from city_sim.core.draws import Luck, uniform
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import whole_cents
 from city_sim.core.rings import make_ring, pick_from_ring
 from city_sim.core.tables import NO_ROW, Flags, Record, Rows, new_rows, record_type
-from city_sim.economy.jobs import end_job, start_job
+from city_sim.economy.jobs import end_job, end_spell, start_job
 from city_sim.economy.seekers import reservation_wage_cents
-from city_sim.economy.worth import trade_wage_cents
+from city_sim.economy.trips import connections
+from city_sim.economy.worth import offer_wage_cents
 from city_sim.town.buildings import tiles_apart
-from city_sim.town.layouts import Status
+from city_sim.town.layouts import Housing, SpellEnd, Status
 from city_sim.town.town import Town
 
 APPLICATION = record_type(
@@ -31,7 +32,7 @@ def review_offer(company: Record, world: Record) -> None:
     An opening whose worker would cost more than they bring in is withdrawn, even when sold out.
     """
     params, today = world.params, world.now.day
-    usual = trade_wage_cents(company.sector, world)
+    usual = offer_wage_cents(company, world)
     wanted = max(0, company.planned_staff - company.staff)
     if not company.civic and usual > company.worth_cents:
         wanted = 0
@@ -71,6 +72,7 @@ def collect_applications(town: Town) -> Rows:
         found,
         lookers,
         ring,
+        connections(town),
         people,
         town.households.rows,
         companies,
@@ -88,26 +90,26 @@ def _find_lookers(people: Rows, world: Record) -> Rows:
     chance = world.params.weekly_on_the_job_search_chance
     for row in range(len(people)):
         person = people[row]
-        if person.alive and (
-            person.status == Status.SEEKING
-            or (
-                person.status == Status.EMPLOYED
-                and happens(world.now, Luck.LOOKS_AROUND, person.id, chance)
-            )
-        ):
-            lookers[count] = row
-            count += 1
+        # No branches: this passes over everyone every week, and a wrong guess is slow.
+        curious = uniform(world.now, Luck.LOOKS_AROUND, person.id, 0) < chance
+        looks = (person.status == Status.SEEKING) | ((person.status == Status.EMPLOYED) & curious)
+        lookers[count] = row
+        count += person.alive & looks
     return lookers[:count]
 
 
 @kernel
-def applicant_rank(person: Record, company: Record, world: Record) -> float:
-    """Lower is better: the right skills first, then former staff, then the shortest spell."""
+def applicant_rank(person: Record, household: Record, company: Record, world: Record) -> float:
+    """Lower is better: the right skills first, then former staff, then the shortest spell.
+
+    A criminal record, or having no address, moves it down. A shelter bed is an address.
+    """
+    marks = int(person.has_record) + int(household.housing == Housing.ON_THE_STREET)
     spell = 0 if person.status == Status.EMPLOYED else world.now.day - person.jobless_since
     tie_break = uniform(world.now, Luck.SHORTLIST, person.id, company.id)
     within_tier = 1 - 1 / (1 + spell + tie_break)
     tier = 2 * (person.trade != company.sector) + (person.last_employer_id != company.id)
-    return float(tier + within_tier)
+    return float(tier + within_tier + marks * world.params.ranks_lost_per_mark)
 
 
 @kernel
@@ -115,6 +117,7 @@ def _apply(
     found: Rows,
     lookers: Rows,
     ring: Rows,
+    connected: Flags,
     people: Rows,
     households: Rows,
     companies: Rows,
@@ -143,10 +146,11 @@ def _apply(
                 if (pays, -distance) > (chosen_pays, -nearest):
                     chosen, chosen_pays, nearest = seen, pays, distance
             company = companies[chosen]
-            if company.offers_left > 0 and chosen != person.employer:
+            reachable = connected[household.district, company.district]
+            if reachable and company.offers_left > 0 and chosen != person.employer:
                 entry = found[count]
                 entry.person, entry.company = row, chosen
-                entry.rank = applicant_rank(person, company, world)
+                entry.rank = applicant_rank(person, household, company, world)
                 entry.wage_cents = company.wage_offer_cents
                 count += 1
     return count
@@ -174,12 +178,19 @@ def _choose_applicants(applications: Rows, people: Rows, companies: Rows, today:
 
 
 def hire(town: Town, offers: Rows, accepted: Flags) -> None:
-    _hire(offers, accepted, town.people.rows, town.households.rows, town.companies.rows, town.world)
+    people, households, companies = town.people.rows, town.households.rows, town.companies.rows
+    _hire(offers, accepted, people, households, companies, town.spells, town.world)
 
 
 @kernel
 def _hire(
-    offers: Rows, accepted: Flags, people: Rows, households: Rows, companies: Rows, world: Record
+    offers: Rows,
+    accepted: Flags,
+    people: Rows,
+    households: Rows,
+    companies: Rows,
+    spells: Rows,
+    world: Record,
 ) -> None:
     today = world.now.day
     for index in range(len(offers)):
@@ -192,11 +203,12 @@ def _hire(
                 person.last_offer_on = today  # a lower offer gives no heart to go on looking
             company.offers_left += 1
             continue
+        end_spell(person, SpellEnd.HIRED, spells, world)
         if person.employer != NO_ROW:
             end_job(person, companies[person.employer], households[person.household], False, world)
             world.tally.quits += 1
         start_job(person, company, offer.company, offer.wage_cents, today)
         company.openings -= 1
-        company.wage_offer_cents = trade_wage_cents(company.sector, world)
+        company.wage_offer_cents = offer_wage_cents(company, world)
         company.empty_since = today
         world.tally.hires += 1

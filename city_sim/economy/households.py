@@ -3,39 +3,35 @@
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import CENTS_PER_USD, Purpose, pay, to_cents, whole_cents
 from city_sim.core.names import Sector
-from city_sim.core.tables import Record, Rows
-from city_sim.town.layouts import Status
+from city_sim.core.tables import Ints, Record, Rows
+from city_sim.economy.classes import is_high_net_worth
+from city_sim.economy.housing import asking_rent_cents
+from city_sim.economy.jobs import is_jobless
+from city_sim.town.layouts import Housing, IncomeClass, Status
 from city_sim.town.town import Town
 
 
 def call_the_roll(town: Town) -> None:
-    """Counts each household's members, and prices its basics."""
-    _call_the_roll(town.people.rows, town.households.rows, town.buildings.rows, town.world)
+    """Counts each household's members."""
+    _call_the_roll(town.people.rows, town.households.rows, town.day)
 
 
 @kernel
-def _call_the_roll(people: Rows, households: Rows, buildings: Rows, world: Record) -> None:
+def _call_the_roll(people: Rows, households: Rows, today: int) -> None:
     for household in households:
         household.adults = household.children = household.drivers = household.workers = 0
-        household.owners = household.retirees = household.longest_spell_days = 0
+        household.owners = household.longest_spell_days = 0
     for person in people:
-        if not person.alive:
-            continue
-        household = households[person.household]
-        if person.status == Status.CHILD:
-            household.children += 1
-            continue
-        household.adults += 1
-        household.drivers += person.drives
-        household.workers += person.employer >= 0
-        household.owners += person.status == Status.OWNER
-        household.retirees += person.status == Status.RETIRED
-        if person.status == Status.SEEKING or person.status == Status.DISCOURAGED:
-            spell = world.now.day - person.jobless_since
-            household.longest_spell_days = max(household.longest_spell_days, spell)
-    for household in households:
-        if household.alive:
-            household.basics_cents = basics_cents(household, buildings[household.home], world)
+        if person.alive:
+            household, adult = households[person.household], person.status != Status.CHILD
+            household.children += not adult
+            household.adults += adult
+            household.drivers += adult & person.drives
+            household.workers += person.employer >= 0
+            household.owners += person.status == Status.OWNER
+            if is_jobless(person):
+                spell = today - person.jobless_since
+                household.longest_spell_days = max(household.longest_spell_days, spell)
 
 
 @kernel
@@ -58,7 +54,9 @@ def basics_cents(household: Record, home: Record, world: Record) -> int:
     """A month's cost of living besides rent, at this month's prices."""
     costs, incidents = world.params.cost_of_living, world.incidents
     each = (costs.food + costs.clothes) * incidents.freight + costs.phone + costs.fun
-    for_the_home = power_bill_usd(home, world) + costs.utilities + costs.internet
+    for_the_home = 0.0
+    if household.housing == Housing.HOUSED:
+        for_the_home = power_bill_usd(home, world) + costs.utilities + costs.internet
     petrol = household.drivers * costs.petrol * incidents.petrol
     return to_cents(adult_equivalents(household, world.params) * each + for_the_home + petrol)
 
@@ -72,29 +70,65 @@ def budget_cents(household: Record, rent_cents: int, world: Record) -> int:
 
 
 def households_spend(town: Town) -> None:
-    _spend(town.households.rows, town.buildings.rows, town.world)
+    _spend(town.households.rows, town.buildings.rows, town.roads.districts, town.world)
 
 
 @kernel
-def _spend(households: Rows, buildings: Rows, world: Record) -> None:
-    ledger = world.ledger
+def draw_on_savings(household: Record, needed_cents: int, world: Record) -> None:
+    available = min(needed_cents - household.cash.cents, household.nest_egg.cents)
+    if available > 0:
+        pay(world.ledger, household.nest_egg, household.cash, Purpose.WITHDRAWALS, available)
+
+
+@kernel
+def pay_rent(household: Record, world: Record) -> None:
+    """Rent comes first. What is missed is owed, and paid from whatever the basics leave."""
+    ledger, cash = world.ledger, household.cash
+    missed = household.rent_cents - pay(
+        ledger, cash, ledger.outside, Purpose.RENT, household.rent_cents
+    )
+    household.missed_cents += missed
+    repaid = min(household.arrears_cents, cash.cents - household.basics_cents)
+    if repaid > 0:
+        household.arrears_cents -= pay(ledger, cash, ledger.outside, Purpose.RENT_ARREARS, repaid)
+    household.arrears_cents += missed
+
+
+@kernel
+def pay_for_wealth(household: Record, world: Record) -> None:
+    """Security, lawyers and assistants, bought once a household from office support firms."""
+    ledger, cents = world.ledger, to_cents(world.params.high_net_worth_expenses)
+    tax = whole_cents(cents * world.policy.sales_tax)
+    spent = pay(ledger, household.nest_egg, ledger.tills[Sector.N], Purpose.PRIVATE_SERVICES, cents)
+    spent += pay(ledger, household.nest_egg, ledger.treasury, Purpose.SALES_TAX, tax)
+    household.spending_cents += spent
+
+
+@kernel
+def _spend(households: Rows, buildings: Rows, districts: Rows, world: Record) -> None:
     for household in households:
         if not household.alive:
             continue
         home, cash = buildings[household.home], household.cash
-        shortfall = home.rent_cents + household.basics_cents - cash.cents
-        if shortfall > 0:
-            available = min(shortfall, household.nest_egg.cents)
-            pay(ledger, household.nest_egg, cash, Purpose.WITHDRAWALS, available)
-        rent = pay(ledger, cash, ledger.outside, Purpose.RENT, home.rent_cents)
-        household.missed_cents += home.rent_cents - rent
+        if household.housing == Housing.HOUSED:
+            household.rent_cents, household.dark_days = (
+                asking_rent_cents(home, districts),
+                home.dark_days,
+            )
+        household.basics_cents = basics_cents(household, home, world)
+        needed = household.rent_cents + household.basics_cents
+        draw_on_savings(household, needed + household.arrears_cents, world)
+        household.went_short = cash.cents < needed
+        pay_rent(household, world)
         before = cash.cents
-        budget = budget_cents(household, home.rent_cents, world)
-        income_usd = max(0, household.usual_income_cents - home.rent_cents) / CENTS_PER_USD
+        budget = budget_cents(household, household.rent_cents, world)
+        income_usd = max(0, household.usual_income_cents - household.rent_cents) / CENTS_PER_USD
         buy_necessities(household, home, income_usd, world)
         left_usd = min(cash.cents, max(0, budget - (before - cash.cents))) / CENTS_PER_USD
         spend_the_rest(household, left_usd, income_usd, world)
         household.spending_cents += before - cash.cents
+        if household.income_class == IncomeClass.HIGH_NET_WORTH:
+            pay_for_wealth(household, world)
     _send_away_freight_and_online_orders(world)
 
 
@@ -130,13 +164,15 @@ def buy_necessities(household: Record, home: Record, income_usd: float, world: R
     people, shops = adult_equivalents(household, world.params), ledger.tills[Sector.G]
     food = max(people * costs.food, income_usd * shares.groceries)
     goods = _buy(household, shops, Purpose.GROCERIES, food * incidents.freight, world)
-    power = power_bill_usd(home, world)
-    household.power_bill_cents += to_cents(power)
-    _pay_bill(household, ledger.treasury, Purpose.POWER_BILLS, power, world)
-    utilities = costs.utilities + costs.internet + people * costs.phone
+    utilities = people * costs.phone
+    if household.housing == Housing.HOUSED:
+        power, utilities = power_bill_usd(home, world), utilities + costs.utilities + costs.internet
+        household.energy_cents += _pay_bill(
+            household, ledger.treasury, Purpose.POWER_BILLS, power, world
+        )
     _pay_bill(household, ledger.outside, Purpose.UTILITIES, utilities, world)
     petrol = household.drivers * costs.petrol * incidents.petrol
-    _buy(household, ledger.outside, Purpose.PETROL, petrol, world)
+    household.energy_cents += _buy(household, ledger.outside, Purpose.PETROL, petrol, world)
     clothes = max(people * costs.clothes, income_usd * shares.clothes)
     goods += _buy(household, shops, Purpose.CLOTHES, clothes * incidents.freight, world)
     if incidents.freight > 1:
@@ -195,8 +231,11 @@ def _take_stock(households: Rows, world: Record) -> None:
 
 
 @kernel
-def top_up_cash(household: Record, world: Record) -> None:
-    """For a household that has just arrived: part of its savings is cash."""
-    wanted = max(0, cash_wanted_cents(household) - household.cash.cents)
-    available = min(wanted, household.nest_egg.cents)
-    pay(world.ledger, household.nest_egg, household.cash, Purpose.WITHDRAWALS, available)
+def settle_in(rows: Ints, households: Rows, buildings: Rows, world: Record) -> None:
+    """For households that have just arrived: part of their savings is cash."""
+    for row in rows:
+        household = households[row]
+        household.basics_cents = basics_cents(household, buildings[household.home], world)
+        draw_on_savings(household, cash_wanted_cents(household), world)
+        if is_high_net_worth(household, world.params):
+            household.income_class = IncomeClass.HIGH_NET_WORTH

@@ -3,8 +3,8 @@
 from city_sim.core.calendar import DAYS_PER_MONTH
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import Purpose, pay, whole_cents
-from city_sim.core.tables import NO_ROW, Record
-from city_sim.town.layouts import Status
+from city_sim.core.tables import NO_ROW, Record, Rows
+from city_sim.town.layouts import SpellEnd, Status
 from city_sim.town.residents import start_looking
 
 
@@ -13,7 +13,7 @@ def start_job(person: Record, company: Record, company_row: int, wage_cents: int
     person.status, person.employer, person.trade = Status.EMPLOYED, company_row, company.sector
     person.wage_cents = wage_cents
     person.hired_on = person.paid_until = day
-    person.benefit_until = 0
+    person.benefit_until = person.absent_months = 0
     company.staff += 1
 
 
@@ -75,7 +75,7 @@ def end_job(
             params.unemployment_benefit_max_months * DAYS_PER_MONTH
         )
         person.benefit_payments_left = params.unemployment_benefit_max_months
-    person.employer, person.last_employer_id = NO_ROW, company.id
+    person.employer, person.last_employer_id, person.let_go = NO_ROW, company.id, let_go
     company.staff -= 1
     world.tally.separations += 1
     world.tally.layoffs += let_go
@@ -93,3 +93,21 @@ def draws_benefit(person: Record, world: Record) -> bool:
     claim_open = person.benefit_payments_left > 0 and world.now.day <= person.benefit_until
     is_paid = world.policy.unemployment_benefit_usd > 0
     return bool(person.status == Status.SEEKING and claim_open and is_paid)
+
+
+@kernel
+def is_jobless(person: Record) -> bool:
+    return bool(Status.SEEKING <= person.status <= Status.DISCOURAGED)
+
+
+@kernel
+def end_spell(person: Record, outcome: SpellEnd, spells: Rows, world: Record) -> None:
+    """Puts a finished spell out of work on record. One that never began is left out."""
+    if is_jobless(person) and person.jobless_since <= world.now.day:
+        if world.spells_ended == len(spells):
+            raise IndexError("more spells ended in a month than there is room to record")
+        spell = spells[world.spells_ended]
+        world.spells_ended += 1
+        spell.person, spell.began, spell.ended = person.id, person.jobless_since, world.now.day
+        spell.outcome, spell.let_go = outcome, person.let_go
+        spell.had_benefit = person.benefit_until > 0

@@ -7,8 +7,9 @@ import numpy as np
 from city_sim.core.draws import Luck, uniform
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import CENTS_PER_USD, Purpose, pay, to_cents, whole_cents
-from city_sim.core.names import SECTOR_COUNT, Sector
+from city_sim.core.names import LODGING, MARKET_COUNT, Sector
 from city_sim.core.tables import Ints, Record, Rows
+from city_sim.economy.tourism import room_units
 from city_sim.economy.worth import is_exporter, revenue_multiplier, sales_tax_rate
 from city_sim.town.town import Town
 
@@ -27,25 +28,31 @@ def monthly_noise(company: Record, world: Record) -> float:
 
 @kernel
 def _produce(companies: Rows, buildings: Rows, world: Record) -> None:
-    """Output follows trained labour, productivity and power. Exporters sell all of it at once."""
+    """Output follows the trained workers who arrive, and the scarcer of power and water."""
     params, ledger = world.params, world.ledger
     for company in companies:
         if not company.open:
             continue
         sector = company.sector
-        company.power_share = buildings[company.building].power_share
+        site = buildings[company.building]
+        company.power_share = site.power_share
+        water_share = 1.0 if company.civic else world.markets.water_share
+        company.output_share = min(site.power_share, water_share) * company.worker_access
         per_worker = params.monthly_output_per_worker_by_sector[sector] * company.productivity
-        company.capacity = company.labour * per_worker * company.power_share
+        company.capacity = company.labour * per_worker * company.output_share
         if company.civic:
             company.demand = company.sold = company.capacity
         elif is_exporter(sector):
-            company.demand = company.sold = company.capacity
+            company.demand = company.sold = min(company.capacity, company.outside_demand)
             price = params.unit_price_by_sector[sector] * revenue_multiplier(sector, world)
             sales = to_cents(company.sold * price * monthly_noise(company, world))
             pay(ledger, ledger.outside, company.account, Purpose.EXPORT_SALES, sales)
             company.revenue_cents += sales
         else:
             company.capacity *= monthly_noise(company, world)
+            if company.market == LODGING:
+                nights = site.rooms * world.now.month_days
+                company.capacity = min(company.capacity, room_units(nights, params))
 
 
 def companies_buy_services(town: Town) -> None:
@@ -75,16 +82,22 @@ def clear_markets(town: Town) -> None:
     """Shares each sector's till among its companies. What they cannot serve leaves town."""
     companies = town.companies.rows
     local = companies["open"] & ~companies["civic"]
-    for sector in range(SECTOR_COUNT):
-        if not is_exporter(sector):
-            sellers = np.flatnonzero(local & (companies["sector"] == sector))
-            _clear_market(sector, sellers, companies, town.world)
+    for market in range(MARKET_COUNT):
+        if not is_exporter(market):
+            sellers = np.flatnonzero(local & (companies["market"] == market))
+            _clear_market(market, sellers, companies, town.world)
 
 
 @kernel
 def pull(company: Record) -> float:
     """A company's claim on its market: the geometric mean of what it can make and its regulars."""
-    return math.sqrt(company.capacity * company.regulars)
+    return float(math.sqrt(company.capacity * company.regulars) * company.customer_access)
+
+
+@kernel
+def can_sell(company: Record) -> float:
+    """What it made for customers who cannot get there finds no buyer."""
+    return float(company.capacity * company.customer_access)
 
 
 @kernel
@@ -93,28 +106,29 @@ def split_demand(units: float, sellers: Ints, companies: Rows) -> float:
     for _ in range(len(sellers)):
         total_pull = 0.0
         for row in sellers:
-            if companies[row].sold < companies[row].capacity:
+            if companies[row].sold < can_sell(companies[row]):
                 total_pull += pull(companies[row])
         if total_pull == 0.0 or units == 0.0:
             break
         turned_away = 0.0
         for row in sellers:
             company = companies[row]
-            if company.sold < company.capacity:
+            if company.sold < can_sell(company):
                 asked = company.sold + units * pull(company) / total_pull
-                company.sold = company.demand = min(asked, company.capacity)
+                company.sold = company.demand = min(asked, can_sell(company))
                 turned_away += asked - company.sold
         units = turned_away
     return units
 
 
 @kernel
-def _clear_market(sector: int, sellers: Ints, companies: Rows, world: Record) -> None:
+def _clear_market(market: int, sellers: Ints, companies: Rows, world: Record) -> None:
     params, ledger = world.params, world.ledger
-    till, tax_rate = ledger.tills[sector], sales_tax_rate(sector, world)
+    sector = Sector.I.value if market == LODGING else market
+    till, tax_rate = ledger.tills[market], sales_tax_rate(sector, world)
     price_cents = params.unit_price_by_sector[sector] * CENTS_PER_USD
     units = till.cents / (1 + tax_rate) / price_cents if price_cents else 0.0
-    unmet = world.markets.unmet_units[sector] = split_demand(units, sellers, companies)
+    unmet = world.markets.unmet_units[market] = split_demand(units, sellers, companies)
     local_sales = 0
     for row in sellers:
         company = companies[row]

@@ -8,22 +8,31 @@ from city_sim.core.kernel import kernel
 from city_sim.core.ledger import Purpose, pay, to_cents
 from city_sim.core.tables import Flags, Ints, Record, Rows
 from city_sim.economy.closing import leave_work
-from city_sim.economy.households import top_up_cash
+from city_sim.economy.households import settle_in
+from city_sim.economy.housing import give_up_home, is_finest
 from city_sim.town import residents
-from city_sim.town.layouts import Status
+from city_sim.town.layouts import Housing, IncomeClass, SpellEnd, Status
 from city_sim.town.town import Town
 
 
 @kernel
 def leaves_town(household: Record, world: Record) -> bool:
-    """A few move for reasons of their own. Long joblessness, or unpaid bills, move more."""
-    if not world.migration or household.owners:
+    """A few move for reasons of their own, and more after long joblessness or unpaid bills.
+
+    The well-off go for certain once they have looked long enough for a home that suits them.
+    """
+    if not world.migration:
+        return False
+    choosy = household.income_class >= IncomeClass.UPPER
+    if choosy and household.unsettled_months >= world.params.months_seeking_a_suitable_home:
+        return True
+    if household.owners:
         return False
     chances = world.params.monthly_leaving_chance
     chance = chances.background
     if household.longest_spell_days >= world.params.jobless_months_before_leaving * DAYS_PER_MONTH:
         chance += chances.with_a_job_seeker if household.workers else chances.with_no_earner
-    if household.missed_cents:
+    if household.missed_cents or household.housing != Housing.HOUSED:
         chance += chances.with_unpaid_bills
     return happens(world.now, Luck.DEPARTURE, household.id, chance)
 
@@ -44,17 +53,19 @@ def depart(town: Town, rows: Ints, leaving: Flags) -> None:
     """Leavers take their savings with them. So do the heirs of a household with no adult left."""
     people, households = town.people.rows, town.households.rows
     households["leaving"][rows] = leaving | (households["adults"][rows] == 0)
-    _depart(people, households, town.companies.rows, town.buildings.rows, town.world)
+    _depart(people, households, town.companies.rows, town.buildings.rows, town.spells, town.world)
 
 
 @kernel
 def _depart(
-    people: Rows, households: Rows, companies: Rows, buildings: Rows, world: Record
+    people: Rows, households: Rows, companies: Rows, buildings: Rows, spells: Rows, world: Record
 ) -> None:
     ledger = world.ledger
     for person in people:
         if person.alive and households[person.household].leaving:
-            leave_work(person, companies, households[person.household], world)
+            leave_work(
+                person, SpellEnd.LEFT_TOWN, companies, households[person.household], spells, world
+            )
             person.alive = False
             world.tally.departures += 1
     for household in households:
@@ -62,7 +73,7 @@ def _depart(
             purpose = Purpose.LEAVERS_SAVINGS if household.adults else Purpose.ESTATES
             pay(ledger, household.cash, ledger.outside, purpose, household.cash.cents)
             pay(ledger, household.nest_egg, ledger.outside, purpose, household.nest_egg.cents)
-            buildings[household.home].households -= 1
+            give_up_home(household, buildings)
             household.alive = household.leaving = False
 
 
@@ -75,9 +86,13 @@ def newcomers_arrive(town: Town) -> None:
     seekers = np.count_nonzero(people["alive"] & (people["status"] == Status.SEEKING))
     homes = _homes_let(town.buildings.rows, openings / max(1, openings + seekers), town.world)
     sizes = residents.draw_household_sizes(town, len(homes))
-    rows = residents.add_households(town, sizes, newcomers=True)
-    residents.hand_over_keys(town, rows, homes)
-    _unpack(rows, town.households.rows, town.world)
+    buildings = town.buildings.rows
+    # Only the wealthy are let into the finest homes.
+    rows = residents.add_households(town, sizes, buildings["premium"][homes], newcomers=True)
+    households = town.households.rows
+    households["usual_income_cents"][rows] = to_cents(town.params.newcomer_usual_income_usd)
+    residents.take_homes(rows, homes, households, buildings)
+    settle_in(rows, households, buildings, town.world)
     town.world.tally["arrivals"] += sizes.sum()
 
 
@@ -91,16 +106,13 @@ def _homes_let(buildings: Rows, openings_share: float, world: Record) -> Ints:
     homes, count = np.empty(empty, np.int64), 0
     for row in range(len(buildings)):
         building = buildings[row]
-        if building.alive and building.works_from <= world.now.day:
+        vacant = building.households < building.homes
+        if vacant and building.alive and building.works_from <= world.now.day:
+            appeal = 1.0
+            if building.premium:
+                appeal = world.params.wealthy_newcomer_share * is_finest(building, world)
             for home in range(building.households, building.homes):
-                if uniform(world.now, Luck.ARRIVAL, building.id, home) < chance:
+                if uniform(world.now, Luck.ARRIVAL, building.id, home) < chance * appeal:
                     homes[count] = row
                     count += 1
     return homes[:count]
-
-
-@kernel
-def _unpack(rows: Ints, households: Rows, world: Record) -> None:
-    for row in rows:
-        households[row].usual_income_cents = to_cents(world.params.newcomer_usual_income_usd)
-        top_up_cash(households[row], world)

@@ -2,9 +2,12 @@
 
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import CENTS_PER_USD, Holder, check_books, turn_page
-from city_sim.core.tables import Ints, Rows, new_record
+from city_sim.core.tables import Ints, Rows, new_record, new_rows
+from city_sim.town.layouts import SPELL
 from city_sim.town.town import Town
-from city_sim.town.world import TALLY
+from city_sim.town.world import FIFTH, TALLY
+
+_MOST_SPELLS_A_MONTH = 6  # for one person: a hire on each of five Mondays, and then leaving
 
 
 def audit(town: Town) -> Ints:
@@ -25,14 +28,25 @@ def count_the_month(town: Town) -> None:
 def start_new_books(town: Town) -> None:
     turn_page(town.ledger, audit(town))
     town.world["tally"] = new_record(TALLY)
+    town.world.fifths[:] = new_record(FIFTH)
+    tourism = town.world.tourism
+    tourism.visitors = tourism.nights = tourism.nights_turned_away = 0
+    make_room_for_spells(town)
     _clear_month(town.households.rows, town.companies.rows)
+
+
+def make_room_for_spells(town: Town) -> None:
+    room = _MOST_SPELLS_A_MONTH * len(town.people.rows)
+    if len(town.spells) < room:
+        town.spells = new_rows(SPELL, 2 * room)
+    town.world.spells_ended = 0
 
 
 @kernel
 def _clear_month(households: Rows, companies: Rows) -> None:
     for household in households:
         household.income_cents = household.spending_cents = 0
-        household.power_bill_cents = household.missed_cents = 0
+        household.energy_cents = household.missed_cents = household.dark_days = 0
     for company in companies:
         company.alive = company.open
         company.labour = company.capacity = company.demand = company.sold = company.power_kwh = 0.0

@@ -16,27 +16,42 @@ from city_sim.core.ledger import (
     turn_page,
     whole_cents,
 )
+from city_sim.core.names import Sector
 from city_sim.core.tables import Ints, Record, Rows
-from city_sim.economy import households as household_rules
-from city_sim.economy.companies import worth_cents
-from city_sim.economy.founding import become_owner, stake_cents, take_premises
+from city_sim.economy.companies import apply_talent, worth_cents
+from city_sim.economy.founding import become_owner, stake_cents
+from city_sim.economy.households import call_the_roll, settle_in
 from city_sim.economy.jobs import start_job
+from city_sim.economy.premises import set_up
+from city_sim.economy.startups import set_market
+from city_sim.economy.trips import size_the_roads
+from city_sim.economy.water import size_the_water_works
 from city_sim.economy.worth import cash_buffer_cents, wage_overhead
-from city_sim.town.layouts import Status
+from city_sim.town.districts import cast_auras, survey_districts
+from city_sim.town.generator import house_everyone
+from city_sim.town.layouts import Outcome, Status
 from city_sim.town.town import Town
 
 
 def open_first_companies(town: Town, employers: Rows) -> None:
-    """Opens the generated town's employers and deals its jobs out at random."""
-    town.world.incidents.revenue[:] = town.world.incidents.petrol = town.world.incidents.freight = 1
+    """Opens the generated town's employers, deals out its jobs at random, and houses everyone."""
+    world, buildings, districts = town.world, town.buildings.rows, town.roads.districts
+    world.incidents.revenue[:] = world.incidents.petrol = world.incidents.freight = 1
     rows = town.companies.add(len(employers))
     people, households, companies = town.people.rows, town.households.rows, town.companies.rows
     workers = np.flatnonzero(people["status"] == Status.SEEKING)
     workers = shuffled(town.now, Luck.FIRST_JOBS, workers, people["id"][workers])
-    buildings = town.buildings.rows
-    _staff_companies(employers, rows, workers, people, households, companies, buildings, town.world)
-    household_rules.call_the_roll(town)
-    _give_usual_incomes(people, households, town.world)
+    _staff_companies(
+        employers, rows, workers, people, households, companies, buildings, districts, world
+    )
+    _give_usual_incomes(people, households, world)
+    cast_auras(town)
+    house_everyone(town)
+    call_the_roll(town)
+    settle_in(np.arange(len(households)), households, buildings, world)
+    survey_districts(town)
+    size_the_roads(town)
+    size_the_water_works(town)
 
 
 def open_the_books(town: Town) -> None:
@@ -63,12 +78,15 @@ def _staff_companies(
     households: Rows,
     companies: Rows,
     buildings: Rows,
+    districts: Rows,
     world: Record,
 ) -> None:
     params, now, placed = world.params, world.now, 0
     for index in range(len(rows)):
         employer, company = employers[index], companies[rows[index]]
-        take_premises(company, rows[index], employer.sector, employer.building, buildings, world)
+        set_up(
+            company, rows[index], employer.sector, employer.building, buildings, districts, world
+        )
         age = _months_ago(company.id, params.starting_company_age_months, Luck.FIRST_AGE, now)
         company.months_open = int(age) + 1
         company.opened_on -= round(company.months_open * DAYS_PER_MONTH)
@@ -88,13 +106,19 @@ def _staff_companies(
 def _open_first_books(company: Record, owner: Record, household: Record, world: Record) -> None:
     params, ledger, sector = world.params, world.ledger, company.sector
     talent = params.starting_company_productivity
-    company.productivity = talent.typical * math.exp(
+    company.knack = talent.typical * math.exp(
         talent.spread * normal(world.now, Luck.PRODUCTIVITY, company.id)
     )
+    apply_talent(company, owner, params)
     company.worth_cents = worth_cents(company, world)
+    lease_left = uniform(world.now, Luck.LEASE, company.id, 1)
+    company.lease_months_left = math.ceil(company.lease_months_left * lease_left)
     company.planned_staff = company.staff
     output = company.staff * params.monthly_output_per_worker_by_sector[sector]
     company.usual_demand = company.regulars = output * company.productivity
+    if sector == Sector.J:  # a survivor, so it has found a market at least as large as itself
+        set_market(company, Outcome.FOUND_A_MARKET.value, world)
+        company.outside_demand = max(company.outside_demand, company.usual_demand)
     buffer = cash_buffer_cents(company, company.staff, world)
     company.owner_share = min(1.0, stake_cents(owner, household, params) / max(1, buffer))
     margins = company.staff * company.worth_cents - (company.staff - 1) * company.wage_offer_cents
@@ -117,6 +141,11 @@ def _give_usual_incomes(people: Rows, households: Rows, world: Record) -> None:
             usd += person.wage_cents / CENTS_PER_USD * (1 - policy.income_tax)
         elif person.status == Status.RETIRED:
             usd += policy.pension_usd
+        elif person.status == Status.SEEKING:  # part-way through a spell
+            months = _months_ago(
+                person.id, world.params.starting_spell_months, Luck.FIRST_SPELL, world.now
+            )
+            person.jobless_since -= round(months * DAYS_PER_MONTH)
         households[person.household].usual_income_cents += to_cents(usd)
     for household in households:
         pay(
@@ -126,4 +155,3 @@ def _give_usual_incomes(people: Rows, households: Rows, world: Record) -> None:
             Purpose.STARTING_MONEY,
             household.usual_income_cents,
         )
-        household_rules.top_up_cash(household, world)

@@ -74,6 +74,11 @@ def _start(grid: Grid, works: Works, order: Order) -> bool:
     return order.started == building.count
 
 
+def borrow(town: Town, works: Works, usd: float) -> None:
+    works.bonds.append(_issue_bond(town, to_cents(usd)))
+    town.note("event", f"The city borrows ${usd:,.0f} on a bond.")
+
+
 def _issue_bond(town: Town, cents: int) -> Bond:
     """Outside lenders put up the price, to be repaid in equal monthly instalments."""
     ledger, months = town.ledger, int(town.params.bond_term_years) * MONTHS_PER_YEAR

@@ -8,6 +8,30 @@ from city_sim.town.layouts import Status
 from city_sim.town.town import Town
 
 
+def civic_pay_floor_cents(living_costs_cents: float, income_tax: float, params: Record) -> int:
+    """Public pay keeps ahead of living costs after tax, but makes up for tax only up to a cap."""
+    floor = living_costs_cents * params.job_acceptance_floor_fraction
+    kept = 1 - min(income_tax, params.civic_wage_tax_gross_up_cap)
+    return whole_cents(floor * params.civic_wage_floor_headroom / kept)
+
+
+def publish_living_costs(town: Town) -> None:
+    """One adult's mean rent and basics, which set the public pay floor."""
+    costs = _single_living_costs_cents(town.households.rows)
+    floor = civic_pay_floor_cents(costs, town.policy.income_tax, town.params)
+    town.world.markets.civic_pay_floor_cents = floor
+
+
+@kernel
+def _single_living_costs_cents(households: Rows) -> float:
+    total = count = 0
+    for household in households:
+        alone = household.alive & (household.adults + household.children == 1)
+        total += alone * (household.rent_cents + household.basics_cents)
+        count += alone
+    return total / max(1, count)
+
+
 def count_the_work(town: Town) -> None:
     _count_the_work(town.people.rows, town.companies.rows, town.world)
 
@@ -18,8 +42,10 @@ def _count_the_work(people: Rows, companies: Rows, world: Record) -> None:
     minimum = to_cents(world.policy.minimum_wage_usd)
     for person in people:
         if is_working(person):
-            person.wage_cents = max(person.wage_cents, minimum)
-            count_work(person, companies[person.employer], world.now.day + 1, world)
+            company = companies[person.employer]
+            floor = world.markets.civic_pay_floor_cents if company.civic else 0
+            person.wage_cents = max(person.wage_cents, minimum, floor)
+            count_work(person, company, world.now.day + 1, world)
 
 
 def pay_wages(town: Town) -> None:

@@ -1,35 +1,38 @@
 """Growing up, retiring, being born and dying."""
 
-import math
-
 import numpy as np
 
 from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.draws import Luck, happens
 from city_sim.core.kernel import kernel
-from city_sim.core.tables import Ints, Record, Rows
+from city_sim.core.tables import Floats, Ints, Record, Rows
 from city_sim.economy.closing import leave_work
-from city_sim.town.layouts import Status
+from city_sim.town.layouts import SpellEnd, Status
 from city_sim.town.residents import age_of, draw_traits, take_adult_status
 from city_sim.town.town import Town
 
+_OLDEST_AGE = 150  # the end of the table of risks
+
 
 def live_a_month(town: Town) -> None:
-    homes = _age_everyone(town.people.rows, town.households.rows, town.companies.rows, town.world)
+    people, households, companies = town.people.rows, town.households.rows, town.companies.rows
+    risks = monthly_death_chances(town.params)
+    homes = _age_everyone(risks, people, households, companies, town.spells, town.world)
     rows = town.people.add(len(homes))
     _welcome_babies(rows, homes, town.people.rows, town.world)
 
 
-@kernel
-def monthly_death_chance(age: float, params: Record) -> float:
-    """Gompertz's law: the risk doubles every few years."""
-    risk = params.mortality
-    yearly = risk.yearly_at_birth * math.exp(age * math.log(2.0) / risk.doubling_years)
-    return float(yearly / MONTHS_PER_YEAR)
+def monthly_death_chances(params: Record) -> Floats:
+    """By year of age. Gompertz's law: the risk doubles every few years."""
+    doublings = np.minimum((np.arange(_OLDEST_AGE + 1) + 0.5) / params.mortality.doubling_years, 64)
+    risks: Floats = params.mortality.yearly_at_birth * 2.0**doublings / MONTHS_PER_YEAR
+    return risks
 
 
 @kernel
-def _age_everyone(people: Rows, households: Rows, companies: Rows, world: Record) -> Ints:
+def _age_everyone(
+    risks: Floats, people: Rows, households: Rows, companies: Rows, spells: Rows, world: Record
+) -> Ints:
     """Returns the household of each baby due."""
     params, now, births = world.params, world.now, 0
     homes = np.empty(len(people), np.int64)
@@ -40,15 +43,15 @@ def _age_everyone(people: Rows, households: Rows, companies: Rows, world: Record
         if not person.alive:
             continue
         age, household = age_of(person, now), households[person.household]
-        if happens(now, Luck.DEATH, person.id, monthly_death_chance(age, params)):
-            leave_work(person, companies, household, world)
+        if happens(now, Luck.DEATH, person.id, risks[min(int(age), _OLDEST_AGE)]):
+            leave_work(person, SpellEnd.DIED, companies, household, spells, world)
             person.alive = False
             world.tally.deaths += 1
         elif person.status == Status.CHILD:
             if age >= params.adult_age:
                 take_adult_status(person, False, world)
         elif person.status != Status.RETIRED and age >= params.retirement_age:
-            leave_work(person, companies, household, world)
+            leave_work(person, SpellEnd.RETIRED, companies, household, spells, world)
             person.status = Status.RETIRED
         elif youngest <= age < oldest and happens(now, Luck.BIRTH, person.id, birth_chance):
             homes[births] = person.household
@@ -61,5 +64,6 @@ def _welcome_babies(rows: Ints, homes: Ints, people: Rows, world: Record) -> Non
     for index in range(len(rows)):
         baby = people[rows[index]]
         baby.household, baby.born = homes[index], world.now.day
+        baby.lives_with_parents = True
         draw_traits(baby, world)
     world.tally.births += len(rows)

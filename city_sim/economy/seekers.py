@@ -37,6 +37,18 @@ def chance_despite_support(person: Record, wage_cents: int, world: Record) -> fl
 
 
 @kernel
+def quit_floor_cents(household: Record, params: Record) -> float:
+    """Take-home pay so low, against the person's part of the basics, that it is not worth the work."""
+    return float(params.job_quit_floor_fraction * household.basics_cents / max(1, household.adults))
+
+
+@kernel
+def has_a_calling(person: Record, company: Record) -> bool:
+    """An altruist takes and keeps hospital, fire and police work, whatever support would pay."""
+    return bool(person.altruist and company.vocation)
+
+
+@kernel
 def accepts_offer(
     person: Record, household: Record, company: Record, wage_cents: int, world: Record
 ) -> bool:
@@ -46,6 +58,10 @@ def accepts_offer(
         return bool(wage_cents > person.wage_cents * premium)
     if wage_cents < reservation_wage_cents(person, household, world):
         return False
+    if wage_cents * (1 - world.policy.income_tax) < quit_floor_cents(household, world.params):
+        return False
+    if has_a_calling(person, company):
+        return True
     draw = uniform(world.now, Luck.OFFER, person.id, company.id)
     return draw < chance_despite_support(person, wage_cents, world)
 

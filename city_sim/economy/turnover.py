@@ -5,8 +5,10 @@ import numpy as np
 from city_sim.core.calendar import DAYS_PER_MONTH
 from city_sim.core.draws import Luck, happens
 from city_sim.core.kernel import kernel
+from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.tables import Record, Rows
 from city_sim.economy.jobs import draws_benefit, end_job
+from city_sim.economy.seekers import has_a_calling, quit_floor_cents
 from city_sim.town.layouts import Status
 from city_sim.town.residents import start_looking
 from city_sim.town.town import Town
@@ -18,23 +20,32 @@ def lay_off_and_quit(town: Town) -> None:
 
 @kernel
 def quit_chance(person: Record, household: Record, company: Record, world: Record) -> float:
-    """A small background chance, and a ramp to certainty as take-home pay falls to nothing."""
+    """The largest of three: a background chance, too little pay to live on, and a basic income."""
     params = world.params
-    paid_share = (
-        1 - company.unpaid_wages_cents / company.wages_cents if company.wages_cents else 1.0
-    )
-    take_home = person.wage_cents * paid_share * (1 - world.policy.income_tax)
-    floor = params.job_quit_floor_fraction * household.basics_cents / max(1, household.adults)
-    too_little = 1 - take_home / floor if take_home < floor else 0.0
-    return float(max(params.monthly_quit_chance, too_little))
+    is_new = world.now.day - person.hired_on < params.settling_in_months * DAYS_PER_MONTH
+    chance = params.monthly_quit_chance * (params.turnover_multiplier_when_new if is_new else 1.0)
+    take_home = person.wage_cents * (1 - world.policy.income_tax)
+    if company.unpaid_wages_cents:
+        take_home *= max(0.0, 1 - company.unpaid_wages_cents / max(1, company.wages_cents))
+    floor = quit_floor_cents(household, params)
+    if take_home < floor:
+        chance = max(chance, 1 - take_home / floor)
+    floor = world.policy.basic_income_usd * CENTS_PER_USD * params.ubi_surf_quit_floor_fraction
+    if take_home < floor and not has_a_calling(person, company):
+        chance = max(chance, params.ubi_surf_quit_max_monthly * (1 - take_home / floor))
+    return float(chance)
 
 
 @kernel
-def dismissal_chance(company: Record, world: Record) -> float:
-    """A company that lost money last month lets people go more readily."""
+def dismissal_chance(person: Record, company: Record, world: Record) -> float:
+    """Months of absence end a job. Otherwise the new are most at risk, and more so after a loss."""
     params = world.params
+    if person.absent_months >= params.absent_months_before_dismissal:
+        return 1.0
+    is_new = world.now.day - person.hired_on < params.settling_in_months * DAYS_PER_MONTH
     losing = params.dismissal_multiplier_in_loss if company.loss_months else 1.0
-    return float(params.monthly_dismissal_chance * losing)
+    new = params.turnover_multiplier_when_new if is_new else 1.0
+    return float(params.monthly_dismissal_chance * losing * new)
 
 
 @kernel
@@ -54,7 +65,7 @@ def _lay_off_and_quit(people: Rows, households: Rows, companies: Rows, world: Re
             end_job(person, company, household, False, world)
             world.tally.quits += 1
         elif (surplus_share > 0 and happens(now, Luck.LAYOFF, person.id, surplus_share)) or happens(
-            now, Luck.DISMISSAL, person.id, dismissal_chance(company, world)
+            now, Luck.DISMISSAL, person.id, dismissal_chance(person, company, world)
         ):
             end_job(person, company, household, True, world)
 

@@ -1,6 +1,5 @@
 """What a trade's work sells for, and what one worker brings in and costs."""
 
-from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import to_cents
 from city_sim.core.names import Sector
@@ -46,9 +45,10 @@ def wage_overhead(params: Record) -> float:
 
 
 @kernel
-def fixed_costs_usd(seats: int, world: Record) -> float:
-    rent = seats * world.params.rent_per_seat_usd
-    return float(rent + world.policy.business_licence_usd_per_year / MONTHS_PER_YEAR)
+def offer_wage_cents(company: Record, world: Record) -> int:
+    """Where an opening starts. A department never pays under the public pay floor."""
+    floor = world.markets.civic_pay_floor_cents if company.civic else 0
+    return int(max(floor, trade_wage_cents(company.sector, world)))
 
 
 @kernel

@@ -44,7 +44,8 @@ class Grid:
         if self._ordered_up_to_id != buildings.next_id:
             self._oldest_first = oldest_first(self.town, buildings.living())
             self._ordered_up_to_id = buildings.next_id
-        return take_survey(self.town, self.region, self._oldest_first, day)
+        rows = self._oldest_first[buildings.rows["alive"][self._oldest_first]]
+        return take_survey(self.town, self.region, rows, day)
 
     def power_share(self, building: Record) -> float:
         """The share of its draw that a building got on the last day run; 1 before the first."""

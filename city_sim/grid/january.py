@@ -84,9 +84,11 @@ class FoundingGate:
         self._supply = grid.survey.totals.supply_kwh
         self._draws = grid.survey.totals.draw_kwh.copy()
 
-    def admit(self, building: Record) -> bool:
+    def admit(self, building: Record, leaving: Record | None = None) -> bool:
         """A shop needs its rung fully served. Industry needs its whole draw spare, and takes it."""
         draws = self._draws.copy()
+        if leaving is not None and leaving.rung == Rung.INDUSTRY:
+            draws[Rung.INDUSTRY] -= full_draw_kwh(leaving, self._params)
         if building.rung == Rung.INDUSTRY:
             draws[Rung.INDUSTRY] += full_draw_kwh(building, self._params)
         needed = draws[: building.rung + 1].sum() * self._season

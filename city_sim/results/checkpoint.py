@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from city_sim.core.errors import InputError
+from city_sim.economy.month import make_room_for_spells
 from city_sim.economy.orders import Bond, Order, Works
 from city_sim.grid.grid import Grid
 
@@ -27,7 +28,12 @@ class Checkpoint:
 def _record_arrays(grid: Grid) -> dict[str, NDArray[Any]]:
     town = grid.town
     tables = {name: getattr(town, name).rows for name in _TABLES}
-    return tables | {"world": town.world_rows, "grid": grid.state_rows}
+    return tables | {
+        "world": town.world_rows,
+        "grid": grid.state_rows,
+        "roads": town.roads.rows,
+        "districts": town.roads.districts,
+    }
 
 
 def _columns(name: str, rows: NDArray[Any]) -> dict[str, NDArray[Any]]:
@@ -83,4 +89,5 @@ def restore_checkpoint(checkpoint: Checkpoint, grid: Grid, works: Works) -> None
     works.waiting = [Order(**order) for order in facts["works"]["waiting"]]
     works.bonds = [Bond(**bond) for bond in facts["works"]["bonds"]]
     town.set_date(date.fromisoformat(facts["today"]))
+    make_room_for_spells(town)
     grid.buildings_changed()

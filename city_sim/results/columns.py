@@ -8,7 +8,9 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from city_sim.core.calendar import UNIX_EPOCH
+from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.names import Sector, labels
+from city_sim.core.tables import Rows
 
 
 def dates(ordinals: ArrayLike) -> pl.Series:
@@ -25,3 +27,7 @@ def names(codes: ArrayLike, members: type[IntEnum]) -> pl.Series:
 def frame(columns: dict[str, Any]) -> pl.DataFrame:
     """Whole numbers widen to 64 bits, so that arithmetic on a table cannot overflow."""
     return pl.DataFrame(columns).cast({pl.Int8: pl.Int64, pl.Int16: pl.Int64, pl.Int32: pl.Int64})
+
+
+def in_dollars(rows: Rows, *stems: str) -> dict[str, Any]:
+    return {f"{stem}_usd": rows[f"{stem}_cents"] / CENTS_PER_USD for stem in stems}

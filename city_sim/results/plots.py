@@ -26,7 +26,7 @@ BLUE, SKY, GREEN, YELLOW = "#0072B2", "#56B4E9", "#009E73", "#F0E442"
 ORANGE, RED, PURPLE, GREY = "#E69F00", "#D55E00", "#CC79A7", "#555555"
 _SOURCES = {"wind": SKY, "solar": YELLOW, "nuclear": PURPLE, "coal": GREY, "imported": ORANGE}
 _RUNGS = {"civic": PURPLE, "homes": ORANGE, "shops": SKY, "industry": BLUE}
-_TILES = [*_RUNGS.values(), RED, "#BBBBBB", "#F3F6EE"]
+_TILES = [*_RUNGS.values(), RED, "#BBBBBB", "#F3F6EE", "#CFE6F5"]
 _WIDTH_INCHES = 8.0
 _LARGEST_MAP_PIXELS = 1_500
 

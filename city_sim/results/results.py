@@ -23,10 +23,13 @@ class Results:
     sectors_monthly: pl.DataFrame
     companies: pl.DataFrame
     companies_monthly: pl.DataFrame
+    fifths_monthly: pl.DataFrame
+    spells: pl.DataFrame
     flows_monthly: pl.DataFrame
     balances_monthly: pl.DataFrame
     budget_monthly: pl.DataFrame
     buildings: pl.DataFrame
+    roads: pl.DataFrame
     log: pl.DataFrame
 
     @property

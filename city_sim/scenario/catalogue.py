@@ -23,7 +23,6 @@ class Parameter:
     source: str
     description: str
     whole: bool = False  # a count, which takes no fraction
-    in_use: bool = True  # False for a rule-book figure whose rule the model does not have
 
     @property
     def key(self) -> str:

@@ -6,11 +6,11 @@ from typing import Any
 
 from city_sim.core.errors import did_you_mean
 from city_sim.core.names import CIVIC_LETTERS, Side, labels
-from city_sim.scenario.catalogue import all_parameters
 from city_sim.scenario.entries import LARGEST_MAP_TILES
-from city_sim.scenario.events import Outage, SetPolicy, TurnTower
+from city_sim.scenario.events import CloseRoad, Demolish, OpenRoad, Outage, SetPolicy, TurnTower
 from city_sim.scenario.messages import Key, dotted
 from city_sim.scenario.scenario import Setup
+from city_sim.scenario.streets import StreetPlan
 
 Faults = Iterator[tuple[Key, str]]
 
@@ -19,6 +19,9 @@ _RISING = (
     ("population", "generation_starting_ages"),
     ("population", "small_household_age_bands"),
     ("population", "parent_ages"),
+    ("companies", "lease_years"),
+    ("companies", "prime_career_ages"),
+    ("roads", "districts_across"),
 )
 _WEIGHTS = (
     ("economy", "immigrant_savings_weights_by_generation"),
@@ -48,7 +51,12 @@ def _event_faults(setup: Setup) -> Faults:
     towers = labels(Side) + [
         each.name for each in named if setup.blueprints[each.kind].supplies == "tower"
     ]
+    standing = [*setup.blueprints, *(each.name for each in named)]
     for index, event in enumerate(setup.events):
+        if isinstance(event, Demolish) and event.building not in standing:
+            yield ["events", index, "building"], _not_among(event.building, standing)
+        if isinstance(event, CloseRoad | OpenRoad) and event.road not in setup.streets.named_roads:
+            yield ["events", index, "road"], _no_such_road(event.road, setup.streets)
         if event.on < setup.start:
             yield ["events", index, "on"], f"{event.on} is before the run starts, on {setup.start}."
         if isinstance(event, Outage) and event.plant not in plants:
@@ -60,6 +68,14 @@ def _event_faults(setup: Setup) -> Faults:
 def _not_among(word: str, names: list[str]) -> str:
     return (
         f'"{word}" is not allowed.{did_you_mean(word, names)} It takes one of {", ".join(names)}.'
+    )
+
+
+def _no_such_road(word: str, streets: StreetPlan) -> str:
+    return (
+        f'"{word}" is not a road.{did_you_mean(word, streets.named_roads)} It takes "bridges", '
+        f'"bridge 1" to "bridge {len(streets.first_bridges)}", or two neighbouring districts from '
+        f'A1 to {streets.district_name(streets.across**2 - 1)}, such as "A1-B1".'
     )
 
 
@@ -87,7 +103,9 @@ def _blueprint_faults(setup: Setup) -> Faults:
         if plan.town_share and not (plan.seats if plan.sectors else plan.homes):
             needs = "seats" if plan.sectors else "homes"
             yield [*key, needs], "a kind that generated towns use (town_share above 0) needs some."
-    has_homes = any(plan.town_share and not plan.sectors for plan in setup.blueprints.values())
+    has_homes = any(
+        plan.town_share and not (plan.sectors or plan.premium) for plan in setup.blueprints.values()
+    )
     if setup.city["residents"] and not has_homes:
         yield ["params", "buildings"], "a generated town needs a kind of home with a town_share."
 
@@ -128,10 +146,4 @@ def cautions(setup: Setup) -> list[str]:
         idle |= {"output_kwh_day"} if supplies in ("tower", "none") else set()
         for name in sorted(idle & building.model_fields_set):
             found.append(f"{dotted(key)}.{name} has no effect on a {building.kind}.")
-    for parameter in all_parameters():
-        if (
-            not parameter.in_use
-            and setup.params[parameter.topic][parameter.name] != parameter.value
-        ):
-            found.append(f"{parameter.key} has no effect: no rule reads it.")
     return found

@@ -64,6 +64,10 @@ class Dimensions(Entry):
     rent_usd: Annotated[float, Field(ge=0, le=1e7)] = 0
     attraction: Annotated[float, Field(ge=0, le=1e7)] = 0
     buses: Count = 0
+    rooms: Count = 0
+    parking: Count = 0
+    water_m3_day: Amount = 0
+    disapproval: Annotated[float, Field(ge=0, le=1_000)] = 0
 
 
 class Blueprint(Dimensions):
@@ -72,6 +76,11 @@ class Blueprint(Dimensions):
     rung: Literal["civic", "homes", "shops", "industry", "none"]
     supplies: Literal["wind", "solar", "nuclear", "coal", "tower", "none"] = "none"
     sectors: list[SectorLetter] = []
+    premium: bool = False
+    shelter: bool = False
+    bus_stop: bool = False
+    vocation: bool = False
+    investor_backed: bool = False
     zone: Share = 0
     town_share: Share = 0
     per_1000_residents: Annotated[float, Field(ge=0, le=1_000)] = 0
@@ -89,7 +98,10 @@ class Building(Dimensions):
     def plan(self, blueprints: dict[str, Blueprint]) -> Blueprint:
         """Its kind's blueprint with this building's own values in place."""
         own = self.model_fields_set & Dimensions.model_fields.keys()
-        return blueprints[self.kind].model_copy(update={key: getattr(self, key) for key in own})
+        usual, values = blueprints[self.kind], {key: getattr(self, key) for key in own}
+        if usual.seats and "seats" in own:  # parking is built for the seats, unless stated
+            values.setdefault("parking", round(usual.parking * self.seats / usual.seats))
+        return usual.model_copy(update=values)
 
 
 class Neighbour(Entry):

@@ -10,6 +10,7 @@ from city_sim.core.names import PRIVATE_LETTERS
 from city_sim.scenario.entries import (
     LONGEST_RUN_MONTHS,
     WHOLE,
+    Amount,
     Building,
     Count,
     Entry,
@@ -64,14 +65,24 @@ class CloseCompanies(Dated):
     jobs: Count
 
 
-class Outage(Dated):
+class Lasting(Dated):
+    days: Annotated[int, Field(ge=1, le=100_000), WHOLE] | None = None
+    months: Duration | None = None
+
+    @property
+    def ends(self) -> date:
+        """The first day back in service; `date.max` if no length is given."""
+        if self.days is None and self.months is None:
+            return date.max
+        return add_months(self.on, self.months or 0) + timedelta(self.days or 0)
+
+
+class Outage(Lasting):
     """Takes plants or towers out of service, the oldest first; all that match without `count`."""
 
     kind: Literal["outage"]
     plant: str  # a kind of plant or tower, or a building's name
     count: _HowMany | None = None
-    days: Annotated[int, Field(ge=1, le=100_000), WHOLE] | None = None
-    months: Duration | None = None
 
     @model_validator(mode="after")
     def _has_one_length(self) -> "Outage":
@@ -79,10 +90,28 @@ class Outage(Dated):
             raise ValueError("an outage needs either days or months, and not both")
         return self
 
-    @property
-    def ends(self) -> date:
-        """The first day back in service."""
-        return add_months(self.on, self.months or 0) + timedelta(self.days or 0)
+
+class CloseRoad(Lasting):
+    kind: Literal["close_road"]
+    road: str
+
+
+class OpenRoad(Dated):
+    """Reopens a road, or bridges the river where there was no bridge."""
+
+    kind: Literal["open_road"]
+    road: str
+
+
+class Demolish(Dated):
+    kind: Literal["demolish"]
+    building: str  # a kind, or a building's name
+    count: _HowMany | None = None
+
+
+class Borrow(Dated):
+    kind: Literal["bond"]
+    amount_usd: Amount
 
 
 class TurnTower(Dated):
@@ -93,5 +122,15 @@ class TurnTower(Dated):
 
 
 Event = Annotated[
-    Incident | SetPolicy | Build | CloseCompanies | Outage | TurnTower, Field(discriminator="kind")
+    Incident
+    | SetPolicy
+    | Build
+    | Demolish
+    | Borrow
+    | CloseCompanies
+    | Outage
+    | TurnTower
+    | CloseRoad
+    | OpenRoad,
+    Field(discriminator="kind"),
 ]

@@ -9,6 +9,7 @@ from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
 from city_sim.scenario.document import Document
 from city_sim.scenario.entries import Blueprint, Building, Buyer, Neighbour
 from city_sim.scenario.events import Build, Event
+from city_sim.scenario.streets import StreetPlan
 from city_sim.scenario.writing import resolved_toml
 
 
@@ -29,6 +30,7 @@ class Setup:
         self.blueprints: dict[str, Blueprint] = dict(params.buildings)
         self.neighbours: list[Neighbour] = params.region.neighbours
         self.buyers: list[Buyer] = params.region.buyers
+        self.streets = StreetPlan.for_town(self.city["residents"], self.params["roads"])
 
     def __reduce__(self) -> tuple[type["Setup"], tuple[dict[str, Any]]]:
         # The validators are built at run time, so their instances do not pickle.

@@ -25,6 +25,15 @@ _COPIED_FIELDS = (
     "carries_kwh_day",
     "process_kwh_per_seat_day",
     "attraction",
+    "rooms",
+    "parking",
+    "water_m3_day",
+    "disapproval",
+    "premium",
+    "shelter",
+    "bus_stop",
+    "vocation",
+    "investor_backed",
 )
 
 
@@ -45,6 +54,7 @@ def add_buildings(town: Town, kind: str, plan: Blueprint, corners: Ints) -> Ints
         "source": Source[plan.supplies.upper()],
         "sectors": sum(1 << Sector[letter] for letter in set(plan.sectors)),
         "entry": GENERATED,
+        "district": town.roads.district_at(corners),
         "x": corners[:, 0],
         "y": corners[:, 1],
         "width": plan.size[0],
@@ -126,6 +136,10 @@ def _move_aside(town: Town, low: Ints, high: Ints) -> None:
         moved = buildings[row]
         size = np.array([moved.width, moved.depth])
         moved.x, moved.y = find_sites(town, Source(moved.source), size, 1, Side(moved.faces))[0]
+        moved.district = town.roads.district_at(np.array([[moved.x, moved.y]]))[0]
+    for table, link in ((town.households.rows, "home"), (town.companies.rows, "building")):
+        inside = np.isin(table[link], in_the_way)
+        table["district"][inside] = buildings["district"][table[link][inside]]
     if len(in_the_way):
         town.note(
             "building", f"{len(in_the_way):,} building(s) moved off the site at {low.tolist()}."

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from city_sim.core.draws import Luck, shuffled, uniforms
-from city_sim.core.tables import Ints, Rows, new_rows, record_type
+from city_sim.core.ledger import CENTS_PER_USD
+from city_sim.core.tables import Flags, Ints, Rows, new_rows, record_type
 from city_sim.town import programme, residents
 from city_sim.town.buildings import add_buildings, add_listed, reserve_site
 from city_sim.town.layouts import Status
@@ -13,7 +14,7 @@ from city_sim.town.programme import Batch
 from city_sim.town.town import Town
 
 FIRST_EMPLOYER = record_type(building=np.int64, sector=np.int64, jobs=np.int64)
-_GROW_WITH_SEATS = ("beds", "places", "cells", "buses", "upkeep_cents", "attraction")
+_GROW_WITH_SEATS = ("beds", "places", "cells", "buses", "rooms", "parking", "upkeep_cents")
 
 
 def generate_town(town: Town) -> Rows:
@@ -21,15 +22,18 @@ def generate_town(town: Town) -> Rows:
     size = town.setup.city["residents"]
     batches = []
     if size:
-        residents.add_households(town, _household_sizes(town, size), newcomers=False)
+        sizes = _household_sizes(town, size)
+        residents.add_households(town, sizes, np.zeros(len(sizes), np.bool_), newcomers=False)
         labour_force = np.count_nonzero(town.people.rows["status"] == Status.SEEKING)
+        rich = int(_is_rich(town).sum())
         batches = [
-            *programme.plan_homes(town, len(town.households.rows)),
+            *programme.plan_homes(town, len(sizes) - rich, premium=False),
+            *programme.plan_homes(town, rich, premium=True),
             *programme.plan_workplaces(town, int(labour_force)),
             *programme.plan_amenities(town, size),
         ]
     employers = _build(town, [batch for batch in batches if len(batch.jobs)])
-    _house_everyone(town)
+    _add_bus_stops(town)
     return employers
 
 
@@ -54,6 +58,9 @@ def _build(town: Town, batches: list[Batch]) -> Rows:
         for batch, size in zip(batches, sizes, strict=True)
     ]
     town.land.survey_square(max(1, sum(blocks)) * town.params.map_to_town_area)
+    town.roads.cover(town.land.size)
+    if batches:
+        town.land.dig_river(town.roads.river_x)
     for building in town.setup.buildings:
         reserve_site(town, building)
     plots = _zone(town, batches, blocks)
@@ -112,11 +119,33 @@ def _age_from_the_centre(town: Town) -> Ints:
     return order
 
 
-def _house_everyone(town: Town) -> None:
-    """The smallest households take the cheapest homes."""
+def _add_bus_stops(town: Town) -> None:
+    """One in each built-up district, on the street beside its first building."""
+    buildings = town.buildings.rows
+    districts, first = np.unique(buildings["district"], return_index=True)
+    corners = np.stack([buildings["x"][first], buildings["y"][first]], axis=1)
+    corners[:, 1] -= corners[:, 1] % town.land.pitch[1]
+    rows = add_buildings(town, "bus_stop", town.setup.blueprints["bus_stop"], corners)
+    town.buildings.rows["district"][rows] = districts
+
+
+def _is_rich(town: Town) -> Flags:
+    savings = town.households.rows["nest_egg"]["cents"] / CENTS_PER_USD
+    rich: Flags = savings >= town.params.high_net_worth_threshold
+    return rich
+
+
+def house_everyone(town: Town) -> None:
+    """The rich take the finest homes, and the rest pair off with the others by income and rent."""
     buildings, households = town.buildings.rows, town.households.rows
     homes = np.repeat(np.arange(len(buildings)), buildings["homes"])
-    homes = shuffled(town.now, Luck.HOME_CHOICE, homes, np.arange(len(homes)))[: len(households)]
-    homes = homes[np.argsort(buildings["rent_cents"][homes], kind="stable")]
-    members = np.bincount(town.people.rows["household"], minlength=len(households))
-    residents.hand_over_keys(town, np.argsort(members, kind="stable"), homes)
+    homes = shuffled(town.now, Luck.HOME_CHOICE, homes, np.arange(len(homes)))
+    finest, ordinary = (homes[buildings["premium"][homes] == each] for each in (True, False))
+    rich = _is_rich(town)
+    finest = finest[np.argsort(buildings["aura"][finest], kind="stable")][: rich.sum()]
+    ordinary = ordinary[: len(households) - len(finest)]
+    ordinary = ordinary[
+        np.lexsort((-buildings["aura"][ordinary], buildings["rent_cents"][ordinary]))
+    ]
+    poorest_first = np.lexsort((households["usual_income_cents"], rich))
+    residents.take_homes(poorest_first, np.concatenate([ordinary, finest]), households, buildings)

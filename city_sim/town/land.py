@@ -18,6 +18,7 @@ class Land:
         self.pitch = self.block + 1  # a block and the street beside it
         self.taken = np.zeros((1, 1), np.bool_)
         self.centre: Point = (0.0, 0.0)
+        self.river_column: int | None = None
 
     @property
     def size(self) -> Ints:
@@ -30,6 +31,11 @@ class Land:
         side = math.sqrt(blocks * self.pitch.prod())
         self._grow_to(np.ceil(side / self.pitch).astype(np.int64))
         self.centre = (self.size[0] / 2, self.size[1] / 2)
+
+    def dig_river(self, x: float) -> None:
+        """The river takes the whole column of blocks at `x`, however far the map grows."""
+        self.river_column = int(x // self.pitch[0])
+        self.taken[self.river_column] = True
 
     def edge(self, side: Side) -> Point:
         (x, y), (width, depth) = self.centre, self.size
@@ -96,3 +102,5 @@ class Land:
     def _grow_to(self, shape: Ints) -> None:
         extra = np.maximum(shape - self.taken.shape, 0)
         self.taken = np.pad(self.taken, ((0, extra[0]), (0, extra[1])))
+        if self.river_column is not None:
+            self.taken[self.river_column] = True

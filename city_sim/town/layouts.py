@@ -29,6 +29,74 @@ class CloseReason(IntEnum):
     NO_SUCCESSOR = 4
     EVENT = 5
     OWN_DECISION = 6  # a subclass closed it when the built-in rule would not have
+    DEMOLISHED = 7
+
+
+class Outcome(IntEnum):
+    """How a software start-up's two rolls fell."""
+
+    NOT_A_STARTUP = 0
+    NO_BUYERS = 1
+    FOUND_A_MARKET = 2
+    GIANT = 3
+
+
+class Obstacle(IntEnum):
+    """What most stands in the way of a company that is hard to reach."""
+
+    NONE = 0
+    NO_ROAD = 1
+    TRAFFIC = 2
+    PARKING = 3
+    NO_BUS = 4
+
+
+class Housing(IntEnum):
+    HOUSED = 0
+    SHELTERED = 1
+    ON_THE_STREET = 2
+
+
+class IncomeClass(IntEnum):
+    LOWER = 0
+    MIDDLE = 1
+    UPPER = 2
+    HIGH_NET_WORTH = 3
+
+
+class SpellEnd(IntEnum):
+    STILL_OUT = 0
+    HIRED = 1
+    FOUNDED = 2
+    RETIRED = 3
+    DIED = 4
+    LEFT_TOWN = 5
+
+
+SPELL = record_type(
+    person=np.int64, began=DAY, ended=DAY, outcome=np.int8, let_go=np.bool_, had_benefit=np.bool_
+)
+
+# Trips to one place, and what became of them.
+TRIPS = record_type(
+    trips=np.float64, no_road=np.float64, traffic=np.float64, no_bus=np.float64, by_car=np.float64
+)
+
+DISTRICT = record_type(
+    x=np.float64,
+    y=np.float64,
+    home_rent_level=np.float64,  # multiples of the blueprints' rents
+    seat_rent_level=np.float64,
+    homes=np.int64,
+    households=np.int64,
+    households_nearby=np.int64,
+    seats=np.int64,
+    seats_let=np.int64,
+    bus_stops=np.int64,
+    buses=np.int64,
+    public_parking=np.int64,
+    visits=TRIPS,  # as shares of its customers
+)
 
 
 PERSON = record_type(
@@ -48,8 +116,15 @@ PERSON = record_type(
     last_offer_on=DAY,
     benefit_until=DAY,
     optimism=np.float32,
-    weighing_offer=np.bool_,
+    talent=np.float32,  # as a company's head, from 0 to 1
     benefit_payments_left=np.int16,
+    absent_months=np.int16,
+    weighing_offer=np.bool_,
+    altruist=np.bool_,
+    has_degree=np.bool_,
+    has_record=np.bool_,
+    lives_with_parents=np.bool_,
+    let_go=np.bool_,  # from the last job
 )
 PERSON_LINKS = ("household", "employer", "trade")
 
@@ -57,7 +132,11 @@ HOUSEHOLD = record_type(
     id=np.int64,
     alive=np.bool_,
     leaving=np.bool_,
-    home=LINK,
+    went_short=np.bool_,  # of the basics, at the last close
+    housing=np.int8,
+    income_class=np.int8,
+    district=np.int16,
+    home=LINK,  # for the homeless, their shelter or their last home
     cash=ACCOUNT,
     nest_egg=ACCOUNT,  # savings that are not cash
     cushion_months=np.float32,  # of usual income, kept as cash
@@ -66,15 +145,19 @@ HOUSEHOLD = record_type(
     drivers=np.int16,
     workers=np.int16,
     owners=np.int16,
-    retirees=np.int16,
+    beds_held=np.int16,
+    unsettled_months=np.int16,  # without a home that suits it
     longest_spell_days=np.int32,
     usual_income_cents=CENTS,
     basics_cents=CENTS,
+    rent_cents=CENTS,
+    arrears_cents=CENTS,
     # This month:
     income_cents=CENTS,  # after tax
     spending_cents=CENTS,
-    power_bill_cents=CENTS,
+    energy_cents=CENTS,  # power and petrol
     missed_cents=CENTS,
+    dark_days=np.int32,
 )
 HOUSEHOLD_LINKS = ("home",)
 
@@ -83,8 +166,12 @@ COMPANY = record_type(
     alive=np.bool_,  # stays true until the month in which it closed is on record
     open=np.bool_,
     civic=np.bool_,  # a city department, which runs on the treasury
+    vocation=np.bool_,
     sector=np.int8,
+    market=np.int8,
     close_reason=np.int8,
+    outcome=np.int8,
+    district=np.int16,
     building=LINK,
     owner=LINK,
     opened_on=DAY,
@@ -93,7 +180,11 @@ COMPANY = record_type(
     account=ACCOUNT,
     owner_share=np.float64,  # of what was invested; outside investors hold the rest
     owner_optimism=np.float64,
+    founder_id=np.int64,
+    knack=np.float64,  # its own productivity, before its head's talent
     productivity=np.float64,
+    outside_demand=np.float64,  # the most units that the world will buy
+    lease_months_left=np.int32,
     rent_cents=CENTS,
     staff=np.int32,  # with a working owner
     planned_staff=np.int32,
@@ -106,6 +197,13 @@ COMPANY = record_type(
     usual_demand=np.float64,
     loss_months=np.int32,
     draws_cents=(CENTS, MONTHS_PER_YEAR),  # the owner's, by month of the year
+    # Of the last closed month:
+    commutes=TRIPS,
+    parked_share=np.float64,
+    worker_access=np.float64,
+    customer_access=np.float64,
+    obstacle=np.int8,
+    output_share=np.float64,  # what power, water and absence left of its output
     # This month:
     labour=np.float64,  # trained worker-months
     power_share=np.float64,
@@ -133,6 +231,12 @@ BUILDING = record_type(
     pinned=np.bool_,  # the scenario chose its place
     efficient=np.bool_,
     shut=np.bool_,
+    premium=np.bool_,
+    shelter=np.bool_,
+    bus_stop=np.bool_,
+    vocation=np.bool_,
+    investor_backed=np.bool_,
+    district=np.int16,
     sectors=np.int16,  # one bit for each sector that it can house
     entry=np.int32,  # its place among the scenario's building entries; -1 if generated
     x=np.int32,
@@ -145,7 +249,11 @@ BUILDING = record_type(
     places=np.int32,
     cells=np.int32,
     buses=np.int32,
+    rooms=np.int32,
+    parking=np.int32,
     households=np.int32,
+    sheltered=np.int32,
+    last_crime_on=DAY,
     tenant=LINK,
     ordered_on=DAY,
     works_from=DAY,
@@ -157,6 +265,9 @@ BUILDING = record_type(
     carries_kwh_day=np.float64,
     process_kwh_per_seat_day=np.float64,
     attraction=np.float64,
+    water_m3_day=np.float64,
+    disapproval=np.float64,  # that it casts
+    aura=np.float64,  # that falls on it
     cost_cents=CENTS,
     upkeep_cents=CENTS,
     rent_cents=CENTS,  # for each home

@@ -32,14 +32,16 @@ def share_out(total: int, weights: Floats) -> Ints:
     return np.array(np.diff(np.rint(running / running[-1] * total), prepend=0), np.int64)
 
 
-def plan_homes(town: Town, households: int) -> list[Batch]:
-    """Homes for everyone and some to spare. The smallest kind makes up what whole blocks cannot."""
+def plan_homes(town: Town, households: int, premium: bool) -> list[Batch]:
+    """Homes for these households and some to spare. The smallest kind makes up the remainder."""
     wanted = math.ceil(households / (1 - town.params.empty_homes_share))
     kinds = {
         kind: plan
         for kind, plan in town.setup.blueprints.items()
-        if plan.town_share and not plan.sectors
+        if plan.town_share and not plan.sectors and plan.premium == premium
     }
+    if not kinds:
+        return plan_homes(town, households, premium=False)
     *larger, smallest = sorted(kinds, key=lambda kind: -kinds[kind].homes)
     all_shares = sum(plan.town_share for plan in kinds.values())
     counts = {

@@ -8,8 +8,8 @@ from city_sim.core.calendar import DAYS_PER_YEAR
 from city_sim.core.draws import Luck, normal, pick_weighted, uniform, uniforms
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import Holder, Purpose, pay, to_cents
-from city_sim.core.tables import Ints, Record, Rows
-from city_sim.town.layouts import Status
+from city_sim.core.tables import Flags, Ints, Record, Rows
+from city_sim.town.layouts import Housing, Status
 from city_sim.town.town import Town
 
 COUPLE = 2
@@ -24,18 +24,34 @@ def draw_household_sizes(town: Town, count: int) -> Ints:
     return sizes
 
 
-def add_households(town: Town, sizes: Ints, newcomers: bool) -> Ints:
+def add_households(town: Town, sizes: Ints, wealthy: Flags, newcomers: bool) -> Ints:
     """Makes a household of each size, with its people and savings but no home yet."""
     rows = town.households.add(len(sizes))
     person_rows = town.people.add(int(sizes.sum()))
     people, households = town.people.rows, town.households.rows
-    _fill_households(rows, sizes, person_rows, newcomers, people, households, town.world)
+    _fill_households(rows, sizes, wealthy, person_rows, newcomers, people, households, town.world)
     return rows
 
 
-def hand_over_keys(town: Town, household_rows: Ints, building_rows: Ints) -> None:
-    town.households.rows["home"][household_rows] = building_rows
-    np.add.at(town.buildings.rows["households"], building_rows, 1)
+@kernel
+def take_home(household: Record, building_row: int, buildings: Rows) -> None:
+    home = buildings[building_row]
+    home.households += 1
+    household.home, household.district = building_row, home.district
+    household.housing, household.rent_cents = Housing.HOUSED, home.rent_cents
+
+
+@kernel
+def take_homes(rows: Ints, building_rows: Ints, households: Rows, buildings: Rows) -> None:
+    for index in range(len(rows)):
+        take_home(households[rows[index]], building_rows[index], buildings)
+
+
+@kernel
+def draw_cushion(household: Record, world: Record) -> None:
+    cushion = world.params.cash_cushion
+    spread = cushion.spread * normal(world.now, Luck.CASH_CUSHION, household.id)
+    household.cushion_months = cushion.typical_months * math.exp(spread)
 
 
 @kernel
@@ -50,6 +66,9 @@ def draw_traits(person: Record, world: Record) -> None:
     spread = params.founder_optimism.spread * normal(now, Luck.TRAITS, person.id)
     person.optimism = max(0.0, params.founder_optimism.typical + spread)
     person.drives = uniform(now, Luck.TRAITS, person.id, 2) < params.driver_share
+    person.altruist = uniform(now, Luck.TRAITS, person.id, 3) < params.altruist_worker_share
+    person.has_degree = uniform(now, Luck.TRAITS, person.id, 5) < params.degree_share
+    person.talent = uniform(now, Luck.TRAITS, person.id, 6)
 
 
 @kernel
@@ -71,7 +90,7 @@ def take_adult_status(person: Record, heads_household: bool, world: Record) -> N
 
 
 @kernel
-def draw_savings_usd(person: Record, world: Record) -> float:
+def draw_savings_usd(person: Record, wealthy: bool, world: Record) -> float:
     """A bracket by generation, then a spot within it. The top bracket has a Pareto tail."""
     params, now = world.params, world.now
     generation = 0
@@ -82,9 +101,10 @@ def draw_savings_usd(person: Record, world: Record) -> float:
     bracket = pick_weighted(weights, uniform(now, Luck.SAVINGS, person.id, 0))
     spot = uniform(now, Luck.SAVINGS, person.id, 1)
     floors = params.immigrant_savings_buckets
-    if bracket == len(floors) - 1:
-        tail = floors[bracket] * spot ** (-1.0 / params.savings_pareto_exponent)
-        return float(min(tail, params.savings_cap_usd))
+    if wealthy or bracket == len(floors) - 1:
+        least = params.high_net_worth_threshold if wealthy else floors[bracket]
+        tail = least * spot ** (-1.0 / params.savings_pareto_exponent)
+        return float(min(tail, max(least, params.savings_cap_usd)))
     low, high = floors[bracket], floors[bracket + 1]
     return float(high * spot if low == 0.0 else low * (high / low) ** spot)
 
@@ -111,6 +131,7 @@ def _draw_age(person: Record, place: int, size: int, head_age: float, world: Rec
 def _fill_households(
     household_rows: Ints,
     sizes: Ints,
+    wealthy: Flags,
     person_rows: Ints,
     newcomers: bool,
     people: Rows,
@@ -123,8 +144,7 @@ def _fill_households(
     for index in range(len(household_rows)):
         household = households[household_rows[index]]
         household.cash.holder = household.nest_egg.holder = Holder.HOUSEHOLDS
-        spread = params.cash_cushion.spread * normal(now, Luck.CASH_CUSHION, household.id)
-        household.cushion_months = params.cash_cushion.typical_months * math.exp(spread)
+        draw_cushion(household, world)
         head_age = 0.0
         for place in range(sizes[index]):
             person = people[person_rows[filled]]
@@ -138,7 +158,11 @@ def _fill_households(
             person.household = household_rows[index]
             person.born = now.day - math.ceil(age * DAYS_PER_YEAR)
             draw_traits(person, world)
+            person.lives_with_parents = place >= COUPLE
+            household.children += age < params.adult_age
             if age >= params.adult_age:
+                household.adults += 1
+                household.drivers += person.drives
                 take_adult_status(person, place == 0, world)
-                savings = to_cents(draw_savings_usd(person, world))
+                savings = to_cents(draw_savings_usd(person, wealthy[index] and place == 0, world))
                 pay(ledger, ledger.outside, household.nest_egg, purpose, savings)

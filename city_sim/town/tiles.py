@@ -21,6 +21,7 @@ class Tile(IntEnum):
     POWER = Rung.NONE
     ROAD = 5
     OPEN_LAND = 6
+    RIVER = 7
 
 
 def tile_map(town: Town) -> NDArray[np.uint8]:
@@ -35,6 +36,12 @@ def tile_map(town: Town) -> NDArray[np.uint8]:
         tiles[(x, x + across), y : y + up] = Tile.ROAD
         tiles[x, min(y, centre_y) : max(y, centre_y) + 1] = Tile.ROAD
         tiles[min(x, centre_x) : max(x, centre_x) + 1, centre_y] = Tile.ROAD
+    if land.river_column is not None:
+        river = slice(land.river_column * across + 1, (land.river_column + 1) * across)
+        tiles[river] = Tile.RIVER
+        roads = town.roads.rows
+        for bridge in roads[roads["crosses_river"] & (roads["closed_until"] <= town.day)]:
+            tiles[river, int(town.roads.districts[bridge.first].y // up * up)] = Tile.ROAD
     for x, y, width, depth, rung in buildings[["x", "y", "width", "depth", "rung"]].tolist():
         tiles[x : x + width, y : y + depth] = rung
     return tiles

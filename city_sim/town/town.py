@@ -12,6 +12,7 @@ from city_sim.core.tables import Ints, Table, new_rows
 from city_sim.scenario.scenario import Setup
 from city_sim.town import layouts
 from city_sim.town.land import Land
+from city_sim.town.roads import Roads
 from city_sim.town.world import PARAMETER_TOPICS, WORLD, store
 
 
@@ -38,8 +39,10 @@ class Town:
         self.people = Table(layouts.PERSON, layouts.PERSON_LINKS)
         self.households = Table(layouts.HOUSEHOLD, layouts.HOUSEHOLD_LINKS)
         self.companies = Table(layouts.COMPANY, layouts.COMPANY_LINKS)
-        self.buildings = Table(layouts.BUILDING, layouts.BUILDING_LINKS)
+        self.buildings = Table(layouts.BUILDING, layouts.BUILDING_LINKS, reuse=False)
         self.land = Land(setup.params["town"]["block_size_tiles"])
+        self.roads = Roads(setup.streets)
+        self.spells = new_rows(layouts.SPELL, 0)  # those ended this month, at the front
         self.log: list[Notice] = []
         for topic in PARAMETER_TOPICS:
             store(self.params, topic, setup.params[topic])

@@ -6,7 +6,7 @@ import numpy as np
 
 from city_sim.core.draws import CLOCK
 from city_sim.core.ledger import LEDGER
-from city_sim.core.names import SECTOR_COUNT, SECTOR_LETTERS
+from city_sim.core.names import MARKET_COUNT, SECTOR_COUNT, SECTOR_LETTERS
 from city_sim.core.tables import DAY, Record, record_type
 from city_sim.scenario.catalogue import TOP_LEVEL_TOPICS, Parameter, catalogue
 
@@ -63,6 +63,11 @@ TALLY = record_type(
     deaths=np.int64,
     arrivals=np.int64,
     departures=np.int64,
+    companies_moved=np.int64,
+    households_moved=np.int64,
+    evictions=np.int64,
+    crimes=np.int64,
+    buildings_started=np.int64,
 )
 
 INCIDENTS = record_type(
@@ -77,7 +82,9 @@ INCIDENTS = record_type(
 
 MARKETS = record_type(
     freight_cents=np.int64,  # the part of the shops' till that pays for dearer freight
-    unmet_units=(np.float64, SECTOR_COUNT),
+    unmet_units=(np.float64, MARKET_COUNT),
+    water_share=np.float64,  # of what companies wanted
+    civic_pay_floor_cents=np.int64,
     founding_allowance=np.float64,
 )
 
@@ -90,6 +97,28 @@ BUDGET = record_type(
     in_default=np.bool_,
 )
 
+TOURISM = record_type(
+    daily_arrivals=np.float64,
+    rooms=np.float64,
+    guests=(np.float64, catalogue()["economy"]["average_tourist_stay_days"].range[1]),  # by day
+    # This month:
+    visitors=np.float64,
+    nights=np.float64,
+    nights_turned_away=np.float64,
+)
+
+FIFTHS = 5
+FIFTH = record_type(
+    households=np.int64,
+    homeless=np.int64,
+    missing_payments=np.int64,
+    dark_days=np.int64,
+    income_cents=np.int64,
+    spending_cents=np.int64,
+    energy_cents=np.int64,
+    missed_cents=np.int64,
+)
+
 WORLD = record_type(
     now=CLOCK,
     params=_layout(*PARAMETER_TOPICS),
@@ -100,4 +129,8 @@ WORLD = record_type(
     incidents=INCIDENTS,
     markets=MARKETS,
     budget=BUDGET,
+    tourism=TOURISM,
+    fifths=(FIFTH, FIFTHS),
+    spells_ended=np.int64,  # this month
+    auras_cast_for=np.int64,  # changes whenever the standing buildings do
 )

@@ -7,7 +7,7 @@ import pytest
 
 from city_sim import InputError, load_results
 from city_sim.results import folder as folder_module
-from city_sim.results.economy_tables import gini
+from city_sim.results.city_table import gini
 from tests.helpers import assert_same_tables, bare, building, town
 
 

@@ -1,0 +1,79 @@
+"""Where each household stands: its class, and its fifth of the town by income."""
+
+import math
+
+import numpy as np
+
+from city_sim.core.kernel import kernel
+from city_sim.core.ledger import to_cents
+from city_sim.core.tables import Floats, Record, Rows
+from city_sim.town.layouts import Housing, IncomeClass
+from city_sim.town.town import Town
+from city_sim.town.world import FIFTHS
+
+_TIE_BREAK_STEPS = 1_000_003
+
+
+@kernel
+def equivalised_cents(household: Record) -> float:
+    """Usual income over the square root of the household's size.
+
+    A fraction of a cent from its id parts equal incomes, so that the fifths come out even.
+    """
+    size = max(1, household.adults + household.children)
+    tie_break = household.id * 7_919 % _TIE_BREAK_STEPS / _TIE_BREAK_STEPS
+    return float(household.usual_income_cents / math.sqrt(size) + tie_break)
+
+
+@kernel
+def is_high_net_worth(household: Record, params: Record) -> bool:
+    savings = household.cash.cents + household.nest_egg.cents
+    return bool(savings >= to_cents(params.high_net_worth_threshold))
+
+
+@kernel
+def income_class(household: Record, median_cents: float, params: Record) -> int:
+    if is_high_net_worth(household, params):
+        return IncomeClass.HIGH_NET_WORTH.value
+    income = equivalised_cents(household)
+    if income > params.upper_income_ratio * median_cents:
+        return IncomeClass.UPPER.value
+    is_middle = income >= params.middle_income_ratio * median_cents
+    return IncomeClass.MIDDLE.value if is_middle else IncomeClass.LOWER.value
+
+
+def rank_households(town: Town) -> None:
+    """Classes every household, and adds up each fifth's month."""
+    incomes = np.sort(_incomes(town.households.rows))
+    if len(incomes):
+        cuts = incomes[len(incomes) * np.arange(1, FIFTHS) // FIFTHS]
+        _rank(town.households.rows, cuts, incomes[len(incomes) // 2], town.world)
+
+
+@kernel
+def _incomes(households: Rows) -> Floats:
+    incomes, count = np.empty(len(households)), 0
+    for household in households:
+        incomes[count] = equivalised_cents(household)
+        count += household.alive
+    return incomes[:count]
+
+
+@kernel
+def _rank(households: Rows, cuts: Floats, median_cents: float, world: Record) -> None:
+    for household in households:
+        if not household.alive:
+            continue
+        household.income_class = income_class(household, median_cents, world.params)
+        income, place = equivalised_cents(household), 0
+        for cut in cuts:
+            place += income >= cut
+        fifth = world.fifths[place]
+        fifth.households += 1
+        fifth.homeless += household.housing != Housing.HOUSED
+        fifth.income_cents += household.income_cents
+        fifth.spending_cents += household.spending_cents
+        fifth.energy_cents += household.energy_cents
+        fifth.missed_cents += household.missed_cents
+        fifth.missing_payments += household.missed_cents > 0
+        fifth.dark_days += household.dark_days

@@ -1,0 +1,45 @@
+"""Water: homes take theirs first, and companies share the rest."""
+
+import numpy as np
+
+from city_sim.core.kernel import kernel
+from city_sim.core.tables import Record, Rows
+from city_sim.town.town import Town
+
+
+@kernel
+def _demand_m3(companies: Rows, params: Record) -> float:
+    total = 0.0
+    for company in companies:
+        total += company.staff * params.water_m3_per_worker_by_sector[company.sector]
+    return total
+
+
+def _homes_m3(town: Town) -> float:
+    return float(town.roads.districts["households"].sum() * town.params.water_m3_per_home)
+
+
+def share_out_water(town: Town) -> None:
+    """Wells always run. A water works gives its output for the days on which it had power."""
+    supply = _supply_m3(town.buildings.rows, town.world)
+    wanted = _demand_m3(town.companies.rows, town.params)
+    left = max(0.0, supply - _homes_m3(town))
+    town.world.markets.water_share = min(1.0, left / wanted) if wanted else 1.0
+
+
+@kernel
+def _supply_m3(buildings: Rows, world: Record) -> float:
+    supply: float = world.params.wells_m3_day
+    for building in buildings:
+        if building.water_m3_day and building.alive and building.works_from <= world.now.day:
+            supply += building.water_m3_day * building.power_share
+    return supply
+
+
+def size_the_water_works(town: Town) -> None:
+    """The generated works, with the wells, cover the first demand with room to spare."""
+    output = town.buildings.rows["water_m3_day"]
+    demand = _homes_m3(town) + _demand_m3(town.companies.rows, town.params)
+    needed = max(0.0, demand * town.params.water_headroom - town.params.wells_m3_day)
+    if np.any(output):
+        output *= needed / output.sum()

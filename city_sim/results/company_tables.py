@@ -1,0 +1,126 @@
+"""The tables of companies and sectors."""
+
+import numpy as np
+import polars as pl
+
+from city_sim.core.names import LODGING, SECTOR_COUNT, Sector
+from city_sim.core.tables import Rows, new_rows, record_type
+from city_sim.results.columns import dates, frame, in_dollars, names
+from city_sim.results.town_tables import district_names
+from city_sim.town.layouts import CloseReason, Obstacle, Outcome
+from city_sim.town.town import Town
+
+_MONEY = ("revenue", "goods", "wages", "bills", "missed", "profit")
+_SHARES = ("power_share", "worker_access", "customer_access")
+_COPIED = {
+    "id": np.int64,
+    "sector": np.int8,
+    "obstacle": np.int8,
+    "staff": np.int32,
+    **{f"{stem}_cents": np.int64 for stem in _MONEY},
+    **dict.fromkeys((*_SHARES, "capacity", "sold"), np.float64),
+}
+COMPANY_MONTH = record_type(
+    month=np.int32, **_COPIED, cash_cents=np.int64, owner_draw_cents=np.int64
+)
+SECTOR_MONTH = record_type(
+    month=np.int32,
+    sector=np.int64,
+    companies=np.int64,
+    jobs=np.int64,
+    vacancies=np.int64,
+    revenue_cents=np.int64,
+    wages_cents=np.int64,
+    profit_cents=np.int64,
+    made_units=np.float64,
+    sold_units=np.float64,
+    unmet_units=np.float64,
+    reference_units=np.float64,
+    billed_kwh=np.float64,
+)
+
+
+def month_of_companies(town: Town) -> Rows:
+    """Every company that was open at any time in the month."""
+    companies, living = town.companies.rows, town.companies.living()
+    living = living[np.argsort(companies["id"][living])]
+    rows = new_rows(COMPANY_MONTH, len(living))
+    for name in _COPIED:
+        rows[name] = companies[name][living]
+    rows["cash_cents"] = companies["account"]["cents"][living]
+    draws = companies["draws_cents"][living, town.now.month_of_year]
+    rows["owner_draw_cents"] = draws * (rows["profit_cents"] > 0)  # else the slot is last year's
+    return rows
+
+
+def companies_monthly(rows: Rows) -> pl.DataFrame:
+    return frame(
+        {
+            "month": dates(rows["month"]),
+            "id": rows["id"],
+            "sector": names(rows["sector"], Sector),
+            "jobs": rows["staff"],
+            **in_dollars(rows, *_MONEY, "owner_draw", "cash"),
+            "made_units": rows["capacity"],
+            "sold_units": rows["sold"],
+            **{name: rows[name] for name in _SHARES},
+            "hard_to_reach": rows["obstacle"] != Obstacle.NONE,
+            "obstacle": names(rows["obstacle"], Obstacle).replace("none", None),
+        }
+    )
+
+
+def month_of_sectors(town: Town) -> Rows:
+    rows = new_rows(SECTOR_MONTH, SECTOR_COUNT)
+    rows["sector"] = range(SECTOR_COUNT)
+    rows["unmet_units"] = town.world.markets.unmet_units[:SECTOR_COUNT]
+    rows[Sector.I].unmet_units += town.world.markets.unmet_units[LODGING]
+    rows["reference_units"] = town.params.consumption_reference_units * town.residents
+    companies = town.companies.rows
+    for total, field in _SECTOR_SUMS.items():
+        np.add.at(rows[total], companies["sector"], companies[field].astype(rows[total].dtype))
+    return rows
+
+
+_SECTOR_SUMS = {
+    "companies": "open",
+    "jobs": "staff",
+    "vacancies": "openings",
+    "revenue_cents": "revenue_cents",
+    "wages_cents": "wages_cents",
+    "profit_cents": "profit_cents",
+    "made_units": "capacity",
+    "sold_units": "sold",
+    "billed_kwh": "power_kwh",
+}
+
+
+def sectors_monthly(rows: Rows) -> pl.DataFrame:
+    counts = ("companies", "jobs", "vacancies")
+    amounts = ("made_units", "sold_units", "unmet_units", "reference_units", "billed_kwh")
+    return frame(
+        {
+            "month": dates(rows["month"]),
+            "sector": names(rows["sector"], Sector),
+            **{name: rows[name] for name in counts},
+            **in_dollars(rows, "revenue", "wages", "profit"),
+            **{name: rows[name] for name in amounts},
+        }
+    )
+
+
+def companies_table(rows: Rows, town: Town) -> pl.DataFrame:
+    reasons = names(rows["close_reason"], CloseReason).replace("still_open", None)
+    return frame(
+        {
+            "id": rows["id"],
+            "sector": names(rows["sector"], Sector),
+            "civic": rows["civic"],
+            "building": town.buildings.rows["id"][rows["building"]],
+            "district": pl.Series(district_names(town)).gather(rows["district"].astype(np.int64)),
+            "startup": names(rows["outcome"], Outcome).replace("not_a_startup", None),
+            "opened": dates(rows["opened_on"]),
+            "closed": dates(rows["closed_on"]),
+            "close_reason": reasons,
+        }
+    )
