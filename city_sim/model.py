@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from functools import partial
 from numbers import Integral
 from pathlib import Path
+from typing import NoReturn
 
 import mesa
 from mesa.agent import AgentSet
@@ -62,15 +63,23 @@ Steps = list[Callable[[], None]]
 class City(mesa.Model):  # type: ignore[misc]
     """A city that lives through a scenario. One step is one day.
 
-    `seed` replaces the scenario's own. `agent_classes` lists subclasses of `Household`, `Company`,
-    `Founder` or `JobSeeker`, whose decisions then replace the built-in ones.
+    `seed`, or Mesa's name for it, `rng`, replaces the scenario's own. `agent_classes` lists
+    subclasses of `Household`, `Company`, `Founder` or `JobSeeker`, whose decisions then apply.
     """
 
     def __init__(
-        self, scenario: Scenario, seed: int | None = None, *, agent_classes: Iterable[type] = ()
+        self,
+        scenario: Scenario,
+        seed: int | None = None,
+        *,
+        rng: int | None = None,
+        agent_classes: Iterable[type] = (),
     ) -> None:
         if not isinstance(scenario, Scenario):
             raise InputError(f"City takes a Scenario, not {scenario!r}. Use load_scenario first.")
+        if seed is not None and rng is not None:
+            raise InputError("Give seed or rng, not both: they mean the same.")
+        seed = rng if seed is None else seed
         seed = _whole("seed", scenario.seed if seed is None else seed, 0, LARGEST_SEED)
         chosen = choose_classes(agent_classes)
         super().__init__(rng=seed)
@@ -147,13 +156,14 @@ class City(mesa.Model):  # type: ignore[misc]
             partial(households.households_take_stock, town),
             partial(classes.rank_households, town),
             # Who works where next month.
+            partial(turnover.lose_and_regain_heart, town),
             partial(decisions.companies_close, agents),
-            grid.buildings_changed,
+            grid.tenants_changed,
             partial(districts.review_rents, town),
             partial(premises.renew_leases_and_move, grid),
+            grid.tenants_changed,
             partial(decisions.companies_plan_staff, agents),
             partial(turnover.lay_off_and_quit, town),
-            partial(turnover.lose_and_regain_heart, town),
             partial(decisions.founders_open_companies, agents),
             partial(premises.open_departments, town),
             # Who lives where.
@@ -168,8 +178,9 @@ class City(mesa.Model):  # type: ignore[misc]
             partial(migration.newcomers_arrive, town),
             partial(growth.developers_build, grid),
             partial(tourism.advertise, town),
-            grid.buildings_changed,
+            grid.tenants_changed,
             # The books.
+            partial(month.check_the_books, town),
             partial(month.count_the_month, town),
             partial(award.review_clean_current, grid),
             self._recorder.record_month,
@@ -231,6 +242,12 @@ class City(mesa.Model):  # type: ignore[misc]
         checkpoint = take_checkpoint(self._grid, self._works)
         write_run(Path(folder), results, checkpoint, self._stopwatch.seconds, picture, force)
         return results
+
+    def __reduce_ex__(self, protocol: object) -> NoReturn:
+        # A copy would part the state from the views of it that the steps hold.
+        raise TypeError(
+            "A City cannot be copied or pickled. Make another from its scenario and seed."
+        )
 
     @property
     def agents_by_type(self) -> Mapping[type, AgentSet]:

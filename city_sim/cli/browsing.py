@@ -6,6 +6,7 @@ from pathlib import Path
 
 from city_sim.core.calendar import HOURS_PER_DAY
 from city_sim.core.errors import InputError, did_you_mean
+from city_sim.core.words import counted
 from city_sim.scenario.catalogue import Parameter, all_parameters
 from city_sim.scenario.changes import changed_settings, describe_entry
 from city_sim.scenario.files import built_in_scenarios, read_toml
@@ -23,7 +24,8 @@ def print_wrapped(text: str, indent: int = 2) -> None:
 
 def print_changes(name: str, scenario: Scenario) -> None:
     setup = setup_of(scenario)
-    print(f"{name} is valid: {setup.months} month(s) from {setup.start}, seed {scenario.seed}.")
+    length = f"{counted(setup.months, 'month')} from {setup.start}"
+    print(f"{name} is valid: {length}, seed {scenario.seed}.")
     events = sorted(setup.settings["events"], key=lambda event: event["on"])
     sections = {
         "Changed from the defaults": [

@@ -1,6 +1,7 @@
 """The run command."""
 
 import json
+import signal
 import sys
 from itertools import count
 from pathlib import Path
@@ -11,6 +12,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from city_sim.cli.browsing import print_wrapped
 from city_sim.cli.options import warn
 from city_sim.core.kernel import cache_folder, when_compiling
+from city_sim.core.words import counted
 from city_sim.model import City
 from city_sim.results.findings import findings
 from city_sim.results.folder import REPORT_FILE, RUN_FILE, check_destination
@@ -23,6 +25,9 @@ def run_scenario(
 ) -> None:
     folder = out or _default_folder(name, force)
     check_destination(folder, force)
+    signal.signal(
+        signal.SIGTERM, lambda *_: sys.exit(1)
+    )  # so that a half-written run is tidied away
     with when_compiling(_announce_compiling), _progress_bar() as progress:
         task = progress.add_task("Laying out the town", total=scenario.months)
         city = City(scenario)
@@ -68,7 +73,7 @@ def _progress_bar() -> Progress:
 
 def _print_summary(results: Results, folder: Path, report: bool) -> None:
     scenario = results.scenario
-    length = f"{scenario.months} month(s) from {scenario.start}"
+    length = f"{counted(scenario.months, 'month')} from {scenario.start}"
     print(f"\n{scenario.title}: {length}, seed {scenario.seed}")
     for question, sentences in findings(results).items():
         print(f"\n{question}")

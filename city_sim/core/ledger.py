@@ -3,7 +3,9 @@
 import math
 from enum import IntEnum, auto
 
+import numba
 import numpy as np
+from numba.extending import typeof_impl
 
 from city_sim.core.errors import BooksError
 from city_sim.core.kernel import kernel
@@ -84,6 +86,10 @@ class Purpose(IntEnum):
     LEAVING_HOME = auto()
 
 
+# numba would otherwise go through every member each time that Python calls `pay`.
+_PURPOSE_TYPE = numba.typeof(Purpose.SALES)
+typeof_impl.register(Purpose)(lambda *_: _PURPOSE_TYPE)
+
 ACCOUNT = record_type(cents=np.int64, holder=np.int8)
 _FLOWS = (np.int64, (len(Holder), len(Holder), len(Purpose)))  # payer, payee, purpose
 LEDGER = record_type(
@@ -91,6 +97,7 @@ LEDGER = record_type(
     outside=ACCOUNT,
     tills=(ACCOUNT, MARKET_COUNT),
     opening_cents=(np.int64, len(Holder)),
+    closing_cents=(np.int64, len(Holder)),
     paid_cents=_FLOWS,
     missed_cents=_FLOWS,
 )
@@ -129,8 +136,8 @@ def pay(ledger: Record, payer: Record, payee: Record, purpose: Purpose, cents: i
     return paid
 
 
-def check_books(ledger: Record, balances: dict[Holder, Ints]) -> Ints:
-    """Holds the accounts' own balances against the month's payments; returns each kind's total."""
+def check_books(ledger: Record, balances: dict[Holder, Ints]) -> None:
+    """Holds the accounts' own balances against the month's payments, and notes their totals."""
     closing = np.array([balances[holder].sum() for holder in Holder], np.int64)
     paid = ledger.paid_cents.sum(axis=2)
     unexplained = closing - (ledger.opening_cents + paid.sum(axis=0) - paid.sum(axis=1))
@@ -141,11 +148,11 @@ def check_books(ledger: Record, balances: dict[Holder, Ints]) -> Ints:
             raise BooksError(f"{label(holder)}: an account is below zero")
     if closing[Holder.MARKETS]:
         raise BooksError(f"markets: {closing[Holder.MARKETS]} cents were left in a till")
-    return closing
+    ledger.closing_cents[:] = closing
 
 
-def turn_page(ledger: Record, closing_cents: Ints) -> None:
+def turn_page(ledger: Record) -> None:
     """Starts a new month's record of payments."""
-    ledger.opening_cents[:] = closing_cents
+    ledger.opening_cents[:] = ledger.closing_cents
     ledger.paid_cents[:] = 0
     ledger.missed_cents[:] = 0

@@ -24,14 +24,13 @@ def make_ring(now: Record, luck: Luck, rows: Ints, ids: Ints, groups: Ints | int
 
 @kernel
 def _first_from(ring: Rows, point: float) -> int:
-    low, high = 0, len(ring)
-    while low < high:
-        middle = (low + high) // 2
-        if ring[middle].point < point:
-            low = middle + 1
-        else:
-            high = middle
-    return low
+    """A binary search written without branches, which random draws would always mislead."""
+    low, length = 0, len(ring)
+    while length > 1:
+        half = length >> 1
+        low += half * (ring[low + half - 1].point < point)
+        length -= half
+    return low + (length == 1 and ring[low].point < point)
 
 
 @kernel

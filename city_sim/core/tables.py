@@ -5,6 +5,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from city_sim.core.kernel import kernel
+
 # A record's fields exist only at run time, so these names document rather than constrain.
 Record: TypeAlias = Any
 Rows: TypeAlias = Any
@@ -54,6 +56,17 @@ def new_record(layout: np.dtype[Any]) -> Record:
     return new_rows(layout, 1)[0]
 
 
+@kernel
+def _first_dead(rows: Rows, most: int) -> Ints:
+    found, count = np.empty(most, np.int64), 0
+    for row in range(len(rows)):
+        if count == most:
+            break
+        found[count] = row
+        count += not rows[row].alive
+    return found[:count]
+
+
 class Table:
     """Rows with an `id` and an `alive` flag. A dead row is used again; its id never is."""
 
@@ -69,7 +82,7 @@ class Table:
         """Makes `count` blank rows alive and returns their positions. `rows` may move."""
         if count == 0:
             return np.empty(0, np.int64)
-        reused = np.flatnonzero(~self.rows["alive"])[: count if self._reuse else 0]
+        reused = _first_dead(self.rows, count if self._reuse else 0)
         used = len(self.rows)
         self._grow_to(used + count - len(reused))
         added = np.concatenate([reused, np.arange(used, len(self.rows))])

@@ -68,6 +68,7 @@ def close_companies(town: Town, rows: Ints, reasons: Ints | CloseReason) -> None
     if len(rows):
         companies = town.companies.rows
         companies["open"][rows], companies["close_reason"][rows] = False, reasons
+        town.lookers = None
         people, households = town.people.rows, town.households.rows
         _wind_up(rows, people, households, companies, town.buildings.rows, town.world)
 

@@ -80,7 +80,7 @@ def _steal(
         person = people[row]
         own = households[person.household]
         target = pick_from_ring(targets, own.district, uniform(now, Luck.CRIME, person.id, 1))
-        if target == NO_ROW or target == person.household:  # noqa: SIM109
+        if target == NO_ROW or target == person.household:
             continue
         victim = households[target]
         taken = min(to_cents(params.theft_usd), victim.cash.cents)

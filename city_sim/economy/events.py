@@ -100,7 +100,7 @@ def _turn_towers(town: Town, event: TurnTower) -> None:
         rows = named(town, event.tower)
     rows = rows[buildings["source"][rows] == Source.TOWER][: event.count]
     buildings["faces"][rows] = Side[event.to.upper()]
-    text = f"{len(rows):,} of {event.count:,} tower(s) turned from {event.tower} to {event.to}."
+    text = f"{len(rows):,} of {event.count:,} towers turned from {event.tower} to {event.to}."
     town.note("event", text, warning=len(rows) < event.count)
 
 

@@ -95,7 +95,7 @@ def _size_up(
     districts: Rows,
     world: Record,
 ) -> None:
-    """Each founder thinks of a trade, views a few premises near home, and keeps the most promising."""
+    """Each founder thinks of a trade, views a few premises near home, and keeps the best."""
     params, now = world.params, world.now
     for venture in ventures:
         person = people[venture.person]
@@ -137,7 +137,7 @@ def nearer_premises(
 
 @kernel
 def opening_staff(sector: int, site: Record, params: Record) -> int:
-    return max(1, round(site.seats * params.opening_staff_share_by_sector[sector]))  # type: ignore[no-any-return]
+    return max(1, round(site.seats * params.opening_staff_share_by_sector[sector]))
 
 
 @kernel
@@ -233,7 +233,6 @@ def open_ventures(grid: Grid, ventures: Rows) -> None:
         )
         _take_the_plunge(venture, row, people, household, town.companies.rows, town.spells, world)
         fund_company(company, person, household, site, world)
-        grid.buildings_changed()
 
 
 @kernel

@@ -6,8 +6,8 @@ from city_sim.core.draws import Luck, uniform
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import whole_cents
 from city_sim.core.rings import make_ring, pick_from_ring
-from city_sim.core.tables import NO_ROW, Flags, Record, Rows, new_rows, record_type
-from city_sim.economy.jobs import end_job, end_spell, start_job
+from city_sim.core.tables import NO_ROW, Flags, Ints, Record, Rows, new_rows, record_type
+from city_sim.economy.jobs import end_job, end_spell, is_jobless, start_job
 from city_sim.economy.seekers import reservation_wage_cents
 from city_sim.economy.trips import connections
 from city_sim.economy.worth import offer_wage_cents
@@ -22,7 +22,7 @@ _SEAT_BITS = 24  # an opening's id is its company's id and then its seat
 
 
 def review_openings(town: Town) -> None:
-    _review_openings(town.companies.rows, town.world)
+    _review_openings(town.companies.rows, town.world_rows)
 
 
 @kernel
@@ -46,7 +46,8 @@ def review_offer(company: Record, world: Record) -> None:
 
 
 @kernel
-def _review_openings(companies: Rows, world: Record) -> None:
+def _review_openings(companies: Rows, worlds: Rows) -> None:
+    world = worlds[0]
     for company in companies:
         if company.open:
             review_offer(company, world)
@@ -66,7 +67,7 @@ def collect_applications(town: Town) -> Rows:
         town.now, Luck.OPENING_PLACE, rows, companies["id"][rows] << _SEAT_BITS | seats
     )
     people = town.people.rows
-    lookers = _find_lookers(people, town.world)
+    lookers = job_market_followers(town)
     found = new_rows(APPLICATION, len(lookers) * town.params.applications_per_week)
     count = _apply(
         found,
@@ -83,16 +84,23 @@ def collect_applications(town: Town) -> Rows:
     return found[np.lexsort((found["rank"], found["company"]))]
 
 
+def job_market_followers(town: Town) -> Ints:
+    """Found once a month, and again if an event puts people out of work."""
+    if town.lookers is None:
+        town.lookers = _find_lookers(town.people.rows, town.world_rows)
+    return town.lookers
+
+
 @kernel
-def _find_lookers(people: Rows, world: Record) -> Rows:
-    """Everyone out of work and looking, and the few in work who look around this week."""
+def _find_lookers(people: Rows, worlds: Rows) -> Ints:
+    """Everyone who wants work, and the few in work who look around this month."""
+    world = worlds[0]
     lookers, count = np.empty(len(people), np.int64), 0
-    chance = world.params.weekly_on_the_job_search_chance
+    chance = world.params.on_the_job_search_share
     for row in range(len(people)):
         person = people[row]
-        # No branches: this passes over everyone every week, and a wrong guess is slow.
         curious = uniform(world.now, Luck.LOOKS_AROUND, person.id, 0) < chance
-        looks = (person.status == Status.SEEKING) | ((person.status == Status.EMPLOYED) & curious)
+        looks = is_jobless(person) | ((person.status == Status.EMPLOYED) & curious)
         lookers[count] = row
         count += person.alive & looks
     return lookers[:count]
@@ -130,13 +138,19 @@ def _apply(
         return 0
     for row in lookers:
         person = people[row]
-        household = households[person.household]
-        home, asking = buildings[household.home], reservation_wage_cents(person, household, world)
+        just_started = world.now.month_start <= person.hired_on and person.employer != NO_ROW
+        if person.status == Status.DISCOURAGED or just_started:
+            continue
         looks = params.openings_seen_per_application
         for application in range(params.applications_per_week):
             draws_from = application * (looks + 1)
             if uniform(now, Luck.APPLICATION, person.id, draws_from) >= params.shortlist_chance:
                 continue
+            household = households[person.household]
+            home, asking = (
+                buildings[household.home],
+                reservation_wage_cents(person, household, world),
+            )
             chosen, chosen_pays, nearest = NO_ROW, False, np.inf
             for look in range(1, looks + 1):
                 draw = uniform(now, Luck.APPLICATION, person.id, draws_from + look)
@@ -144,7 +158,12 @@ def _apply(
                 distance = tiles_apart(home, buildings[companies[seen].building])
                 pays = companies[seen].wage_offer_cents >= asking
                 if (pays, -distance) > (chosen_pays, -nearest):
-                    chosen, chosen_pays, nearest = seen, pays, distance
+                    household = households[person.household]
+            home, asking = (
+                buildings[household.home],
+                reservation_wage_cents(person, household, world),
+            )
+            chosen, chosen_pays, nearest = seen, pays, distance
             company = companies[chosen]
             reachable = connected[household.district, company.district]
             if reachable and company.offers_left > 0 and chosen != person.employer:
@@ -179,7 +198,7 @@ def _choose_applicants(applications: Rows, people: Rows, companies: Rows, today:
 
 def hire(town: Town, offers: Rows, accepted: Flags) -> None:
     people, households, companies = town.people.rows, town.households.rows, town.companies.rows
-    _hire(offers, accepted, people, households, companies, town.spells, town.world)
+    _hire(offers, accepted, people, households, companies, town.spells, town.world_rows)
 
 
 @kernel
@@ -190,8 +209,9 @@ def _hire(
     households: Rows,
     companies: Rows,
     spells: Rows,
-    world: Record,
+    worlds: Rows,
 ) -> None:
+    world = worlds[0]
     today = world.now.day
     for index in range(len(offers)):
         offer = offers[index]

@@ -13,11 +13,13 @@ from city_sim.town.town import Town
 
 def call_the_roll(town: Town) -> None:
     """Counts each household's members."""
-    _call_the_roll(town.people.rows, town.households.rows, town.day)
+    town.world.markets.seekers = _call_the_roll(town.people.rows, town.households.rows, town.day)
 
 
 @kernel
-def _call_the_roll(people: Rows, households: Rows, today: int) -> None:
+def _call_the_roll(people: Rows, households: Rows, today: int) -> int:
+    """Returns how many are looking for work."""
+    seekers = 0
     for household in households:
         household.adults = household.children = household.drivers = household.workers = 0
         household.owners = household.longest_spell_days = 0
@@ -32,6 +34,8 @@ def _call_the_roll(people: Rows, households: Rows, today: int) -> None:
             if is_jobless(person):
                 spell = today - person.jobless_since
                 household.longest_spell_days = max(household.longest_spell_days, spell)
+                seekers += person.status == Status.SEEKING
+    return seekers
 
 
 @kernel

@@ -1,5 +1,7 @@
 """Who lives where: rent arrears, eviction, shelters, and moving house."""
 
+from enum import IntEnum
+
 import numpy as np
 
 from city_sim.core.calendar import DAYS_PER_MONTH
@@ -12,8 +14,15 @@ from city_sim.town.layouts import Housing, IncomeClass, Status
 from city_sim.town.residents import draw_cushion, take_home
 from city_sim.town.town import Town
 
-_ANY, _SAFE, _FINEST = 0, 1, 2  # the lists on which an empty home appears
 _PERSON_SHIFT = 32  # keeps a person's draws apart from those of the household with the same id
+
+
+class Listing(IntEnum):
+    """The lists on which an empty home appears."""
+
+    ANY = 0
+    SAFE = 1
+    FINEST = 2
 
 
 @kernel
@@ -73,12 +82,12 @@ def _list_empty_homes(buildings: Rows, world: Record) -> tuple[Ints, Ints]:
         home = buildings[row]
         if home.households < home.homes and home.alive and home.works_from <= world.now.day:
             for which, listed in (
-                (_ANY, not home.premium),
-                (_SAFE, not home.premium and is_safe(home, world)),
-                (_FINEST, is_finest(home, world)),
+                (Listing.ANY, not home.premium),
+                (Listing.SAFE, not home.premium and is_safe(home, world)),
+                (Listing.FINEST, is_finest(home, world)),
             ):
                 if listed:
-                    rows[count], lists[count] = row, which
+                    rows[count], lists[count] = row, which.value
                     count += 1
     return rows[:count], lists[:count]
 
@@ -86,7 +95,7 @@ def _list_empty_homes(buildings: Rows, world: Record) -> tuple[Ints, Ints]:
 @kernel
 def find_home(
     seeker_id: int,
-    which: int,
+    which: Listing,
     most_cents: int,
     to_let: Rows,
     buildings: Rows,
@@ -96,7 +105,9 @@ def find_home(
     """The cheapest of a few empty homes on one of the lists, if any is within the budget."""
     found = NO_ROW
     for look in range(world.params.homes_looked_at):
-        row = pick_from_ring(to_let, which, uniform(world.now, Luck.HOME_LOOK, seeker_id, look))
+        row = pick_from_ring(
+            to_let, which.value, uniform(world.now, Luck.HOME_LOOK, seeker_id, look)
+        )
         if row != NO_ROW and buildings[row].households < buildings[row].homes:
             rent = asking_rent_cents(buildings[row], districts)
             if rent <= most_cents:
@@ -118,7 +129,7 @@ def give_up_home(household: Record, buildings: Rows) -> None:
 
 def households_move(town: Town) -> None:
     buildings, districts = town.buildings.rows, town.roads.districts
-    shelters = np.flatnonzero(buildings["shelter"])
+    shelters = town.facilities[buildings["shelter"][town.facilities]]
     _move(town.households.rows, homes_to_let(town), shelters, buildings, districts, town.world)
 
 
@@ -156,20 +167,20 @@ def _move(
 def better_home(
     household: Record, content: bool, to_let: Rows, buildings: Rows, districts: Rows, world: Record
 ) -> int:
-    """A home that suits its class and purse. Someone who is only short of money wants a cheaper one."""
+    """A home that suits its class and purse, or, if it is only short of money, a cheaper one."""
     params, standing = world.params, household.income_class
     housed = household.housing == Housing.HOUSED
     budget = whole_cents(household.usual_income_cents * params.affordable_rent_share)
-    which = _ANY if standing == IncomeClass.LOWER else _SAFE
+    which = Listing.ANY if standing == IncomeClass.LOWER else Listing.SAFE
     if standing == IncomeClass.HIGH_NET_WORTH:
-        which, budget = _FINEST, household.nest_egg.cents + household.cash.cents
+        which, budget = Listing.FINEST, household.nest_egg.cents + household.cash.cents
     elif content:
         budget = whole_cents(household.rent_cents * (1 - params.saving_worth_a_move))
     elif not housed:
         budget = max(budget, whole_cents(household.nest_egg.cents / params.savings_months_to_rent))
     row = find_home(household.id, which, budget, to_let, buildings, districts, world)
     if row == NO_ROW and not housed:
-        return find_home(household.id, np.int64(_ANY), budget, to_let, buildings, districts, world)  # type: ignore[arg-type]
+        return find_home(household.id, Listing.ANY, budget, to_let, buildings, districts, world)
     return row
 
 
@@ -205,7 +216,7 @@ def _find_first_homes(
     leavers, homes = np.empty(len(to_let), np.int64), np.empty(len(to_let), np.int64)
     for row in range(len(people)):
         person = people[row]
-        if not (person.lives_with_parents and person.status == Status.EMPLOYED and person.alive):
+        if not person.lives_with_parents & (person.status == Status.EMPLOYED) & person.alive:
             continue
         parents = households[person.household]
         urge = happens(world.now, Luck.LEAVING_HOME, person.id, params.monthly_leaving_home_chance)
@@ -214,13 +225,13 @@ def _find_first_homes(
             budget = whole_cents(take_home_pay * params.affordable_rent_share)
             home = find_home(
                 person.id << _PERSON_SHIFT,
-                np.int64(_ANY),
+                Listing.ANY,
                 budget,
                 to_let,
                 buildings,
                 districts,
                 world,
-            )  # type: ignore[arg-type]
+            )
             if home != NO_ROW:
                 buildings[home].households += 1  # held until the household exists
                 parents.adults -= 1
@@ -239,7 +250,7 @@ def _set_up_home(
     buildings: Rows,
     world: Record,
 ) -> None:
-    """They take their own earnings with them: last month's pay, and its part in the usual income."""
+    """They take their earnings with them: last month's pay, and its part in the usual income."""
     for index in range(len(rows)):
         person, own = people[leavers[index]], households[rows[index]]
         parents = households[person.household]

@@ -2,7 +2,7 @@
 
 from city_sim.core.kernel import kernel
 from city_sim.core.names import SECTOR_COUNT
-from city_sim.core.tables import Record
+from city_sim.core.tables import Rows
 from city_sim.scenario.events import Incident
 from city_sim.town.town import Town
 
@@ -16,12 +16,13 @@ def start_incident(town: Town, incident: Incident) -> None:
 
 
 def feel_incidents(town: Town) -> None:
-    _feel_incidents(town.world)
+    _feel_incidents(town.world_rows)
 
 
 @kernel
-def _feel_incidents(world: Record) -> None:
+def _feel_incidents(worlds: Rows) -> None:
     """Keeps each multiplier at its mean over the month's days so far."""
+    world = worlds[0]
     params, incidents, today = world.params, world.incidents, world.now.day
     oil = today < incidents.oil_crisis_ends
     days = today - world.now.month_start + 1

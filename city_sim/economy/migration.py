@@ -11,7 +11,7 @@ from city_sim.economy.closing import leave_work
 from city_sim.economy.households import settle_in
 from city_sim.economy.housing import give_up_home, is_finest
 from city_sim.town import residents
-from city_sim.town.layouts import Housing, IncomeClass, SpellEnd, Status
+from city_sim.town.layouts import Housing, IncomeClass, SpellEnd
 from city_sim.town.town import Town
 
 
@@ -52,7 +52,7 @@ def _departures(rows: Ints, households: Rows, world: Record) -> Flags:
 def depart(town: Town, rows: Ints, leaving: Flags) -> None:
     """Leavers take their savings with them. So do the heirs of a household with no adult left."""
     people, households = town.people.rows, town.households.rows
-    households["leaving"][rows] = leaving | (households["adults"][rows] == 0)
+    households["leaving"][rows[leaving | (households["adults"][rows] == 0)]] = True
     _depart(people, households, town.companies.rows, town.buildings.rows, town.spells, town.world)
 
 
@@ -68,6 +68,7 @@ def _depart(
             )
             person.alive = False
             world.tally.departures += 1
+            world.residents -= 1
     for household in households:
         if household.leaving:
             purpose = Purpose.LEAVERS_SAVINGS if household.adults else Purpose.ESTATES
@@ -81,10 +82,12 @@ def newcomers_arrive(town: Town) -> None:
     """Each empty home may draw a household, the likelier the more openings there are per seeker."""
     if not town.setup.city["migration"]:
         return
-    people = town.people.rows
     openings = town.companies.rows["openings"].sum()
-    seekers = np.count_nonzero(people["alive"] & (people["status"] == Status.SEEKING))
-    homes = _homes_let(town.buildings.rows, openings / max(1, openings + seekers), town.world)
+    seekers = town.world.markets.seekers
+    all_homes = int(town.roads.districts["homes"].sum())  # as surveyed at this close
+    homes = _homes_let(
+        town.buildings.rows, all_homes, openings / max(1, openings + seekers), town.world
+    )
     sizes = residents.draw_household_sizes(town, len(homes))
     buildings = town.buildings.rows
     # Only the wealthy are let into the finest homes.
@@ -97,13 +100,10 @@ def newcomers_arrive(town: Town) -> None:
 
 
 @kernel
-def _homes_let(buildings: Rows, openings_share: float, world: Record) -> Ints:
+def _homes_let(buildings: Rows, all_homes: int, openings_share: float, world: Record) -> Ints:
     pull = world.params.monthly_arrival_chance
     chance = pull.background + pull.with_openings * openings_share**world.params.arrival_exponent
-    empty = 0
-    for building in buildings:
-        empty += building.homes - building.households
-    homes, count = np.empty(empty, np.int64), 0
+    homes, count = np.empty(all_homes, np.int64), 0
     for row in range(len(buildings)):
         building = buildings[row]
         vacant = building.households < building.homes

@@ -2,7 +2,7 @@
 
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import CENTS_PER_USD, Holder, check_books, turn_page
-from city_sim.core.tables import Ints, Rows, new_record, new_rows
+from city_sim.core.tables import Rows, new_record, new_rows
 from city_sim.town.layouts import SPELL
 from city_sim.town.town import Town
 from city_sim.town.world import FIFTH, TALLY
@@ -10,9 +10,9 @@ from city_sim.town.world import FIFTH, TALLY
 _MOST_SPELLS_A_MONTH = 6  # for one person: a hire on each of five Mondays, and then leaving
 
 
-def audit(town: Town) -> Ints:
-    """Raises `BooksError` unless every cent is explained. Returns each kind of account's total."""
-    return check_books(town.ledger, town.balances())
+def check_the_books(town: Town) -> None:
+    """Raises `BooksError` unless every cent is explained."""
+    check_books(town.ledger, town.balances())
 
 
 def count_the_month(town: Town) -> None:
@@ -26,11 +26,12 @@ def count_the_month(town: Town) -> None:
 
 
 def start_new_books(town: Town) -> None:
-    turn_page(town.ledger, audit(town))
+    turn_page(town.ledger)
     town.world["tally"] = new_record(TALLY)
     town.world.fifths[:] = new_record(FIFTH)
     tourism = town.world.tourism
     tourism.visitors = tourism.nights = tourism.nights_turned_away = 0
+    town.lookers = None
     make_room_for_spells(town)
     _clear_month(town.households.rows, town.companies.rows)
 

@@ -45,6 +45,7 @@ def open_first_companies(town: Town, employers: Rows) -> None:
         employers, rows, workers, people, households, companies, buildings, districts, world
     )
     _give_usual_incomes(people, households, world)
+    survey_districts(town)
     cast_auras(town)
     house_everyone(town)
     call_the_roll(town)
@@ -60,7 +61,8 @@ def open_the_books(town: Town) -> None:
     pay(ledger, ledger.outside, ledger.treasury, Purpose.STARTING_MONEY, to_cents(treasury_usd))
     budget.reserve_ceiling_cents = ledger.treasury.cents
     budget.public_works_cents = to_cents(town.params.starting_public_works_usd * town.residents)
-    turn_page(ledger, check_books(ledger, town.balances()))
+    check_books(ledger, town.balances())
+    turn_page(ledger)
     town.world.tally.companies_opened = 0
 
 

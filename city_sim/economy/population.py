@@ -47,6 +47,7 @@ def _age_everyone(
             leave_work(person, SpellEnd.DIED, companies, household, spells, world)
             person.alive = False
             world.tally.deaths += 1
+            world.residents -= 1
         elif person.status == Status.CHILD:
             if age >= params.adult_age:
                 take_adult_status(person, False, world)
@@ -67,3 +68,4 @@ def _welcome_babies(rows: Ints, homes: Ints, people: Rows, world: Record) -> Non
         baby.lives_with_parents = True
         draw_traits(baby, world)
     world.tally.births += len(rows)
+    world.residents += len(rows)

@@ -17,13 +17,13 @@ from city_sim.town.town import Town
 
 
 def empty_workplaces(town: Town, civic: bool) -> Ints:
-    return _empty_workplaces(town.buildings.rows, civic, town.day)
+    return _empty_workplaces(town.facilities, town.buildings.rows, civic, town.day)
 
 
 @kernel
-def _empty_workplaces(buildings: Rows, civic: bool, today: int) -> Ints:
-    rows, count = np.empty(len(buildings), np.int64), 0
-    for row in range(len(buildings)):
+def _empty_workplaces(facilities: Ints, buildings: Rows, civic: bool, today: int) -> Ints:
+    rows, count = np.empty(len(facilities), np.int64), 0
+    for row in facilities:
         site = buildings[row]
         usable = site.sectors and site.seats and site.alive and site.works_from <= today
         if (
@@ -164,7 +164,6 @@ def renew_leases_and_move(grid: Grid) -> None:
         leaving = buildings[companies[row].building]
         if buildings[site].tenant == NO_ROW and gate.admit(buildings[site], leaving):
             move_in(companies[row], row, site, buildings, districts, town.world)
-            grid.buildings_changed()
             town.world.tally.companies_moved += 1
 
 

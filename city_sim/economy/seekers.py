@@ -38,7 +38,7 @@ def chance_despite_support(person: Record, wage_cents: int, world: Record) -> fl
 
 @kernel
 def quit_floor_cents(household: Record, params: Record) -> float:
-    """Take-home pay so low, against the person's part of the basics, that it is not worth the work."""
+    """Take-home pay so low, against one adult's part of the basics, that work is not worth it."""
     return float(params.job_quit_floor_fraction * household.basics_cents / max(1, household.adults))
 
 
@@ -67,11 +67,14 @@ def accepts_offer(
 
 
 def answer_offers(town: Town, offers: Rows) -> Flags:
-    return _answer(offers, town.people.rows, town.households.rows, town.companies.rows, town.world)
+    return _answer(
+        offers, town.people.rows, town.households.rows, town.companies.rows, town.world_rows
+    )
 
 
 @kernel
-def _answer(offers: Rows, people: Rows, households: Rows, companies: Rows, world: Record) -> Flags:
+def _answer(offers: Rows, people: Rows, households: Rows, companies: Rows, worlds: Rows) -> Flags:
+    world = worlds[0]
     accepted = np.empty(len(offers), np.bool_)
     for index in range(len(offers)):
         offer = offers[index]

@@ -4,21 +4,22 @@ from city_sim.core.calendar import DAYS_PER_MONTH
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import Purpose, pay, to_cents
 from city_sim.core.names import LODGING, Sector
-from city_sim.core.tables import NO_ROW, Record, Rows
+from city_sim.core.tables import NO_ROW, Ints, Record, Rows
 from city_sim.economy.worth import sales_tax_rate
 from city_sim.town.town import Town
 
 
 def advertise(town: Town) -> None:
-    _advertise(town.buildings.rows, town.world)
+    _advertise(town.facilities, town.buildings.rows, town.world)
 
 
 @kernel
-def _advertise(buildings: Rows, world: Record) -> None:
+def _advertise(facilities: Ints, buildings: Rows, world: Record) -> None:
     """Next month's draw is that of the lit attractions, and its rooms those of open hotels."""
     tourism = world.tourism
     tourism.daily_arrivals = tourism.rooms = 0.0
-    for building in buildings:
+    for row in facilities:
+        building = buildings[row]
         in_use = building.sectors == 0 or building.tenant != NO_ROW
         if in_use and building.alive and building.works_from <= world.now.day + 1:
             tourism.daily_arrivals += building.attraction * building.power_share
@@ -26,12 +27,13 @@ def _advertise(buildings: Rows, world: Record) -> None:
 
 
 def guests_come_and_go(town: Town) -> None:
-    _check_in(town.world)
+    _check_in(town.world_rows)
 
 
 @kernel
-def _check_in(world: Record) -> None:
+def _check_in(worlds: Rows) -> None:
     """Those whose stay is up check out, and the day's visitors take what rooms are free."""
+    world = worlds[0]
     tourism, stay = world.tourism, world.params.average_tourist_stay_days
     guests, leaving = tourism.guests, world.now.day % stay
     guests[leaving] = 0.0

@@ -6,7 +6,7 @@ from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import CENTS_PER_USD, Holder, Purpose, pay, to_cents, whole_cents
 from city_sim.core.names import Rung, Sector
-from city_sim.core.tables import Record, Rows
+from city_sim.core.tables import Ints, Record, Rows
 from city_sim.town.town import Town
 
 # One-off items and public works themselves, which say nothing of what the city can afford.
@@ -26,14 +26,15 @@ def commission_public_works(town: Town) -> None:
 
 
 def pay_running_costs(town: Town) -> None:
-    _pay_running_costs(town.buildings.rows, town.world)
+    _pay_running_costs(town.facilities, town.buildings.rows, town.world)
 
 
 @kernel
-def _pay_running_costs(buildings: Rows, world: Record) -> None:
+def _pay_running_costs(facilities: Ints, buildings: Rows, world: Record) -> None:
     """Upkeep and diesel for the city's own buildings, for the days of the month that each stood."""
     ledger, now, upkeep, buses = world.ledger, world.now, 0.0, 0.0
-    for building in buildings:
+    for row in facilities:
+        building = buildings[row]
         if building.alive and (building.rung == Rung.CIVIC or building.rung == Rung.NONE):
             stood = min(1.0, max(0, now.day + 1 - building.works_from) / now.month_days)
             upkeep += building.upkeep_cents * stood

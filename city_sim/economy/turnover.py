@@ -6,7 +6,8 @@ from city_sim.core.calendar import DAYS_PER_MONTH
 from city_sim.core.draws import Luck, happens
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import CENTS_PER_USD
-from city_sim.core.tables import Record, Rows
+from city_sim.core.tables import Ints, Record, Rows
+from city_sim.economy.hiring import job_market_followers
 from city_sim.economy.jobs import draws_benefit, end_job
 from city_sim.economy.seekers import has_a_calling, quit_floor_cents
 from city_sim.town.layouts import Status
@@ -71,16 +72,15 @@ def _lay_off_and_quit(people: Rows, households: Rows, companies: Rows, world: Re
 
 
 def lose_and_regain_heart(town: Town) -> None:
-    _lose_and_regain_heart(town.people.rows, town.world)
+    _lose_and_regain_heart(job_market_followers(town), town.people.rows, town.world)
 
 
 @kernel
-def _lose_and_regain_heart(people: Rows, world: Record) -> None:
+def _lose_and_regain_heart(rows: Ints, people: Rows, world: Record) -> None:
     """After half a year with no offer and no benefit, some stop looking. Some later start again."""
     params, now = world.params, world.now
-    for person in people:
-        if not person.alive:
-            continue
+    for row in rows:
+        person = people[row]
         if person.status == Status.SEEKING:
             months = (now.day - person.last_offer_on) / DAYS_PER_MONTH
             if (

@@ -3,7 +3,7 @@
 import numpy as np
 
 from city_sim.core.kernel import kernel
-from city_sim.core.tables import Record, Rows
+from city_sim.core.tables import Ints, Record, Rows
 from city_sim.town.town import Town
 
 
@@ -21,16 +21,17 @@ def _homes_m3(town: Town) -> float:
 
 def share_out_water(town: Town) -> None:
     """Wells always run. A water works gives its output for the days on which it had power."""
-    supply = _supply_m3(town.buildings.rows, town.world)
+    supply = _supply_m3(town.facilities, town.buildings.rows, town.world)
     wanted = _demand_m3(town.companies.rows, town.params)
     left = max(0.0, supply - _homes_m3(town))
     town.world.markets.water_share = min(1.0, left / wanted) if wanted else 1.0
 
 
 @kernel
-def _supply_m3(buildings: Rows, world: Record) -> float:
+def _supply_m3(facilities: Ints, buildings: Rows, world: Record) -> float:
     supply: float = world.params.wells_m3_day
-    for building in buildings:
+    for row in facilities:
+        building = buildings[row]
         if building.water_m3_day and building.alive and building.works_from <= world.now.day:
             supply += building.water_m3_day * building.power_share
     return supply

@@ -24,11 +24,12 @@ def adopt_efficiency_if_chosen(grid: Grid) -> None:
     town = grid.town
     if town.policy["efficiency_programme"] and not grid.state["efficiency_adopted"]:
         grid.state["efficiency_adopted"] = True
-        saved_kwh, paid_cents = _retrofit(grid)
+        saved_kwh, price, paid = _retrofit(grid)
         town.note(
             "efficiency",
             f"The efficiency programme is adopted: {saved_kwh:,.0f} kWh a day saved, "
-            f"${paid_cents / CENTS_PER_USD:,.0f} paid.",
+            f"${paid / CENTS_PER_USD:,.0f} paid of a price of ${price / CENTS_PER_USD:,.0f}.",
+            warning=paid < price,
         )
 
 
@@ -44,12 +45,13 @@ def run_efficiency_programme(grid: Grid) -> None:
         _retrofit(grid)
 
 
-def _retrofit(grid: Grid) -> tuple[float, int]:
+def _retrofit(grid: Grid) -> tuple[float, int, int]:
+    """Returns the daily saving, its price, and what the treasury paid of that."""
     town, params, ledger = grid.town, grid.town.params, grid.town.ledger
     buildings, civic = town.buildings.rows, grid.survey.civic["building"]
     joining = civic[~buildings["efficient"][civic]]
     if not len(joining):
-        return 0.0, 0
+        return 0.0, 0, 0
     draw = np.sum([full_draw_kwh(buildings[row], params) for row in joining])
     saved_kwh = float(draw * (1 - params.efficiency_demand_share))
     price = to_cents(saved_kwh * params.efficiency_cost_per_kwh_daily)
@@ -57,4 +59,4 @@ def _retrofit(grid: Grid) -> tuple[float, int]:
     grid.state["efficiency_paid_cents"] += paid
     buildings["efficient"][joining] = True
     grid.buildings_changed()
-    return saved_kwh, paid
+    return saved_kwh, price, paid

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from city_sim.core.names import Rung
+from city_sim.core.names import Rung, label
 from city_sim.core.tables import Ints, Record, Rows, new_rows
 from city_sim.grid.day import run_day
 from city_sim.grid.layouts import GRID_DAY, GRID_STATE
 from city_sim.grid.region import buyer_rows, region_record
-from city_sim.grid.survey import Survey, take_survey
+from city_sim.grid.survey import Survey, take_survey, total_draw_kwh
 from city_sim.town.buildings import oldest_first
 from city_sim.town.town import Town
 
@@ -35,17 +35,17 @@ class Grid:
     def survey(self) -> Survey:
         """What stands today."""
         if self._survey is None or self.town.day >= self._survey.totals["changes_on"]:
-            self._survey = self.survey_on(self.town.day)
+            self._survey = self.survey_on(self.town.day, self.town.day)
         return self._survey
 
-    def survey_on(self, day: int) -> Survey:
+    def survey_on(self, day: int, outages_on: int) -> Survey:
         """What will stand on a day, going by the orders and outages known today."""
         buildings = self.town.buildings
         if self._ordered_up_to_id != buildings.next_id:
             self._oldest_first = oldest_first(self.town, buildings.living())
             self._ordered_up_to_id = buildings.next_id
         rows = self._oldest_first[buildings.rows["alive"][self._oldest_first]]
-        return take_survey(self.town, self.region, rows, day)
+        return take_survey(self.town, self.region, rows, day, outages_on)
 
     def power_share(self, building: Record) -> float:
         """The share of its draw that a building got on the last day run; 1 before the first."""
@@ -57,6 +57,12 @@ class Grid:
     def buildings_changed(self) -> None:
         """Call after anything that alters a draw or an output."""
         self._survey = None
+
+    def tenants_changed(self) -> None:
+        """The quick form, for companies that open, close or move: only industry follows them."""
+        survey, town = self.survey, self.town
+        draw = total_draw_kwh(survey.industry, town.buildings.rows, town.params)
+        survey.totals.draw_kwh[Rung.INDUSTRY] = draw
 
 
 def run_the_grid(grid: Grid) -> None:
@@ -73,26 +79,31 @@ def run_the_grid(grid: Grid) -> None:
         grid.region,
         grid.buyers,
         town.buildings.rows,
-        town.world,
+        town.world_rows,
     )
-    if day["short"] != state["last_day"]["short"]:
+    if (day["short"] or state["last_day"]["short"]) and _short_rungs(day) != _short_rungs(
+        state["last_day"]
+    ):
         town.note("grid", _shortage_text(day) if day["short"] else "Power is fully restored.")
     state["last_day"] = day
 
 
+def _short_rungs(day: Record) -> list[str]:
+    return [label(Rung(int(rung))) for rung in np.flatnonzero(day.served_kwh < day.asked_kwh)]
+
+
 def _shortage_text(day: Record) -> str:
-    short = [rung.name.lower() for rung in Rung if rung != Rung.NONE and _is_short(day, rung)]
-    share = day.delivered_kwh / day.demand_kwh
-    return f"Brownout: {share:.1%} of demand is delivered. Short of power: {', '.join(short)}."
-
-
-def _is_short(day: Record, rung: Rung) -> bool:
-    return bool(day.served_kwh[rung] < day.asked_kwh[rung])
+    share, short = day.delivered_kwh / day.demand_kwh, ", ".join(_short_rungs(day))
+    dark = f" Dark homes: {day.dark_homes:,}." if day.dark_homes else ""
+    return f"Brownout: {share:.1%} of demand is delivered. Short of power: {short}.{dark}"
 
 
 def start_a_new_month(grid: Grid) -> None:
+    was_short = grid.days["short"].any()
     grid.month_rows[:] = new_rows(GRID_DAY, 1)
     grid.state["days_recorded"] = 0
     grid.buyers["bought_kwh"] = grid.buyers["paid_usd"] = 0
     buildings = grid.town.buildings.rows
-    buildings["dark_days"] = buildings["burned_kwh"] = 0
+    buildings["burned_kwh"][grid.town.facilities] = 0
+    if was_short:
+        buildings["dark_days"] = 0

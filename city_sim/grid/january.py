@@ -34,6 +34,17 @@ class Quote:
     carbon_g_per_kwh: float
 
 
+def january_survey(grid: Grid, with_orders: bool = False) -> Survey:
+    """The city as it stands, or with what will be finished by January.
+
+    An outage counts only if it will still last on 1 January.
+    """
+    january = date(grid.town.today.year + 1, 1, 1).toordinal()
+    if grid.survey.totals.changes_on > january:
+        return grid.survey
+    return grid.survey_on(january if with_orders else grid.town.day, outages_on=january)
+
+
 def january_outlook(survey: Survey, params: Record) -> Outlook:
     demand = float(survey.totals.draw_kwh.sum() * params.seasonal_demand[_JANUARY])
     supply, bands = float(survey.totals.supply_kwh), params.reserve_margin_bands
@@ -49,12 +60,11 @@ def print_january_forecast(grid: Grid) -> None:
     town = grid.town
     if (town.today.month, town.today.day) != (_FORECAST_MONTH, 1):
         return
-    january = date(town.today.year + 1, 1, 1)
-    outlook = january_outlook(grid.survey_on(january.toordinal()), town.params)
+    outlook = january_outlook(january_survey(grid, with_orders=True), town.params)
     spare = "nothing draws power" if outlook.spare is None else f"{outlook.spare:+.1%} spare"
     town.note(
         "forecast",
-        f"January {january.year} forecast: {outlook.band}, {spare} "
+        f"January {town.today.year + 1} forecast: {outlook.band}, {spare} "
         f"({outlook.supply_kwh:,.0f} kWh a day for a demand of {outlook.demand_kwh:,.0f}).",
         warning=outlook.band == "brownout",
     )
@@ -62,7 +72,7 @@ def print_january_forecast(grid: Grid) -> None:
 
 def backup_quotes(grid: Grid) -> dict[str, Quote]:
     """Each order at a January peak. With fewer than two backup sources there is no choice."""
-    survey, params = grid.survey, grid.town.params
+    survey, params = january_survey(grid), grid.town.params
     totals = survey.totals
     if np.count_nonzero([*totals.importable_kwh, totals.output_kwh[Source.COAL]]) < 2:
         return {}
@@ -81,8 +91,8 @@ class FoundingGate:
     def __init__(self, grid: Grid) -> None:
         self._params = grid.town.params
         self._season = self._params.seasonal_demand[_JANUARY]
-        self._supply = grid.survey.totals.supply_kwh
-        self._draws = grid.survey.totals.draw_kwh.copy()
+        totals = january_survey(grid).totals
+        self._supply, self._draws = totals.supply_kwh, totals.draw_kwh.copy()
 
     def admit(self, building: Record, leaving: Record | None = None) -> bool:
         """A shop needs its rung fully served. Industry needs its whole draw spare, and takes it."""

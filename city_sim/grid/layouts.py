@@ -76,6 +76,7 @@ LEDGER_YEAR = record_type(
 GRID_STATE = record_type(
     days_recorded=np.int64,  # this month
     last_day=GRID_DAY,
+    home_pollution=np.float64,  # of the last closed month
     efficiency_adopted=np.bool_,
     efficiency_paid_cents=np.int64,
     file_opened_on=DAY,

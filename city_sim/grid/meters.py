@@ -19,8 +19,11 @@ def rung_shares(days: Rows) -> Floats:
 def read_meters(grid: Grid) -> None:
     """Sets each building's share of power and its pollution for the month just ended."""
     buildings = grid.town.buildings.rows
-    chimneys = np.flatnonzero(buildings["burned_kwh"])
-    _read_meters(buildings, rung_shares(grid.days), chimneys, grid.town.world)
+    plants = grid.town.facilities
+    chimneys = plants[buildings["burned_kwh"][plants] > 0]
+    grid.state.home_pollution = _read_meters(
+        buildings, rung_shares(grid.days), chimneys, grid.town.world
+    )
 
 
 @kernel
@@ -31,7 +34,9 @@ def pollution_from(plant: Record, building: Record, params: Record) -> float:
 
 
 @kernel
-def _read_meters(buildings: Rows, shares: Floats, chimneys: Ints, world: Record) -> None:
+def _read_meters(buildings: Rows, shares: Floats, chimneys: Ints, world: Record) -> float:
+    """Returns the mean household's pollution."""
+    breathed, households = 0.0, 0
     for building in buildings:
         if building.rung == Rung.SHOPS or building.rung == Rung.INDUSTRY:
             building.power_share = shares[building.rung]
@@ -40,3 +45,6 @@ def _read_meters(buildings: Rows, shares: Floats, chimneys: Ints, world: Record)
         building.pollution = 0.0
         for row in chimneys:
             building.pollution += pollution_from(buildings[row], building, world.params)
+        breathed += building.pollution * building.households
+        households += building.households
+    return breathed / max(1, households)

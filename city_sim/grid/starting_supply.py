@@ -10,6 +10,7 @@ from city_sim.grid.january import january_outlook
 from city_sim.town.buildings import add_buildings, find_sites
 from city_sim.town.town import Town
 
+_MOST_OF_A_KIND = 5_000  # past this, the plants grow instead
 _KINDS = {
     "wind": "wind_farm",
     "solar": "solar_farm",
@@ -44,7 +45,7 @@ def _build(town: Town, kind: str, rating: str, kwh_day: float, faces: Side) -> N
     plan = town.setup.blueprints[kind]
     if round(kwh_day) <= 0 or not getattr(plan, rating):
         return
-    count = math.ceil(kwh_day / getattr(plan, rating))
+    count = math.ceil(min(_MOST_OF_A_KIND, kwh_day / getattr(plan, rating)))
     scale = kwh_day / count / getattr(plan, rating)
     values = {name: getattr(plan, name) * scale for name in (rating, "cost_usd", "upkeep_usd")}
     corners = find_sites(town, Source[plan.supplies.upper()], np.array(plan.size), count, faces)

@@ -10,9 +10,8 @@ from city_sim.core.tables import Ints, Record, Rows, new_record, new_rows
 from city_sim.grid.demand import draw_kwh
 from city_sim.grid.layouts import PLANT, QUEUE, TOTALS
 from city_sim.town.buildings import tiles_apart
+from city_sim.town.roads import NEVER
 from city_sim.town.town import Town
-
-_NEVER = 2**31 - 1
 
 
 @dataclass(frozen=True)
@@ -21,9 +20,13 @@ class Survey:
     civic: Rows
     homes: Rows
     plants: Rows
+    industry: Ints
 
 
-def take_survey(town: Town, region: Record, oldest_first: Ints, day: int) -> Survey:
+def take_survey(
+    town: Town, region: Record, oldest_first: Ints, day: int, outages_on: int
+) -> Survey:
+    """What is finished by `day`, less the plants and towers that are out on `outages_on`."""
     buildings = town.buildings.rows
     standing = oldest_first[buildings["works_from"][oldest_first] <= day]
     rungs, sources = buildings["rung"][standing], buildings["source"][standing]
@@ -32,18 +35,22 @@ def take_survey(town: Town, region: Record, oldest_first: Ints, day: int) -> Sur
         civic=_listing(QUEUE, standing[rungs == Rung.CIVIC]),
         homes=_listing(QUEUE, standing[rungs == Rung.HOMES]),
         plants=_listing(PLANT, standing[sources != Source.NONE]),
+        industry=standing[rungs == Rung.INDUSTRY],
     )
     _add_up_draws(survey.totals, survey.civic, survey.homes, standing, buildings, town.params)
     # Only a building that could be tall for some wind farm needs measuring against them all.
     turbines = buildings["height_m"][standing[sources == Source.WIND]]
-    tall_from = turbines.min(initial=np.finfo(float).max) * town.params.wind_shadow_height_share
-    tall = standing[(sources == Source.NONE) & (buildings["height_m"][standing] >= tall_from)]
+    heights = np.where(sources == Source.NONE, buildings["height_m"][standing], -1.0)
+    tall_from = turbines.min() * town.params.wind_shadow_height_share if len(turbines) else np.inf
+    tall = standing[heights >= tall_from]
     regime = town.setup.params["energy"]["wind_output_multiplier_by_regime"][
         town.setup.city["wind"]
     ]
-    _add_up_supply(survey.totals, survey.plants, tall, buildings, region, town.params, regime, day)
+    _add_up_supply(
+        survey.totals, survey.plants, tall, buildings, region, town.params, regime, outages_on
+    )
     coming = np.maximum(buildings["works_from"], buildings["out_until"])
-    survey.totals["changes_on"] = coming[coming > day].min(initial=_NEVER)
+    survey.totals["changes_on"] = coming[coming > day].min(initial=NEVER)
     return survey
 
 
@@ -71,6 +78,14 @@ def _add_up_draws(
             homes[homes_count].running_kwh = totals.draw_kwh[Rung.HOMES]
             homes[homes_count].running_homes = dwellings
             homes_count += 1
+
+
+@kernel
+def total_draw_kwh(rows: Ints, buildings: Rows, params: Record) -> float:
+    total = 0.0
+    for row in rows:
+        total += draw_kwh(buildings[row], params)
+    return total
 
 
 @kernel

@@ -7,6 +7,7 @@ import polars as pl
 
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.tables import Ints
+from city_sim.town.census import count_by_status, count_households
 from city_sim.town.layouts import Housing, Status
 from city_sim.town.town import Town
 from city_sim.town.world import TALLY
@@ -48,9 +49,9 @@ def gini(values: Ints) -> float:
 
 def city_month(town: Town) -> dict[str, Any]:
     people, households, companies = town.people.rows, town.households.rows, town.companies.rows
-    by_status = np.bincount(people["status"][people["alive"]], minlength=len(Status)).tolist()
-    living, tourism = households["alive"].copy(), town.world.tourism
-    by_housing = np.bincount(households["housing"][living], minlength=len(Housing)).tolist()
+    by_status = count_by_status(people).tolist()
+    housing, rents, incomes = count_households(households)
+    by_housing, tourism = housing.tolist(), town.world.tourism
     employed = by_status[Status.EMPLOYED] + by_status[Status.OWNER]
     seeking, discouraged = by_status[Status.SEEKING], by_status[Status.DISCOURAGED]
     civic_wages = companies["wages_cents"][companies["civic"]].sum()
@@ -71,7 +72,7 @@ def city_month(town: Town) -> dict[str, Any]:
         "wages_usd": companies["wages_cents"].sum() / CENTS_PER_USD,
         "household_income_usd": town.world.fifths["income_cents"].sum() / CENTS_PER_USD,
         "household_spending_usd": town.world.fifths["spending_cents"].sum() / CENTS_PER_USD,
-        "income_gini": gini(households["usual_income_cents"][living]),
+        "income_gini": gini(incomes),
         "treasury_usd": town.ledger.treasury.cents / CENTS_PER_USD,
         "homeless": by_housing[Housing.SHELTERED] + by_housing[Housing.ON_THE_STREET],
         "sheltered": by_housing[Housing.SHELTERED],
@@ -80,7 +81,5 @@ def city_month(town: Town) -> dict[str, Any]:
         "visitor_nights": tourism.nights,
         "visitor_nights_turned_away": tourism.nights_turned_away,
         "water_share": town.world.markets.water_share,
-        "mean_rent_usd": households["rent_cents"].sum()
-        / max(1, by_housing[Housing.HOUSED])
-        / CENTS_PER_USD,
+        "mean_rent_usd": rents / max(1, by_housing[Housing.HOUSED]) / CENTS_PER_USD,
     }

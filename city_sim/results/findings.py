@@ -5,10 +5,14 @@ from typing import Any
 
 import polars as pl
 
-from city_sim.core.calendar import MONTHS_PER_YEAR
+from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
+from city_sim.core.ledger import CENTS_PER_USD
+from city_sim.core.names import SECTOR_NAMES
+from city_sim.core.words import counted
 from city_sim.grid.award import carbon_label
 from city_sim.grid.layouts import BACKUP_ORDERS
 from city_sim.results.results import Results
+from city_sim.scenario.events import Incident
 from city_sim.scenario.scenario import setup_of
 
 _ANSWERS = {"comfortable": "Yes", "tight": "Only just", "brownout": "No"}
@@ -31,7 +35,9 @@ def findings(results: Results) -> dict[str, list[str]]:
     """Sentences under each question."""
     summary, end = results.summary, results.grid_monthly.row(-1, named=True)
     energy = setup_of(results.scenario).params["energy"]
+    incidents = _incidents(results, energy)
     return {
+        **({"What happened?": incidents} if incidents else {}),
         "Will the lights stay on in January?": _lights(summary, end, results.grid_daily),
         "At what cost and carbon?": [*_cost(summary, end, energy), _award(summary, end, energy)],
         "How are jobs doing?": _jobs(summary),
@@ -39,25 +45,75 @@ def findings(results: Results) -> dict[str, list[str]]:
     }
 
 
+def _incidents(results: Results, energy: dict[str, Any]) -> list[str]:
+    """Each incident, with its months held against as many before it, up to a year."""
+    said = []
+    for event in setup_of(results.scenario).events:
+        if not isinstance(event, Incident) or event.on > results.grid_daily["date"][-1]:
+            continue
+        name = event.kind.replace("_", " ")
+        said.append(
+            f"The {name} began on {event.on} and was set to last {counted(event.months, 'month')}."
+        )
+        if event.kind == "oil_crisis":
+            said[-1] += (
+                f" Fuel cost {energy['oil_crisis_petrol_price_multiplier']:g} times as much, and "
+                f"food and clothes {energy['oil_crisis_supply_chain_surcharge']:g} times."
+            )
+        said += _before_and_during(results, event)
+    return said
+
+
+def _before_and_during(results: Results, event: Incident) -> list[str]:
+    month, first = pl.col("month"), event.on.replace(day=1)
+    before = month.is_between(add_months(first, -MONTHS_PER_YEAR), first, closed="left")
+    during = month.is_between(first, event.ends, closed="left")
+
+    def means(table: pl.DataFrame, column: str) -> list[Any]:
+        return [table.filter(when)[column].mean() for when in (before, during)]
+
+    was, then = means(results.city_monthly, "unemployment_rate")
+    poor, rich = (means(results.fifths_monthly.filter(fifth=at), "energy_burden") for at in (1, 5))
+    if None in (was, then, *poor, *rich):
+        return []
+    changes = {}
+    for letter, name in SECTOR_NAMES.items():
+        earlier, later = means(results.sectors_monthly.filter(sector=letter), "revenue_usd")
+        changes[name.lower()] = later / earlier - 1 if earlier else 0.0
+    most_moved = sorted(changes, key=lambda name: -abs(changes[name]))[:3]
+    return [
+        f"Against the months before it, unemployment went from {was:.1%} to {then:.1%}. Revenue "
+        f"moved most in {'; '.join(f'{name} ({changes[name]:+.0%})' for name in most_moved)}.",
+        f"Power and petrol went from {poor[0]:.0%} to {poor[1]:.0%} of income for the poorest "
+        f"fifth, and from {rich[0]:.0%} to {rich[1]:.0%} for the richest.",
+    ]
+
+
 def _lights(summary: dict[str, Any], end: dict[str, Any], days: pl.DataFrame) -> list[str]:
     if end["january_spare"] is None:
         said = ["Nothing in the city draws power."]
     else:
         said = [
-            f"{_ANSWERS[end['january_band']]}. As the city stands at the end, spare power in "
+            f"{_ANSWERS[end['forecast_band']]}. As the city stands at the end, spare power in "
             f"January is {end['january_spare']:+.1%} ({end['january_band']}): "
             f"{end['january_supply_kwh']:,.0f} kWh a day for a demand of "
             f"{end['january_demand_kwh']:,.0f}."
         ]
+    if end["forecast_spare"] not in (None, end["january_spare"]):
+        said.append(
+            f"With what will be finished by next January, it is {end['forecast_spare']:+.1%} "
+            f"({end['forecast_band']})."
+        )
     if not summary["short_days"]:
         return [*said, "Nobody went short on any day of the run."]
     worst = days.row((days["demand_kwh"] - days["delivered_kwh"]).arg_max() or 0, named=True)
     most_dark = summary["most_dark_homes"]
-    dark = f"Up to {most_dark:,} homes were dark." if most_dark else "No home went dark."
+    dark = f"Up to {counted(most_dark, 'home')} went dark." if most_dark else "No home went dark."
     return [
         *said,
-        f"Power fell short on {summary['short_days']:,} days, {summary['short_january_days']:,} of "
-        f"them in January, and {summary['delivered_share']:.2%} of demand was delivered.",
+        f"Power fell short on {counted(summary['short_days'], 'day')} "
+        f"({summary['short_january_days']:,} in January), and {summary['delivered_share']:.2%} of "
+        "demand was delivered.",
         f"On the worst day, {worst['date']}, {worst['delivered_kwh'] / worst['demand_kwh']:.0%} "
         f"was delivered. {dark}",
     ]
@@ -70,12 +126,20 @@ def _cost(summary: dict[str, Any], end: dict[str, Any], energy: dict[str, Any]) 
         for name in ("import_cost_usd", "fuel_cost_usd", "export_revenue_usd")
     )
     said = [
-        f"Imports cost {imports} a year and coal fuel {fuel}; exports earned {exports}.",
-        f"Carbon averaged {carbon:.0f} g CO2e per kWh "
-        f"({carbon_label(carbon, **energy['carbon_labels'])}), "
-        f"{summary['carbon_tonnes']:,.0f} tonnes in all. "
-        f"The last month's was {end['carbon_g_per_kwh']:.0f} g ({end['carbon_label']}).",
+        f"In a mean year, imports cost {imports}, coal fuel {fuel}, and exports earned {exports}."
     ]
+    if end["carbon_label"] is None:
+        said.append(
+            "No power was delivered in the last month. "
+            f"Carbon came to {summary['carbon_tonnes']:,.0f} tonnes in all."
+        )
+    else:
+        said.append(
+            f"Carbon averaged {carbon:.1f} g CO2e per kWh "
+            f"({carbon_label(carbon, **energy['carbon_labels'])}), "
+            f"{summary['carbon_tonnes']:,.0f} tonnes in all. "
+            f"The last month's was {end['carbon_g_per_kwh']:.1f} g ({end['carbon_label']})."
+        )
     if end["cheapest_quote_usd"] is not None:
         quotes = "; ".join(
             f"{order} first, {money(end[f'{order}_quote_usd'])} and "
@@ -121,10 +185,10 @@ def _jobs(summary: dict[str, Any]) -> list[str]:
 
 
 def _treasury(summary: dict[str, Any], balances: pl.DataFrame) -> list[str]:
-    start = balances.filter(pl.col("account") == "treasury")["opening_cents"][0] / 100
+    start = balances.filter(pl.col("account") == "treasury")["opening_cents"][0] / CENTS_PER_USD
     missed = summary["treasury_missed_usd"]
     return [
         f"The treasury went from {money(start)} to {money(summary['treasury_usd'])}, "
         + (f"and left {money(missed)} of bills unpaid." if missed else "and paid every bill."),
-        f"The books balanced to the cent at each of {summary['months']:,} monthly closes.",
+        "The books balanced to the cent at every month's close.",
     ]

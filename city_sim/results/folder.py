@@ -19,6 +19,7 @@ from city_sim.scenario.loading import load_scenario
 RUN_FORMAT = 1
 RUN_FILE, SCENARIO_FILE, REPORT_FILE = "run.json", "scenario.toml", "report.html"
 CHECKPOINT_FILE = "checkpoint.npz"
+_SCRATCH = ".city-sim-"
 _KIND = "city_sim run"
 _OUR_FILES = {RUN_FILE, SCENARIO_FILE, REPORT_FILE, CHECKPOINT_FILE} | {
     f"{name}.parquet" for name in TABLE_NAMES
@@ -37,11 +38,15 @@ def _run_facts(folder: Path) -> dict[str, Any] | None:
 def check_destination(folder: Path, force: bool) -> None:
     """Raises `InputError` unless a run can be written here without losing anything."""
     try:
+        if folder.is_symlink():
+            folder.stat()  # a broken or circular link
         nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
         if not nearest.is_dir():
             raise InputError(f"{nearest} is a file, so {folder} cannot be a run folder.")
         tempfile.TemporaryFile(dir=nearest).close()
-        in_use = nearest == folder and any(folder.iterdir())
+        in_use = nearest == folder and any(
+            not path.name.startswith(_SCRATCH) for path in folder.iterdir()
+        )
     except OSError as error:
         raise InputError(f"{folder} cannot be written: {error.strerror}.") from None
     if in_use and _run_facts(folder) is None:
@@ -49,6 +54,9 @@ def check_destination(folder: Path, force: bool) -> None:
             f"{folder} holds files and is not a run folder, so it is never replaced, even with "
             "--force. Choose another folder."
         )
+    for name in sorted(_OUR_FILES):
+        if in_use and (folder / name).is_dir():
+            raise InputError(f"{folder / name} is a folder, and a run never deletes one. Move it.")
     if in_use and not force:
         raise InputError(f"{folder} already holds a run. Add --force to replace it.")
 
@@ -61,14 +69,15 @@ def write_run(
     tiles: NDArray[np.uint8] | None,
     force: bool,
 ) -> None:
-    """Writes beside the destination first, so that a failure leaves an earlier run whole.
+    """Writes to a scratch folder first, so that a failure leaves an earlier run whole.
 
     `tiles` is the map for the report; without it there is no report.
     """
     check_destination(folder, force)
     folder = folder.resolve()
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".city-sim-") as scratch:
+    writable = folder if folder.exists() else folder.parent
+    with tempfile.TemporaryDirectory(dir=writable, prefix=_SCRATCH) as scratch:
         draft = Path(scratch, "new")
         draft.mkdir()
         for name, table in results.tables.items():

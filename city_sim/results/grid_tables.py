@@ -10,7 +10,7 @@ from city_sim.core.names import PLANT_SOURCES, Rung, Side, Source, label
 from city_sim.core.tables import Rows
 from city_sim.grid.award import carbon_label, clean_current_progress
 from city_sim.grid.grid import Grid
-from city_sim.grid.january import backup_quotes, january_outlook
+from city_sim.grid.january import backup_quotes, january_outlook, january_survey
 from city_sim.grid.layouts import BACKUP_ORDERS
 from city_sim.results.columns import dates, frame, names
 
@@ -30,6 +30,8 @@ GRID_MONTHLY = pl.Schema(
         "january_supply_kwh": pl.Float64,
         "january_spare": pl.Float64,
         "january_band": pl.String,
+        "forecast_spare": pl.Float64,
+        "forecast_band": pl.String,
         "cheapest_quote_usd": pl.Float64,
         "cheapest_quote_g_per_kwh": pl.Float64,
         "cleanest_quote_usd": pl.Float64,
@@ -84,21 +86,24 @@ def grid_month(grid: Grid) -> dict[str, Any]:
     delivered = days["delivered_kwh"].sum()
     grams = (days["delivered_kwh"] * days["carbon_g_per_kwh"]).sum()
     carbon = grams / delivered if delivered else 0.0
-    outlook, quotes = january_outlook(grid.survey, town.params), backup_quotes(grid)
-    award, buildings = clean_current_progress(grid), town.buildings.rows
-    homes = buildings["households"]
+    outlook, quotes = january_outlook(january_survey(grid), town.params), backup_quotes(grid)
+    forecast = january_outlook(january_survey(grid, with_orders=True), town.params)
+    labels = town.setup.params["energy"]["carbon_labels"]
+    award = clean_current_progress(grid)
     row = {
         "demand_kwh": days["demand_kwh"].sum(),
         "delivered_kwh": delivered,
         "short_days": int(days["short"].sum()),
         "carbon_tonnes": grams / GRAMS_PER_TONNE,
         "carbon_g_per_kwh": carbon,
-        "carbon_label": carbon_label(carbon, **town.setup.params["energy"]["carbon_labels"]),
-        "home_pollution": (buildings["pollution"] * homes).sum() / max(1, homes.sum()),
+        "carbon_label": carbon_label(carbon, **labels) if delivered else None,
+        "home_pollution": grid.state.home_pollution,
         "january_demand_kwh": outlook.demand_kwh,
         "january_supply_kwh": outlook.supply_kwh,
         "january_spare": outlook.spare,
         "january_band": outlook.band,
+        "forecast_spare": forecast.spare,
+        "forecast_band": forecast.band,
         "award_status": award.status,
         "award_months": award.months,
         "award_residents": award.residents,

@@ -5,7 +5,6 @@ import polars as pl
 
 from city_sim.core.ledger import CENTS_PER_USD, Holder, Purpose
 from city_sim.core.tables import Rows, new_rows, record_type
-from city_sim.economy.month import audit
 from city_sim.results.columns import dates, frame, names
 from city_sim.town.town import Town
 
@@ -40,7 +39,7 @@ def flows_monthly(rows: Rows) -> pl.DataFrame:
 def month_of_balances(town: Town) -> Rows:
     rows = new_rows(BALANCE, len(Holder))
     rows["account"] = list(Holder)
-    rows["opening"], rows["closing"] = town.ledger.opening_cents, audit(town)
+    rows["opening"], rows["closing"] = town.ledger.opening_cents, town.ledger.closing_cents
     return rows
 
 

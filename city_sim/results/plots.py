@@ -14,6 +14,7 @@ from matplotlib.ticker import EngFormatter, FuncFormatter, PercentFormatter
 from numpy.typing import NDArray
 
 from city_sim.core.calendar import add_months
+from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.names import SECTOR_NAMES, label
 from city_sim.results.findings import money
 from city_sim.results.results import Results
@@ -38,7 +39,9 @@ def _time_axes(results: Results, axes: Axes) -> Axes:
     for event in setup.events:
         if isinstance(event, Incident | Outage):
             span = mdates.date2num([event.on, event.ends])  # type: ignore[no-untyped-call]
-            axes.axvspan(*span, color=RED, alpha=0.1, linewidth=0)
+            name = event.kind.replace("_", " ")
+            known = name in axes.get_legend_handles_labels()[1]
+            axes.axvspan(*span, color=RED, alpha=0.1, linewidth=0, label=None if known else name)
         else:
             axes.axvline(_x(event.on), color=GREY, linewidth=0.7, linestyle=":")
     locator = mdates.AutoDateLocator(minticks=3, maxticks=8)  # type: ignore[no-untyped-call]
@@ -66,7 +69,7 @@ def _chart(results: Results, unit: str) -> tuple[Figure, Axes]:
 
 def _legend(figure: Figure) -> Figure:
     figure.legend(
-        loc="outside upper left", ncols=7, frameon=False, columnspacing=1.0, handlelength=1.3
+        loc="outside upper left", ncols=8, frameon=False, columnspacing=1.0, handlelength=1.3
     )
     return figure
 
@@ -102,6 +105,28 @@ def supply_stack(results: Results) -> Figure:
 
 def ladder(results: Results) -> Figure:
     return _daily_stack(results, _RUNGS)
+
+
+def dark_homes(results: Results) -> Figure:
+    figure, axes = _chart(results, "dark homes")
+    days = results.grid_daily
+    axes.step(days["date"], days["dark_homes"], where="post", color=BLUE)
+    axes.set_ylim(bottom=0)
+    return figure
+
+
+def energy_burden(results: Results) -> Figure:
+    figure, axes = _chart(results, "power and petrol, share of income")
+    for fifth, name, colour in (
+        (1, "poorest fifth", RED),
+        (3, "middle", ORANGE),
+        (5, "richest", BLUE),
+    ):
+        months = results.fifths_monthly.filter(fifth=fifth)
+        _monthly(axes, months["month"], months["energy_burden"], color=colour, label=name)
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.set_ylim(bottom=0)
+    return _legend(figure)
 
 
 def january_spare(results: Results) -> Figure:
@@ -154,14 +179,18 @@ def sector_jobs(results: Results) -> Figure:
 def treasury(results: Results) -> Figure:
     figure, axes = _chart(results, "at the month's close")
     city = results.city_monthly
-    _monthly(axes, city["month"], city["treasury_usd"], color=BLUE)
+    opening = (
+        results.balances_monthly.filter(account="treasury")["opening_cents"][0] / CENTS_PER_USD
+    )
+    days = [_x(month) for month in (*city["month"], add_months(city["month"][-1], 1))]
+    axes.plot(days, [opening, *city["treasury_usd"]], color=BLUE)
     axes.yaxis.set_major_formatter(FuncFormatter(lambda usd, _: money(usd).replace("$", r"\$")))
     axes.set_ylim(bottom=0)
     return figure
 
 
-def town_map(tiles: NDArray[np.uint8]) -> Figure:
-    figure = Figure(figsize=(_WIDTH_INCHES, _WIDTH_INCHES * 0.8), layout="constrained")
+def town_map(results: Results, tiles: NDArray[np.uint8]) -> Figure:
+    figure = Figure(figsize=(_WIDTH_INCHES, _WIDTH_INCHES * 0.8), layout="compressed")
     axes = figure.add_subplot()
     every = 1 + max(tiles.shape) // _LARGEST_MAP_PIXELS
     width_km, depth_km = np.array(tiles.shape) * TILE_M / 1000
@@ -176,5 +205,7 @@ def town_map(tiles: NDArray[np.uint8]) -> Figure:
     )
     axes.set(xlabel="km east", ylabel="km north")
     keys = [Patch(color=_TILES[tile], label=label(tile).replace("_", " ")) for tile in Tile]
-    figure.legend(handles=keys, loc="outside right upper", frameon=False)
+    towers = results.buildings.drop_nulls("faces").select(pl.col("x", "y") * TILE_M / 1000)
+    marks = axes.plot(towers["x"], towers["y"], "^", color=RED, label="tower", clip_on=False)
+    axes.legend(handles=[*keys, *marks], loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     return figure

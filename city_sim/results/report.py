@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.version import __version__
+from city_sim.core.words import counted
 from city_sim.results import plots
 from city_sim.results.findings import findings
 from city_sim.results.results import Results
@@ -29,12 +30,15 @@ def render_report(results: Results, tiles: NDArray[np.uint8]) -> str:
         trim_blocks=True,
     )
     environment.filters["whole"] = lambda number: f"{number:,.0f}"
+    environment.filters["counted"] = counted
     charts = {
         draw.__name__: _embedded(draw(results))
         for draw in (
             plots.supply_stack,
             plots.ladder,
             plots.january_spare,
+            plots.dark_homes,
+            plots.energy_burden,
             plots.carbon,
             plots.unemployment,
             plots.sector_jobs,
@@ -44,8 +48,9 @@ def render_report(results: Results, tiles: NDArray[np.uint8]) -> str:
     return environment.get_template("report.html").render(
         scenario=results.scenario,
         version=__version__,
+        summary=results.summary,
         findings=findings(results),
-        charts=charts | {"town_map": _embedded(plots.town_map(tiles))},
+        charts=charts | {"town_map": _embedded(plots.town_map(results, tiles))},
         neighbours=results.neighbours.to_dicts(),
         buyers=_buyers(results.exports_monthly),
         budget=_budget(results.budget_monthly, results.city_monthly["month"]),

@@ -119,6 +119,10 @@ def _parameter_faults(params: dict[str, dict[str, Any]]) -> Faults:
         value = list(value.values()) if isinstance(value, dict) else value
         if not all(any(row) for row in (value if isinstance(value[0], list) else [value])):
             yield ["params", topic, name], "weights cannot all be 0."
+    for name in ("first_share", "second_share"):
+        if params["energy"]["import_rate_brackets"][name] > 1:
+            key = ["params", "energy", "import_rate_brackets", name]
+            yield key, "it is a share of the day's power, so it takes a number from 0 to 1."
     bands = params["energy"]["reserve_margin_bands"]
     if bands["tight"] > bands["comfortable"]:
         yield ["params", "energy", "reserve_margin_bands"], "tight cannot exceed comfortable."

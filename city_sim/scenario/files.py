@@ -26,7 +26,9 @@ def find_scenario(name: str | Path, folder: Path = Path()) -> Path:
     built_in = built_in_scenarios()
     if isinstance(name, str) and name in built_in:
         return built_in[name]
-    path = folder / Path(name).expanduser()
+    if not str(name):
+        raise InputError("The scenario's name is empty.")
+    path = folder / name
     try:
         if path.is_dir():
             raise InputError(f"{path} is a folder. Name a TOML file, such as its scenario.toml.")

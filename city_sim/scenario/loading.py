@@ -92,12 +92,16 @@ class _Draft:
     def override(self, origin: str, key: str, value: Any) -> None:
         if key == "extends":
             raise InputError(f"{origin}: extends: this can be set only in a scenario file.")
+        if value is None:
+            raise InputError(f"{origin}: {key}: None is not a value. Leave the key out instead.")
         parts = re.sub(r"\[(\d+)\]", r".\1", key).split(".")
         value = _plain(value)
         self._settings.pop(_OTHER_LENGTH.get(key, ""), None)
         self._settings = self._with_value(self._settings, parts, 0, value, origin)
         if key in _ADDED_LISTS and isinstance(value, list):
             self._entry_origins[key] = [(origin, at) for at in range(len(value))]
+        elif parts[0] in _ADDED_LISTS and len(parts) > 1 and parts[1].isdecimal():
+            self._entry_origins[parts[0]][int(parts[1])] = (origin, int(parts[1]))
         for part in reversed(parts):
             value = {part: value}
         self._origins.append((origin, value))

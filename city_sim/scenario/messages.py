@@ -1,13 +1,14 @@
 """Turns pydantic's findings into sentences that name the key and what it allows."""
 
 from collections.abc import Sequence
+from difflib import get_close_matches
 from functools import cache
 from typing import Any
 
 from pydantic_core import ErrorDetails
 
 from city_sim.core.errors import did_you_mean
-from city_sim.scenario.catalogue import all_parameters
+from city_sim.scenario.catalogue import all_parameters, catalogue
 from city_sim.scenario.document import Document
 from city_sim.scenario.writing import toml_text
 
@@ -55,9 +56,10 @@ def _allowed(schema: Schema) -> str:
     match schema.get("type"):
         case "integer" | "number" as kind:
             noun = "a whole number" if kind == "integer" else "a number"
+            word = f', or "{schema["or_word"]}"' if "or_word" in schema else ""
             if "maximum" not in schema:
                 return f"{noun} from {_number(schema['minimum'])} up"
-            return f"{noun} from {_number(schema['minimum'])} to {_number(schema['maximum'])}"
+            return f"{noun} from {_number(schema['minimum'])} to {_number(schema['maximum'])}{word}"
         case "boolean":
             return "true or false"
         case "string":
@@ -79,7 +81,14 @@ def _unknown_key(name: str, siblings: list[str]) -> str:
     """Looks for the name under the other sections too: a right name in a wrong place is common."""
     elsewhere = [parameter.key for parameter in all_parameters() if parameter.name == name]
     if name in _schema()["properties"]:
-        elsewhere.append(f"{name} at the top of the file, above the first [section]")
+        is_section = name in ("city", "grid", "policy", "params", "buildings", "events")
+        elsewhere.append(
+            f"a top-level {name}"
+            if is_section
+            else f"{name} at the top of the file, above the first [section]"
+        )
+    elif name in catalogue():
+        elsewhere.append(f"params.{name}")
     hint = f" Did you mean {elsewhere[0]}?" if elsewhere else did_you_mean(name, siblings)
     return f"unknown key.{hint} Allowed here: the keys {_listed(siblings)}."
 
@@ -98,11 +107,15 @@ def explain(error: ErrorDetails) -> tuple[list[str | int], str]:
     if error["type"].startswith("union_tag") and isinstance(given, dict):
         key, schema = [*key, "kind"], {"enum": sorted(schema["discriminator"]["mapping"])}
         if "kind" not in given:
-            return key, f"is missing. It takes {_allowed(schema)}."
+            typed = get_close_matches("kind", map(str, given), n=1)
+            hint = f" Is {typed[0]} a misspelling of it?" if typed else ""
+            return key, f"is missing.{hint} It takes {_allowed(schema)}."
         given = given["kind"]
     hint = did_you_mean(given, schema.get("enum", ()))
     if schema.get("maximum") == 1 and error["type"] == "less_than_equal" and given <= 100:
         hint = f" Shares are fractions: write {given / 100:g} for {given:g}%."
+    if schema.get("type") == "array" and isinstance(given, dict):
+        hint = f" Head each entry with double brackets: [[{dotted(key)}]]."
     return key, f"{toml_text(given)} is not allowed.{hint} It takes {_allowed(schema)}."
 
 

@@ -22,7 +22,9 @@ def _shaped_like(value: Any, parameter: Parameter) -> Any:
         return bool
     if isinstance(value, str) and value not in parameter.range:  # a number, or "auto"
         keep_word = WrapValidator(lambda given, check: given if given == value else check(given))
-        return Annotated[_shaped_like(0.0, parameter), keep_word]
+        return Annotated[
+            _shaped_like(0.0, parameter), keep_word, Field(json_schema_extra={"or_word": value})
+        ]
     if isinstance(value, str):
         return Literal[tuple(parameter.range)]
     if isinstance(value, dict):

@@ -8,6 +8,7 @@ from city_sim.core.kernel import kernel
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.names import Rung, Sector, Side, Source
 from city_sim.core.tables import NO_ROW, Ints, Record
+from city_sim.core.words import counted
 from city_sim.scenario.entries import Blueprint, Building
 from city_sim.town.land import Point
 from city_sim.town.town import Town
@@ -142,7 +143,8 @@ def _move_aside(town: Town, low: Ints, high: Ints) -> None:
         table["district"][inside] = buildings["district"][table[link][inside]]
     if len(in_the_way):
         town.note(
-            "building", f"{len(in_the_way):,} building(s) moved off the site at {low.tolist()}."
+            "building",
+            f"{counted(len(in_the_way), 'building')} moved off the site at {low.tolist()}.",
         )
 
 

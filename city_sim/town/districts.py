@@ -18,12 +18,14 @@ def survey_districts(town: Town) -> None:
 
 @kernel
 def _survey(districts: Rows, buildings: Rows, world: Record) -> None:
+    world.skyline = 0
     for district in districts:
         district.homes = district.households = district.seats = district.seats_let = 0
         district.bus_stops = district.public_parking = district.buses = 0
     for building in buildings:
         if not building.alive or building.works_from > world.now.day:
             continue
+        world.skyline += building.id * (building.x + 1) + building.y
         district = districts[building.district]
         district.homes += building.homes
         district.households += building.households
@@ -62,11 +64,10 @@ def _review_rents(districts: Rows, params: Record) -> None:
 
 def cast_auras(town: Town) -> None:
     """Gives each building the disapproval of the unloved ones near it, if any has come or gone."""
-    buildings, standing = town.buildings.rows, town.standing()
-    stamp = int(buildings["id"][standing].sum()) + len(standing)
-    if stamp == town.world.auras_cast_for:
+    if town.world.skyline == town.world.auras_cast_for:
         return
-    town.world.auras_cast_for = stamp
+    town.world.auras_cast_for = town.world.skyline
+    buildings, standing = town.buildings.rows, town.standing()
     sources = standing[buildings["disapproval"][standing] > 0]
     buildings["aura"] = 0
     if len(sources):

@@ -6,7 +6,7 @@ import numpy as np
 
 from city_sim.core.draws import Luck, shuffled, uniforms
 from city_sim.core.ledger import CENTS_PER_USD
-from city_sim.core.tables import Flags, Ints, Rows, new_rows, record_type
+from city_sim.core.tables import Flags, Floats, Ints, Rows, new_rows, record_type
 from city_sim.town import programme, residents
 from city_sim.town.buildings import add_buildings, add_listed, reserve_site
 from city_sim.town.layouts import Status
@@ -38,7 +38,11 @@ def generate_town(town: Town) -> Rows:
 
 
 def add_listed_buildings(town: Town) -> None:
-    for entry, building in enumerate(town.setup.buildings):
+    """Towers go last, so that they find the edge of the map after it has grown."""
+    blueprints, entries = town.setup.blueprints, enumerate(town.setup.buildings)
+    for entry, building in sorted(
+        entries, key=lambda each: blueprints[each[1].kind].supplies == "tower"
+    ):
         if building.count:
             add_listed(town, building, entry, first=0, count=building.count)
 
@@ -104,7 +108,7 @@ def _zone(town: Town, batches: list[Batch], blocks: list[int]) -> dict[int, Ints
     return plots
 
 
-def _resize(buildings: Rows, rows: Ints, scale: object) -> None:
+def _resize(buildings: Rows, rows: Ints, scale: Floats | float) -> None:
     for name in ("seats", *_GROW_WITH_SEATS):
         buildings[name][rows] = np.rint(buildings[name][rows] * scale)
 

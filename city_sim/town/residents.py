@@ -141,6 +141,7 @@ def _fill_households(
     params, now, ledger = world.params, world.now, world.ledger
     purpose = Purpose.NEWCOMERS_SAVINGS if newcomers else Purpose.STARTING_MONEY
     filled = 0
+    world.residents += len(person_rows)
     for index in range(len(household_rows)):
         household = households[household_rows[index]]
         household.cash.holder = household.nest_egg.holder = Holder.HOUSEHOLDS

@@ -8,9 +8,11 @@ import numpy as np
 from city_sim.core.calendar import days_in_month
 from city_sim.core.draws import days_luck
 from city_sim.core.ledger import Holder, open_ledger
+from city_sim.core.names import Rung
 from city_sim.core.tables import Ints, Table, new_rows
 from city_sim.scenario.scenario import Setup
 from city_sim.town import layouts
+from city_sim.town.census import household_balances
 from city_sim.town.land import Land
 from city_sim.town.roads import Roads
 from city_sim.town.world import PARAMETER_TOPICS, WORLD, store
@@ -31,6 +33,8 @@ class Town:
 
     def __init__(self, setup: Setup, seed: int) -> None:
         self.setup = setup
+        # Kernels that run daily or weekly take this array: numba is ten times slower to be
+        # handed so large a record by itself.
         self.world_rows = new_rows(WORLD, 1)
         self.world = self.world_rows[0]
         # Views of the record, kept because looking a field up from Python is slow.
@@ -43,6 +47,9 @@ class Town:
         self.land = Land(setup.params["town"]["block_size_tiles"])
         self.roads = Roads(setup.streets)
         self.spells = new_rows(layouts.SPELL, 0)  # those ended this month, at the front
+        self.lookers: Ints | None = None  # who follows the job market; None until found this month
+        self._facilities: Ints = np.empty(0, np.int64)
+        self._facilities_up_to_id = 1
         self.log: list[Notice] = []
         for topic in PARAMETER_TOPICS:
             store(self.params, topic, setup.params[topic])
@@ -66,20 +73,29 @@ class Town:
 
     @property
     def residents(self) -> int:
-        return int(np.count_nonzero(self.people.rows["alive"]))
+        return int(self.world["residents"])
 
     def standing(self) -> Ints:
         """The rows of the buildings that are finished."""
         buildings = self.buildings.rows
         return np.flatnonzero(buildings["alive"] & (buildings["works_from"] <= self.day))
 
+    @property
+    def facilities(self) -> Ints:
+        """The rows of the buildings that are more than homes, which are few enough to pass over often."""
+        if self._facilities_up_to_id != self.buildings.next_id:
+            rows = self.buildings.rows
+            uses = ("sectors", "attraction", "rooms", "water_m3_day", "shelter", "buses")
+            has_a_use = np.any([rows[use] != 0 for use in uses], axis=0)
+            self._facilities = np.flatnonzero(has_a_use | (rows["rung"] != Rung.HOMES))
+            self._facilities_up_to_id = self.buildings.next_id
+        return self._facilities
+
     def balances(self) -> dict[Holder, Ints]:
         """Every account's own balance, by kind. Dead rows count too: they must hold nothing."""
         households = self.households.rows
         return {
-            Holder.HOUSEHOLDS: np.concatenate(
-                [households["cash"]["cents"], households["nest_egg"]["cents"]]
-            ),
+            Holder.HOUSEHOLDS: household_balances(households),
             Holder.COMPANIES: self.companies.rows["account"]["cents"],
             Holder.TREASURY: np.array([self.ledger.treasury.cents]),
             Holder.MARKETS: self.ledger["tills"]["cents"],

@@ -83,6 +83,7 @@ INCIDENTS = record_type(
 MARKETS = record_type(
     freight_cents=np.int64,  # the part of the shops' till that pays for dearer freight
     unmet_units=(np.float64, MARKET_COUNT),
+    seekers=np.int64,
     water_share=np.float64,  # of what companies wanted
     civic_pay_floor_cents=np.int64,
     founding_allowance=np.float64,
@@ -131,6 +132,8 @@ WORLD = record_type(
     budget=BUDGET,
     tourism=TOURISM,
     fifths=(FIFTH, FIFTHS),
+    residents=np.int64,
     spells_ended=np.int64,  # this month
-    auras_cast_for=np.int64,  # changes whenever the standing buildings do
+    skyline=np.int64,  # a hash of which buildings stand
+    auras_cast_for=np.int64,  # the skyline when they were last worked out
 )
