@@ -56,7 +56,7 @@ def peer_rate(households: int) -> float:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=3, help="measurements for each median")
+    parser.add_argument("--repeats", type=int, default=5, help="measurements for each median")
     parser.add_argument("--peer", type=int, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.peer:

@@ -17,6 +17,8 @@ EVENTS = [
     event("2027-06-16", "build", building=building("apartments", at=[90, 90], size=[30, 30])),
     event("2027-06-16", "build", building=building("nuclear_plant", build_months=9), bond=True),
     event("2027-06-16", "close_companies", sector="C", jobs=50),
+    event("2027-06-16", "close_road", road="bridge 1", months=4),
+    event("2027-06-16", "demolish", building="house", count=40),
     event("2027-06-16", "outage", plant="wind_farm", months=9),
 ]
 

@@ -16,6 +16,7 @@ POLICY = st.fixed_dictionaries(
     optional={
         "backup_order": st.sampled_from(["cheapest", "cleanest"]),
         "sell_surplus": st.booleans(),
+        "growth": st.booleans(),
         "efficiency_programme": st.booleans(),
         "income_tax": st.sampled_from([0, 0.2, 0.6, 1]),
         "sales_tax": st.sampled_from([0, 0.06, 2]),
@@ -45,6 +46,14 @@ EVENTS = st.one_of(
         "build", building=BUILDINGS.map(lambda each: each | {"build_months": 1}), bond=st.booleans()
     ),
     dated("outage", plant=PLANT_KINDS, days=st.integers(1, 60)),
+    dated(
+        "demolish", building=st.sampled_from(["house", "factory", "school", "shelter", "wind_farm"])
+    ),
+    dated(
+        "close_road",
+        road=st.sampled_from(["bridges", "bridge 1", "B2-B3"]),
+        days=st.integers(1, 200),
+    ),
     dated("turn_tower", tower=SIDES, to=SIDES),
     dated("close_companies", sector=st.sampled_from("ACGIJ"), jobs=st.integers(0, 400)),
 )
@@ -127,3 +136,10 @@ def assert_people_and_jobs_add_up(city, results):
     employers = people["employer"][people["alive"] & (people["employer"] >= 0)]
     assert np.bincount(employers, minlength=len(companies)).tolist() == companies["staff"].tolist()
     assert (companies["staff"] <= city._town.buildings.rows["seats"][companies["building"]]).all()
+    households, buildings = city._town.households.rows, city._town.buildings.rows
+    housed = households["home"][households["alive"] & (households["housing"] == 0)]
+    assert (
+        np.bincount(housed, minlength=len(buildings)).tolist() == buildings["households"].tolist()
+    )
+    assert (buildings["households"] <= buildings["homes"] * buildings["alive"]).all()
+    assert city._town.residents == months["residents"][-1]

@@ -3,8 +3,10 @@
 from datetime import date
 
 import polars as pl
+import pytest
 
 from city_sim import City, load_scenario
+from tests.helpers import sector
 
 
 def run(name, **overrides):
@@ -51,3 +53,23 @@ def test_power_exporter_earns_more_with_each_tower():
     earned = dict(yearly.rows())
     assert 0 < earned[2028] < earned[2029] < earned[2030]
     assert days["exported_kwh"].sum() > days["delivered_kwh"].sum()
+
+
+@pytest.mark.parametrize(
+    ("name", "measure", "sign"),
+    [
+        ("factory_closure", lambda results: results.city_monthly["employed"], -1),
+        ("bridge_closure", lambda results: results.city_monthly["hard_to_reach"], 1),
+        (
+            "minimum_wage",
+            lambda results: sector(results, "I", "wages_usd") / sector(results, "I", "jobs"),
+            1,
+        ),
+        ("basic_income", lambda results: results.city_monthly["income_gini"], -1),
+        ("tech_boom", lambda results: sector(results, "J", "revenue_usd"), 1),
+    ],
+)
+def test_an_experiment_moves_what_it_is_named_for(name, measure, sign):
+    shocked, calm = (measure(run(name, months=24, **events)) for events in ({}, {"events": []}))
+    assert shocked[13] == calm[13]
+    assert sign * (shocked[23] - calm[23]) > 0.04 * calm[23]

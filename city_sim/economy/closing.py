@@ -8,7 +8,9 @@ from city_sim.core.kernel import kernel
 from city_sim.core.ledger import Purpose, pay, whole_cents
 from city_sim.core.names import SECTOR_NAMES, Sector
 from city_sim.core.tables import NO_ROW, Flags, Ints, Record, Rows
+from city_sim.economy.companies import pay_bills, work_out_profit
 from city_sim.economy.jobs import end_job, end_spell, is_working
+from city_sim.economy.markets import produce
 from city_sim.economy.worth import trade_wage_cents
 from city_sim.town.layouts import CloseReason, SpellEnd, Status
 from city_sim.town.town import Town
@@ -88,10 +90,15 @@ def _wind_up(
             end_job(person, companies[person.employer], households[person.household], True, world)
     for row in rows:
         company = companies[row]
-        if company.owner != NO_ROW:
-            owner = people[company.owner]
-            household = households[owner.household]
-            end_job(owner, company, household, False, world)
+        owner_row = company.owner
+        if owner_row != NO_ROW:
+            end_job(
+                people[owner_row], company, households[people[owner_row].household], False, world
+            )
+        if company.close_reason in (CloseReason.EVENT.value, CloseReason.DEMOLISHED.value):
+            settle_part_month(company, buildings[company.building], world)
+        if owner_row != NO_ROW:
+            household = households[people[owner_row].household]
             stake = min(
                 company.account.cents, whole_cents(company.account.cents * company.owner_share)
             )
@@ -101,6 +108,15 @@ def _wind_up(
         company.planned_staff = company.openings = company.offers_left = 0
         buildings[company.building].tenant = NO_ROW
         world.tally.companies_closed += 1
+
+
+@kernel
+def settle_part_month(company: Record, site: Record, world: Record) -> None:
+    """An event closes a company between closes. An exporter still sells what it had made."""
+    if not company.civic:
+        produce(company, site, world)
+        pay_bills(company, (world.now.day - world.now.month_start) / world.now.month_days, world)
+        work_out_profit(company)
 
 
 def shut_down_jobs(town: Town, letter: str, jobs: int) -> None:

@@ -36,9 +36,11 @@ def _settle_up(rows: Ints, companies: Rows, people: Rows, households: Rows, worl
     for row in rows:
         company = companies[row]
         company.months_open += 1
-        pay_bills(company, world)
-        costs = company.goods_cents + company.wages_cents + company.bills_cents
-        company.profit_cents = company.revenue_cents - costs
+        pay_bills(company, 1.0, world)
+        if is_anniversary(company):
+            licence = to_cents(world.policy.business_licence_usd_per_year)
+            pay_company_bill(company, world.ledger.treasury, Purpose.LICENCES, licence, world)
+        work_out_profit(company)
         company.loss_months = company.loss_months + 1 if company.profit_cents < 0 else 0
         owner = people[company.owner]
         household = households[owner.household]
@@ -57,16 +59,19 @@ def is_anniversary(company: Record) -> bool:
 
 
 @kernel
-def pay_bills(company: Record, world: Record) -> None:
-    """Rent, the power that went into what it made, and once a year its licence."""
-    ledger, policy = world.ledger, world.policy
-    pay_company_bill(company, ledger.outside, Purpose.RENT, company.rent_cents, world)
+def pay_bills(company: Record, share_of_month: float, world: Record) -> None:
+    """Rent, and the power that went into what it made."""
+    ledger, rent = world.ledger, whole_cents(company.rent_cents * share_of_month)
+    pay_company_bill(company, ledger.outside, Purpose.RENT, rent, world)
     company.power_kwh = company.capacity * world.params.kwh_per_unit_by_sector[company.sector]
-    power = to_cents(company.power_kwh * policy.business_power_usd_per_kwh)
+    power = to_cents(company.power_kwh * world.policy.business_power_usd_per_kwh)
     pay_company_bill(company, ledger.treasury, Purpose.POWER_BILLS, power, world)
-    if is_anniversary(company):
-        licence = to_cents(policy.business_licence_usd_per_year)
-        pay_company_bill(company, ledger.treasury, Purpose.LICENCES, licence, world)
+
+
+@kernel
+def work_out_profit(company: Record) -> None:
+    costs = company.goods_cents + company.wages_cents + company.bills_cents
+    company.profit_cents = company.revenue_cents - costs
 
 
 @kernel
@@ -77,7 +82,7 @@ def pay_owner(company: Record, household: Record, world: Record) -> None:
     )
     draw = max(0, min(company.profit_cents, cap, company.account.cents))
     pay_earnings(company.account, household, Purpose.OWNER_DRAW, draw, world)
-    company.draws_cents[world.now.month_of_year] = draw
+    company.draws_cents[world.now.month_of_year] = company.owner_draw_cents = draw
 
 
 @kernel
@@ -141,10 +146,10 @@ def planned_staff(company: Record, seats: int, world: Record) -> int:
     """A company that sells out keeps or adds staff. Only unsold goods make it plan fewer."""
     needed = min(seats, staff_needed(company, world))
     plan: int = company.planned_staff
-    if company.sold >= company.capacity:
+    if company.sold >= company.capacity * (1 - world.params.staffing_slack):
         plan = max(plan, round(needed))
     elif company.months_open > world.params.months_to_win_regulars or is_exporter(company.sector):
-        plan = min(plan, math.ceil(needed))
+        plan = min(plan, round(needed))
     return max(1, min(plan, seats))
 
 

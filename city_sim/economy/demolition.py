@@ -19,6 +19,6 @@ def demolish(town: Town, event: Demolish) -> None:
     close_companies(town, tenants[tenants != NO_ROW], CloseReason.DEMOLISHED)
     for row in np.flatnonzero(households["alive"] & np.isin(households["home"], rows)):
         give_up_home(households[row], buildings)
-    buildings["alive"][rows] = False
+    buildings["alive"][rows], buildings["demolished_on"][rows] = False, town.day
     text = f"Demolished: {len(rows):,} × {event.building}."
     town.note("event", text, warning=len(rows) < (event.count or 1))

@@ -66,7 +66,7 @@ def stake_cents(person: Record, household: Record, params: Record) -> int:
 
 @kernel
 def _find_dreamers(people: Rows, households: Rows, world: Record) -> Ints:
-    """Any resident of working age with savings may try their luck, in a job or out of one."""
+    """Any adult with savings may try their luck, in a job or out of one."""
     params, count = world.params, 0
     dreamers = np.empty(len(people), np.int64)
     for row in range(len(people)):
@@ -74,7 +74,8 @@ def _find_dreamers(people: Rows, households: Rows, world: Record) -> Ints:
         if (
             happens(world.now, Luck.FOUNDING_URGE, person.id, params.monthly_founding_urge)
             and person.alive
-            and Status.AT_HOME <= person.status <= Status.EMPLOYED
+            and person.status != Status.CHILD
+            and person.status != Status.OWNER
             and stake_cents(person, households[person.household], params)
             >= to_cents(params.smallest_stake_usd)
         ):

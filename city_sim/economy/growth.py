@@ -11,33 +11,37 @@ from city_sim.economy.worth import is_exporter
 from city_sim.grid.grid import Grid
 from city_sim.scenario.entries import Blueprint
 from city_sim.town.buildings import add_buildings
+from city_sim.town.layouts import Housing
 
 
 def developers_build(grid: Grid) -> None:
     """They count what is already on order as empty, so one shortage is answered once."""
     town = grid.town
-    if not town.policy.growth:
+    if not (town.policy.growth and town.residents):
         return
     buildings, params = town.buildings.rows[town.buildings.living()], town.params
     blueprints = town.setup.blueprints
     ordinary = buildings[(buildings["homes"] > 0) & ~buildings["premium"]]
     homes = {kind: plan for kind, plan in blueprints.items() if plan.homes and not plan.premium}
-    _add(grid, homes, "homes", ordinary, ordinary["households"], params.scarce_homes_share)
+    households = town.households.rows
+    homeless = np.count_nonzero(households["alive"] & (households["housing"] != Housing.HOUSED))
+    let = ordinary["households"]
+    _add(grid, homes, "homes", ordinary, let, params.scarce_homes_share * let.sum() + homeless)
     for letter in PRIVATE_LETTERS:
         sector = Sector[letter]
         if is_exporter(sector.value) or town.world.markets.unmet_units[sector] > 0:
             sites = buildings[(buildings["sectors"] >> sector & 1 == 1) & ~buildings["shut"]]
             let = sites["seats"] * (sites["tenant"] != NO_ROW)
             kinds = {kind: plan for kind, plan in blueprints.items() if letter in plan.sectors}
-            _add(grid, kinds, "seats", sites, let, params.scarce_premises_share)
+            _add(grid, kinds, "seats", sites, let, max(1, params.scarce_premises_share * let.sum()))
 
 
 def _add(
-    grid: Grid, kinds: dict[str, Blueprint], unit: str, stock: Rows, let: Ints, scarce_below: float
+    grid: Grid, kinds: dict[str, Blueprint], unit: str, stock: Rows, let: Ints, spare_wanted: float
 ) -> None:
     """Orders enough of the commonest kind to end the shortage, near the fullest district."""
     town = grid.town
-    lacking = scarce_below * stock[unit].sum() - (stock[unit].sum() - let.sum())
+    lacking = spare_wanted - (stock[unit].sum() - let.sum())
     kinds = {kind: plan for kind, plan in kinds.items() if getattr(plan, unit)}
     if lacking <= 0 or not kinds:
         return

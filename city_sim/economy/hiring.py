@@ -158,12 +158,7 @@ def _apply(
                 distance = tiles_apart(home, buildings[companies[seen].building])
                 pays = companies[seen].wage_offer_cents >= asking
                 if (pays, -distance) > (chosen_pays, -nearest):
-                    household = households[person.household]
-            home, asking = (
-                buildings[household.home],
-                reservation_wage_cents(person, household, world),
-            )
-            chosen, chosen_pays, nearest = seen, pays, distance
+                    chosen, chosen_pays, nearest = seen, pays, distance
             company = companies[chosen]
             reachable = connected[household.district, company.district]
             if reachable and company.offers_left > 0 and chosen != person.employer:

@@ -7,6 +7,7 @@ from city_sim.core.tables import Ints, Record, Rows
 from city_sim.economy.classes import is_high_net_worth
 from city_sim.economy.housing import asking_rent_cents
 from city_sim.economy.jobs import is_jobless
+from city_sim.economy.worth import sales_tax_rate
 from city_sim.town.layouts import Housing, IncomeClass, Status
 from city_sim.town.town import Town
 
@@ -54,10 +55,16 @@ def power_bill_usd(home: Record, world: Record) -> float:
 
 
 @kernel
+def with_tax(sector: Sector, world: Record) -> float:
+    return 1 + sales_tax_rate(sector.value, world)
+
+
+@kernel
 def basics_cents(household: Record, home: Record, world: Record) -> int:
     """A month's cost of living besides rent, at this month's prices."""
     costs, incidents = world.params.cost_of_living, world.incidents
-    each = (costs.food + costs.clothes) * incidents.freight + costs.phone + costs.fun
+    goods = (costs.food + costs.clothes) * incidents.freight * with_tax(Sector.G, world)
+    each = goods + costs.phone + costs.fun * with_tax(Sector.R, world)
     for_the_home = 0.0
     if household.housing == Housing.HOUSED:
         for_the_home = power_bill_usd(home, world) + costs.utilities + costs.internet
@@ -166,7 +173,8 @@ def buy_necessities(household: Record, home: Record, income_usd: float, world: R
     ledger, incidents = world.ledger, world.incidents
     costs, shares = world.params.cost_of_living, world.params.consumer_spending
     people, shops = adult_equivalents(household, world.params), ledger.tills[Sector.G]
-    food = max(people * costs.food, income_usd * shares.groceries)
+    taxed = people * with_tax(Sector.G, world)
+    food = max(taxed * costs.food, income_usd * shares.groceries)
     goods = _buy(household, shops, Purpose.GROCERIES, food * incidents.freight, world)
     utilities = people * costs.phone
     if household.housing == Housing.HOUSED:
@@ -177,7 +185,7 @@ def buy_necessities(household: Record, home: Record, income_usd: float, world: R
     _pay_bill(household, ledger.outside, Purpose.UTILITIES, utilities, world)
     petrol = household.drivers * costs.petrol * incidents.petrol
     household.energy_cents += _buy(household, ledger.outside, Purpose.PETROL, petrol, world)
-    clothes = max(people * costs.clothes, income_usd * shares.clothes)
+    clothes = max(taxed * costs.clothes, income_usd * shares.clothes)
     goods += _buy(household, shops, Purpose.CLOTHES, clothes * incidents.freight, world)
     if incidents.freight > 1:
         world.markets.freight_cents += int(goods * (1 - 1 / incidents.freight))
@@ -188,7 +196,8 @@ def spend_the_rest(household: Record, left_usd: float, income_usd: float, world:
     """Banking, then everything optional. When that is squeezed, fun is cut first and hardest."""
     params, tills = world.params, world.ledger.tills
     shares = params.consumer_spending
-    basic_fun = min(left_usd, adult_equivalents(household, params) * params.cost_of_living.fun)
+    fun_each = params.cost_of_living.fun * with_tax(Sector.R, world)
+    basic_fun = min(left_usd, adult_equivalents(household, params) * fun_each)
     banking = min(left_usd - basic_fun, income_usd * params.household_finance_share_of_income)
     optional = left_usd - banking
     all_shares = shares.other_goods + shares.meals_out + shares.shows + shares.out_of_town

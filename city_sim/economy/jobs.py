@@ -111,3 +111,9 @@ def end_spell(person: Record, outcome: SpellEnd, spells: Rows, world: Record) ->
         spell.person, spell.began, spell.ended = person.id, person.jobless_since, world.now.day
         spell.outcome, spell.let_go = outcome, person.let_go
         spell.had_benefit = person.benefit_until > 0
+
+
+@kernel
+def is_staffed(building: Record, companies: Rows) -> bool:
+    """A service stops when the department that runs it has nobody left."""
+    return bool(building.tenant == NO_ROW or companies[building.tenant].staff > 0)

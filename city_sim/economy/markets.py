@@ -27,32 +27,38 @@ def monthly_noise(company: Record, world: Record) -> float:
 
 
 @kernel
+def produce(company: Record, site: Record, world: Record) -> None:
+    """Output follows the trained workers who arrive, and the scarcer of power and water.
+
+    An exporter sells it at once, as far as the world wants it.
+    """
+    params, ledger, sector = world.params, world.ledger, company.sector
+    company.power_share = site.power_share
+    water_share = 1.0 if company.civic else world.markets.water_share
+    company.output_share = min(site.power_share, water_share) * company.worker_access
+    per_worker = params.monthly_output_per_worker_by_sector[sector] * company.productivity
+    company.capacity = company.labour * per_worker * company.output_share
+    if company.civic:
+        company.demand = company.sold = company.capacity
+    elif is_exporter(sector):
+        company.demand = company.sold = min(company.capacity, company.outside_demand)
+        price = params.unit_price_by_sector[sector] * revenue_multiplier(sector, world)
+        sales = to_cents(company.sold * price * monthly_noise(company, world))
+        company.revenue_cents += pay(
+            ledger, ledger.outside, company.account, Purpose.EXPORT_SALES, sales
+        )
+    else:
+        company.capacity *= monthly_noise(company, world)
+        if company.market == LODGING:
+            nights = site.rooms * world.now.month_days
+            company.capacity = min(company.capacity, room_units(nights, params))
+
+
+@kernel
 def _produce(companies: Rows, buildings: Rows, world: Record) -> None:
-    """Output follows the trained workers who arrive, and the scarcer of power and water."""
-    params, ledger = world.params, world.ledger
     for company in companies:
-        if not company.open:
-            continue
-        sector = company.sector
-        site = buildings[company.building]
-        company.power_share = site.power_share
-        water_share = 1.0 if company.civic else world.markets.water_share
-        company.output_share = min(site.power_share, water_share) * company.worker_access
-        per_worker = params.monthly_output_per_worker_by_sector[sector] * company.productivity
-        company.capacity = company.labour * per_worker * company.output_share
-        if company.civic:
-            company.demand = company.sold = company.capacity
-        elif is_exporter(sector):
-            company.demand = company.sold = min(company.capacity, company.outside_demand)
-            price = params.unit_price_by_sector[sector] * revenue_multiplier(sector, world)
-            sales = to_cents(company.sold * price * monthly_noise(company, world))
-            pay(ledger, ledger.outside, company.account, Purpose.EXPORT_SALES, sales)
-            company.revenue_cents += sales
-        else:
-            company.capacity *= monthly_noise(company, world)
-            if company.market == LODGING:
-                nights = site.rooms * world.now.month_days
-                company.capacity = min(company.capacity, room_units(nights, params))
+        if company.open:
+            produce(company, buildings[company.building], world)
 
 
 def companies_buy_services(town: Town) -> None:
@@ -129,6 +135,8 @@ def _clear_market(market: int, sellers: Ints, companies: Rows, world: Record) ->
     price_cents = params.unit_price_by_sector[sector] * CENTS_PER_USD
     units = till.cents / (1 + tax_rate) / price_cents if price_cents else 0.0
     unmet = world.markets.unmet_units[market] = split_demand(units, sellers, companies)
+    if market == LODGING:  # visitors who found no room never came, but hoteliers hear of them
+        world.markets.unmet_units[market] += room_units(world.tourism.nights_turned_away, params)
     local_sales = 0
     for row in sellers:
         company = companies[row]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from city_sim.core.calendar import MONTHS_PER_YEAR
+from city_sim.core.calendar import DAYS_PER_YEAR, MONTHS_PER_YEAR
 from city_sim.core.draws import Luck, happens
 from city_sim.core.kernel import kernel
 from city_sim.core.tables import Floats, Ints, Record, Rows
@@ -30,6 +30,14 @@ def monthly_death_chances(params: Record) -> Floats:
 
 
 @kernel
+def retires(person: Record, params: Record) -> bool:
+    """Of those past the age: everyone, but for an owner who founded their company in retirement."""
+    age_at_start = (person.hired_on + params.new_hire_training_days - person.born) / DAYS_PER_YEAR
+    late_founder = person.status == Status.OWNER and age_at_start >= params.retirement_age
+    return bool(person.status != Status.RETIRED and not late_founder)
+
+
+@kernel
 def _age_everyone(
     risks: Floats, people: Rows, households: Rows, companies: Rows, spells: Rows, world: Record
 ) -> Ints:
@@ -51,7 +59,7 @@ def _age_everyone(
         elif person.status == Status.CHILD:
             if age >= params.adult_age:
                 take_adult_status(person, False, world)
-        elif person.status != Status.RETIRED and age >= params.retirement_age:
+        elif age >= params.retirement_age and retires(person, params):
             leave_work(person, SpellEnd.RETIRED, companies, household, spells, world)
             person.status = Status.RETIRED
         elif youngest <= age < oldest and happens(now, Luck.BIRTH, person.id, birth_chance):

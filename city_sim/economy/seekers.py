@@ -4,7 +4,7 @@ import numpy as np
 
 from city_sim.core.draws import Luck, uniform
 from city_sim.core.kernel import kernel
-from city_sim.core.ledger import to_cents
+from city_sim.core.ledger import to_cents, whole_cents
 from city_sim.core.tables import Flags, Record, Rows
 from city_sim.economy.jobs import draws_benefit
 from city_sim.town.layouts import Status
@@ -13,12 +13,15 @@ from city_sim.town.town import Town
 
 @kernel
 def reservation_wage_cents(person: Record, household: Record, world: Record) -> int:
-    """The old wage while cash covers a month of basics; then less, as the cash runs down."""
+    """The old wage while cash savings cover a month of basics; then less, as they run down.
+
+    The pay in hand for this month's usual outgoings is not savings.
+    """
     if person.status == Status.EMPLOYED:
         return int(person.wage_cents)
-    wanted_cash = household.basics_cents * world.params.holdout_months_of_basics
-    cover = min(1.0, household.cash.cents / wanted_cash) if wanted_cash else 1.0
-    return round(person.wage_cents * cover)  # type: ignore[no-any-return]
+    savings = max(0, household.cash.cents - household.usual_income_cents)
+    wanted = household.basics_cents * world.params.holdout_months_of_basics
+    return whole_cents(person.wage_cents * (min(1.0, savings / wanted) if wanted else 1.0))
 
 
 @kernel

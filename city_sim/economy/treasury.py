@@ -7,6 +7,7 @@ from city_sim.core.kernel import kernel
 from city_sim.core.ledger import CENTS_PER_USD, Holder, Purpose, pay, to_cents, whole_cents
 from city_sim.core.names import Rung, Sector
 from city_sim.core.tables import Ints, Record, Rows
+from city_sim.town.buildings import share_of_month_stood
 from city_sim.town.town import Town
 
 # One-off items and public works themselves, which say nothing of what the city can afford.
@@ -19,9 +20,10 @@ _OUTSIDE_THE_SURPLUS = [
 
 
 def commission_public_works(town: Town) -> None:
-    """Public works are optional, so they stop at the cash in hand rather than going unpaid."""
-    ledger = town.ledger
-    cents = min(town.world.budget.public_works_cents, ledger.treasury.cents)
+    """Public works are optional, so they never touch the cash for a month's other bills."""
+    ledger, budget = town.ledger, town.world.budget
+    spare = max(0, ledger.treasury.cents - budget.last_bills_cents)
+    cents = min(budget.public_works_cents, spare)
     pay(ledger, ledger.treasury, ledger.tills[Sector.F], Purpose.PUBLIC_WORKS, cents)
 
 
@@ -35,8 +37,8 @@ def _pay_running_costs(facilities: Ints, buildings: Rows, world: Record) -> None
     ledger, now, upkeep, buses = world.ledger, world.now, 0.0, 0.0
     for row in facilities:
         building = buildings[row]
-        if building.alive and (building.rung == Rung.CIVIC or building.rung == Rung.NONE):
-            stood = min(1.0, max(0, now.day + 1 - building.works_from) / now.month_days)
+        if building.rung == Rung.CIVIC or building.rung == Rung.NONE:
+            stood = share_of_month_stood(building, now)
             upkeep += building.upkeep_cents * stood
             buses += building.buses * stood
     diesel = buses * world.params.bus_diesel_usd * world.incidents.petrol
@@ -59,6 +61,7 @@ def review_the_budget(town: Town) -> None:
     income[_OUTSIDE_THE_SURPLUS] = spending[_OUTSIDE_THE_SURPLUS] = 0
     budget["surplus_cents"] += income.sum() - spending.sum()
     budget["spending_cents"] += spending.sum()
+    budget["last_bills_cents"] = spending.sum()
     budget["months"] += 1
     if budget["months"] < MONTHS_PER_YEAR:
         return

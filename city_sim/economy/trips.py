@@ -8,7 +8,7 @@ import numpy as np
 from city_sim.core.draws import Luck, happens
 from city_sim.core.kernel import kernel
 from city_sim.core.tables import Flags, Floats, Ints, Record, Rows, new_rows, record_type
-from city_sim.economy.jobs import is_working
+from city_sim.economy.jobs import is_staffed, is_working
 from city_sim.town.layouts import Obstacle
 from city_sim.town.roads import Routes
 from city_sim.town.town import Town
@@ -120,10 +120,17 @@ def _find_ways(town: Town, cars: Floats) -> Rows:
         gets_through = roads.rows["capacity"] / np.maximum(load, roads.rows["capacity"])
         _add_hold_ups(ways, share, gets_through, routes.previous, routes.road, routes.nearest_first)
         roads.rows["load"] += load * share
-    served = (districts["bus_stops"] > 0) & districts["buses"].any()
+    served = (districts["bus_stops"] > 0) & _buses_run(town)
     ways["walkable"] = roads.distances <= town.params.walking_tiles
     ways["no_bus"] = ~np.outer(served, served)
     return ways
+
+
+def _buses_run(town: Town) -> bool:
+    buildings = town.buildings.rows
+    depots = buildings[town.facilities[buildings["buses"][town.facilities] > 0]]
+    standing = depots[depots["alive"] & (depots["works_from"] <= town.day)]
+    return any(is_staffed(depot, town.companies.rows) for depot in standing)
 
 
 @kernel

@@ -4,6 +4,8 @@ import numpy as np
 
 from city_sim.core.kernel import kernel
 from city_sim.core.tables import Ints, Record, Rows
+from city_sim.economy.jobs import is_staffed
+from city_sim.town.buildings import share_of_month_stood
 from city_sim.town.town import Town
 
 
@@ -20,20 +22,21 @@ def _homes_m3(town: Town) -> float:
 
 
 def share_out_water(town: Town) -> None:
-    """Wells always run. A water works gives its output for the days on which it had power."""
-    supply = _supply_m3(town.facilities, town.buildings.rows, town.world)
+    """Wells always run. A water works gives its output for the days that it stood and had power."""
+    supply = _supply_m3(town.facilities, town.buildings.rows, town.companies.rows, town.world)
     wanted = _demand_m3(town.companies.rows, town.params)
     left = max(0.0, supply - _homes_m3(town))
     town.world.markets.water_share = min(1.0, left / wanted) if wanted else 1.0
 
 
 @kernel
-def _supply_m3(facilities: Ints, buildings: Rows, world: Record) -> float:
+def _supply_m3(facilities: Ints, buildings: Rows, companies: Rows, world: Record) -> float:
     supply: float = world.params.wells_m3_day
     for row in facilities:
         building = buildings[row]
-        if building.water_m3_day and building.alive and building.works_from <= world.now.day:
-            supply += building.water_m3_day * building.power_share
+        if building.water_m3_day and is_staffed(building, companies):
+            running = building.power_share * share_of_month_stood(building, world.now)
+            supply += building.water_m3_day * running
     return supply
 
 

@@ -1,7 +1,7 @@
 """What a trade's work sells for, and what one worker brings in and costs."""
 
 from city_sim.core.kernel import kernel
-from city_sim.core.ledger import to_cents
+from city_sim.core.ledger import to_cents, whole_cents
 from city_sim.core.names import Sector
 from city_sim.core.tables import Record
 
@@ -55,7 +55,7 @@ def offer_wage_cents(company: Record, world: Record) -> int:
 def cash_buffer_cents(company: Record, staff: int, world: Record) -> int:
     """The months of wages and rent that a company starts with, and keeps in hand."""
     monthly = staff * trade_wage_cents(company.sector, world) + company.rent_cents
-    return round(monthly * world.params.company_cash_months)  # type: ignore[no-any-return]
+    return whole_cents(monthly * world.params.company_cash_months)
 
 
 @kernel

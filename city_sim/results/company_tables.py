@@ -10,7 +10,7 @@ from city_sim.results.town_tables import district_names
 from city_sim.town.layouts import CloseReason, Obstacle, Outcome
 from city_sim.town.town import Town
 
-_MONEY = ("revenue", "goods", "wages", "bills", "missed", "profit")
+_MONEY = ("revenue", "goods", "wages", "bills", "missed", "profit", "owner_draw")
 _SHARES = ("power_share", "worker_access", "customer_access")
 _COPIED = {
     "id": np.int64,
@@ -20,9 +20,7 @@ _COPIED = {
     **{f"{stem}_cents": np.int64 for stem in _MONEY},
     **dict.fromkeys((*_SHARES, "capacity", "sold"), np.float64),
 }
-COMPANY_MONTH = record_type(
-    month=np.int32, **_COPIED, cash_cents=np.int64, owner_draw_cents=np.int64
-)
+COMPANY_MONTH = record_type(month=np.int32, **_COPIED, cash_cents=np.int64)
 SECTOR_MONTH = record_type(
     month=np.int32,
     sector=np.int64,
@@ -48,8 +46,6 @@ def month_of_companies(town: Town) -> Rows:
     for name in _COPIED:
         rows[name] = companies[name][living]
     rows["cash_cents"] = companies["account"]["cents"][living]
-    draws = companies["draws_cents"][living, town.now.month_of_year]
-    rows["owner_draw_cents"] = draws * (rows["profit_cents"] > 0)  # else the slot is last year's
     return rows
 
 
@@ -60,7 +56,7 @@ def companies_monthly(rows: Rows) -> pl.DataFrame:
             "id": rows["id"],
             "sector": names(rows["sector"], Sector),
             "jobs": rows["staff"],
-            **in_dollars(rows, *_MONEY, "owner_draw", "cash"),
+            **in_dollars(rows, *_MONEY, "cash"),
             "made_units": rows["capacity"],
             "sold_units": rows["sold"],
             **{name: rows[name] for name in _SHARES},

@@ -46,6 +46,13 @@ def tiles_apart(first: Record, second: Record) -> float:
     return math.sqrt(east * east + north * north)
 
 
+@kernel
+def share_of_month_stood(building: Record, now: Record) -> float:
+    """At a month's close: the share of its days on which the building was standing."""
+    until = now.day + 1 if building.alive else building.demolished_on
+    return float(max(0, until - max(building.works_from, now.month_start)) / now.month_days)
+
+
 def add_buildings(town: Town, kind: str, plan: Blueprint, corners: Ints) -> Ints:
     """Adds a finished building at each corner, and returns their rows."""
     rows = town.buildings.add(len(corners))

@@ -21,7 +21,7 @@ def _survey(districts: Rows, buildings: Rows, world: Record) -> None:
     world.skyline = 0
     for district in districts:
         district.homes = district.households = district.seats = district.seats_let = 0
-        district.bus_stops = district.public_parking = district.buses = 0
+        district.bus_stops = district.public_parking = 0
     for building in buildings:
         if not building.alive or building.works_from > world.now.day:
             continue
@@ -30,7 +30,6 @@ def _survey(districts: Rows, buildings: Rows, world: Record) -> None:
         district.homes += building.homes
         district.households += building.households
         district.bus_stops += building.bus_stop
-        district.buses += building.buses
         if building.sectors == 0:
             district.public_parking += building.parking
         elif building.rung != Rung.CIVIC and not building.shut:

@@ -93,7 +93,6 @@ DISTRICT = record_type(
     seats=np.int64,
     seats_let=np.int64,
     bus_stops=np.int64,
-    buses=np.int64,
     public_parking=np.int64,
     visits=TRIPS,  # as shares of its customers
 )
@@ -218,6 +217,7 @@ COMPANY = record_type(
     missed_cents=CENTS,
     unpaid_wages_cents=CENTS,
     profit_cents=CENTS,
+    owner_draw_cents=CENTS,
 )
 COMPANY_LINKS = ("building", "owner")
 
@@ -257,6 +257,7 @@ BUILDING = record_type(
     tenant=LINK,
     ordered_on=DAY,
     works_from=DAY,
+    demolished_on=DAY,
     out_until=DAY,  # the first day back from an outage
     last_dark_on=DAY,
     dark_days=np.int32,  # this month

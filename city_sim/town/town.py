@@ -82,7 +82,7 @@ class Town:
 
     @property
     def facilities(self) -> Ints:
-        """The rows of the buildings that are more than homes, which are few enough to pass over often."""
+        """The rows of the buildings that are more than homes: few, so quick to pass over."""
         if self._facilities_up_to_id != self.buildings.next_id:
             rows = self.buildings.rows
             uses = ("sectors", "attraction", "rooms", "water_m3_day", "shelter", "buses")

@@ -95,6 +95,7 @@ BUDGET = record_type(
     surplus_cents=np.int64,  # before public works, since the last review
     spending_cents=np.int64,
     months=np.int64,
+    last_bills_cents=np.int64,  # last month's
     in_default=np.bool_,
 )
 

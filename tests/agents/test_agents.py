@@ -1,3 +1,4 @@
+import copy
 import gc
 import weakref
 
@@ -129,3 +130,10 @@ def test_a_broken_decision_names_the_agent_and_stops_the_city(method, words):
 def test_bad_arguments(make):
     with pytest.raises(InputError):
         make()
+
+
+def test_rng_is_another_name_for_seed_and_a_city_refuses_to_be_copied():
+    city = City(load_scenario("baseline", {"city.residents": 50}), rng=9)
+    assert city.run(1).scenario.seed == 9
+    with pytest.raises(TypeError, match="cannot be copied"):
+        copy.deepcopy(city)

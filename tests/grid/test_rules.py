@@ -243,3 +243,23 @@ def test_clean_current_tests_the_years_totals_not_each_month():
     months = town(11_000, events=[outage], **CLEAN).run(12).grid_monthly
     assert months["delivered_kwh"][2] / months["demand_kwh"][2] < 0.99
     assert months["award_status"][-1] == "won"
+
+
+def test_a_passing_outage_says_nothing_about_january():
+    fault = event("2027-01-31", "outage", plant="solar_farm", days=1)
+    order = event("2027-01-01", "build", building=plant("wind_farm", 3_300, build_months=9))
+    month = bare(houses(100), plant("solar_farm", 3_300), events=[fault, order]).run().grid_monthly
+    assert month.select("january_spare", "forecast_spare").row(0) == pytest.approx((0, 1), abs=1e-9)
+
+
+def test_the_log_follows_a_brownout_down_the_ladder():
+    plants = [plant("solar_farm", 3_400), plant("wind_farm", 10, name="vane")]
+    fault = event("2027-01-10", "outage", plant="solar_farm", days=2)
+    results = bare(houses(100), building("shop"), *plants, events=[fault]).run()
+    first, worse, better = log_of(results, "grid")["text"]
+    assert first == better
+    assert worse.endswith("homes, shops. Dark homes: 100.")
+
+
+def test_no_power_earns_no_carbon_label():
+    assert bare(houses(1)).run().grid_monthly["carbon_label"][0] is None

@@ -106,3 +106,10 @@ def test_the_report_stands_alone_and_keeps_users_text_as_text(tmp_path):
 def test_gini():
     assert gini(np.array([0, 0, 0, 8])) == 0.75
     assert gini(np.array([3, 3])) == 0
+
+
+def test_force_never_deletes_a_folder_of_the_users(city, tmp_path):
+    city.save(tmp_path, report=False)
+    (tmp_path / "report.html").mkdir()
+    with pytest.raises(InputError, match="is a folder"):
+        city.save(tmp_path, report=False, force=True)

@@ -112,6 +112,14 @@ BAD_FILES = {
     'events = [{on = 2028-01-01, kind = "policy", set = {income_tax = 2}}]': ["events.0.set.inc"],
     'events = [{on = 2028-01-01, kind = "outage", plant = "coal", days = 1}]': ["coal_plant?"],
     'events = [{on = 2028-01-01, kind = "outage", plant = "coal_plant"}]': ["days or months"],
+    "[energy]": ["Did you mean params.energy?"],
+    "[params.policy]": ["a top-level policy"],
+    "[events]": ["[[events]]"],
+    'events = [{on = 2028-01-01, knid = "recession"}]': ["Is knid a misspelling"],
+    'city.treasury_usd = "Auto"': ['or "auto"'],
+    'extends = ""': ["empty"],
+    "params.energy.import_rate_brackets.first_share = 15": ["from 0 to 1"],
+    'events = [{on = 2028-01-01, kind = "close_road", road = "A1-C1"}]': ["not a road", "bridge 2"],
     "events = [3]": ["events.0", "a table"],
 }
 
@@ -162,3 +170,8 @@ def test_cautions():
     assert "after the run's last day" in late
     assert "cannot be undone" in undone
     assert "no effect on a house" in idle
+
+
+def test_an_override_that_spoils_an_inherited_event_takes_the_blame():
+    with pytest.raises(InputError, match=r"^overrides: events\.0\.on"):
+        load_scenario("oil_crisis", {"events.0.on": date(2020, 1, 1)})

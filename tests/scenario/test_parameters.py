@@ -1,17 +1,13 @@
+import json
 import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-import city_sim
 from city_sim.scenario.catalogue import all_parameters, catalogue
-
-SOURCE = "\n".join(
-    path.read_text(encoding="utf-8")
-    for path in Path(city_sim.__file__).parent.rglob("*.py")
-    if path.parent.name != "scenario" or path.name == "scenario.py"
-)
 
 
 def test_every_parameter_is_fully_described_and_named_once():
@@ -22,10 +18,17 @@ def test_every_parameter_is_fully_described_and_named_once():
         assert all((each.unit, each.source, each.description, len(each.range) >= 2)), each.key
 
 
-def test_in_use_says_whether_code_reads_a_parameter():
-    for each in all_parameters():
-        if each.topic != "buildings":
-            assert each.in_use == bool(re.search(rf'[."]{each.name}\b', SOURCE)), each.key
+def test_every_parameter_is_read_by_a_rule_or_a_report():
+    command = [sys.executable, "-m", "tests.scenario.parameter_reads"]
+    root, uncompiled = Path(__file__).parents[2], os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    done = subprocess.run(
+        command, cwd=root, env=uncompiled, capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 0, done.stderr
+    read = set(json.loads(done.stdout))
+    # Blueprints and the region's lists become rows of their own, which the grid's cases cover.
+    scalars = [each for each in all_parameters() if each.topic not in ("buildings", "region")]
+    assert [each.key for each in scalars if each.name not in read] == []
 
 
 @pytest.mark.parametrize("book", ["energy", "economy"])
