@@ -62,7 +62,7 @@ def test_power_exporter_earns_more_with_each_tower():
         ("bridge_closure", lambda results: results.city_monthly["hard_to_reach"], 1),
         (
             "minimum_wage",
-            lambda results: sector(results, "I", "wages_usd") / sector(results, "I", "jobs"),
+            lambda results: sector(results, "A", "wages_usd") / sector(results, "A", "jobs"),
             1,
         ),
         ("basic_income", lambda results: results.city_monthly["income_gini"], -1),

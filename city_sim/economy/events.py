@@ -10,6 +10,7 @@ from city_sim.economy.closing import shut_down_jobs
 from city_sim.economy.demolition import demolish
 from city_sim.economy.incidents import start_incident
 from city_sim.economy.orders import Order, Works, borrow, start_what_can_be_paid_for
+from city_sim.economy.tourism import advertise
 from city_sim.grid.grid import Grid
 from city_sim.scenario.events import (
     Borrow,
@@ -53,8 +54,10 @@ def apply_todays_events(grid: Grid, works: Works, diary: Diary) -> None:
                 start_what_can_be_paid_for(grid, works)
             case CloseCompanies():
                 shut_down_jobs(town, event.sector, event.jobs)
+                advertise(town)
             case Demolish():
                 demolish(town, event)
+                advertise(town)
             case Borrow():
                 borrow(town, works, event.amount_usd)
             case CloseRoad() | OpenRoad():

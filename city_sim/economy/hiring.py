@@ -147,10 +147,8 @@ def _apply(
             if uniform(now, Luck.APPLICATION, person.id, draws_from) >= params.shortlist_chance:
                 continue
             household = households[person.household]
-            home, asking = (
-                buildings[household.home],
-                reservation_wage_cents(person, household, world),
-            )
+            home = buildings[household.home]
+            asking = reservation_wage_cents(person, household, world)
             chosen, chosen_pays, nearest = NO_ROW, False, np.inf
             for look in range(1, looks + 1):
                 draw = uniform(now, Luck.APPLICATION, person.id, draws_from + look)

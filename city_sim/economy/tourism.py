@@ -15,7 +15,7 @@ def advertise(town: Town) -> None:
 
 @kernel
 def _advertise(facilities: Ints, buildings: Rows, world: Record) -> None:
-    """Next month's draw is that of the lit attractions, and its rooms those of open hotels."""
+    """From now on, the draw is that of the lit attractions, and the rooms those of open hotels."""
     tourism = world.tourism
     tourism.daily_arrivals = tourism.rooms = 0.0
     for row in facilities:

@@ -129,6 +129,11 @@ def _add_bus_stops(town: Town) -> None:
     districts, first = np.unique(buildings["district"], return_index=True)
     corners = np.stack([buildings["x"][first], buildings["y"][first]], axis=1)
     corners[:, 1] -= corners[:, 1] % town.land.pitch[1]
+    used: set[tuple[int, int]] = set()
+    for corner in corners:  # two districts can share a block
+        while tuple(corner) in used:
+            corner[0] += 1
+        used.add(tuple(corner))
     rows = add_buildings(town, "bus_stop", town.setup.blueprints["bus_stop"], corners)
     town.buildings.rows["district"][rows] = districts
 

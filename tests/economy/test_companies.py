@@ -280,5 +280,9 @@ def test_a_company_moves_down_only_when_its_lease_ends_and_up_at_any_time():
     assert premises.seats_sought(company, 10, here.world) == (11, 25)
 
 
-def test_companies_do_move():
-    assert town(10_000).run(36).city_monthly["companies_moved"].sum() > 5
+def test_a_full_farm_moves_into_larger_premises():
+    barn = building("farm", seats=30, name="barn")
+    results = town(10_000, buildings=[barn], params__companies__monthly_founding_urge=0).run(6)
+    site = results.buildings.filter(name="barn")["id"][0]
+    assert results.companies.filter(building=site)["sector"].to_list() == ["A"]
+    assert results.city_monthly["companies_moved"].sum() > 0

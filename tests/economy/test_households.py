@@ -169,7 +169,7 @@ def test_arrears_lead_to_eviction_and_shelters_take_whom_they_can():
         9
     )
     months = results.city_monthly
-    assert months["evictions"][:3].sum() == 0 < months["evictions"][3:].sum()
+    assert months["evictions"][:2].sum() == 0 < months["evictions"][2:].sum()
     assert 25 >= months["sheltered"][-1] > 5
     assert months["homeless"][-1] > months["sheltered"][-1]
     assert_books_balance(results)

@@ -98,7 +98,11 @@ def test_the_benefit_pays_twelve_times():
     quiet = {"monthly_quit_chance": 0, "monthly_dismissal_chance": 0}
     closure = event("2027-01-01", "close_companies", sector="C", jobs=10_000)
     city = town(
-        agent_classes=[Refusing], events=[closure], params__labour=quiet, city__migration=False
+        agent_classes=[Refusing],
+        events=[closure],
+        params__labour=quiet,
+        city__treasury_usd=1e9,
+        city__migration=False,
     )
     paid = flow_usd(city.run(13), "unemployment_benefit")
     assert paid[0] % 1_600 == 0

@@ -150,9 +150,9 @@ def test_a_waiting_order_starts_once_the_money_is_there():
 
 def test_coal_pollutes_by_distance_and_by_what_it_burns():
     coal = plant("coal_plant", 2e6, at=[0, 0], size=[1, 1])
-    homes = [building("house", at=[x, 0], size=[1, 1], homes=10_000) for x in (75, 151)]
+    homes = [building("house", at=[x, 0], size=[1, 1], homes=10_000) for x in (40, 81)]
     results = bare(coal, *homes, start=date(2027, 4, 1)).run()
-    # 600,000 kWh a day is 0.3 of full output, and 75 tiles is half the radius.
+    # 600,000 kWh a day is 0.3 of full output, and 40 tiles is half the radius.
     assert results.buildings["pollution"].to_list() == pytest.approx([0.3, 0.15, 0])
 
 

@@ -60,6 +60,7 @@ if __name__ == "__main__":
                 "policy",
                 set={"basic_income_usd": 9_000, "efficiency_programme": True, "growth": True},
             ),
+            event("2027-10-01", "build", building=building("wind_farm", build_months=0), bond=True),
             event("2027-05-01", "demolish", building="apartments"),
             event(
                 "2027-09-01",
@@ -70,6 +71,7 @@ if __name__ == "__main__":
         buildings=[
             building("software_office", count=9),
             building("shop", count=3),
+            building("prison"),
             building("office", height_m=90),
         ],
         params__economy__annual_rate_of_new_employer_businesses=9,

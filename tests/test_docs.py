@@ -1,0 +1,48 @@
+"""The manual says what is true of the code."""
+
+import re
+import runpy
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import town
+
+ROOT = Path(__file__).parents[1]
+
+
+def read(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+def test_the_parameter_reference_is_current():
+    page = runpy.run_path(str(ROOT / "docs/write_parameters.py"))["page"]()
+    assert read("docs/parameters.md") == page, "run docs/write_parameters.py"
+
+
+def test_every_rule_names_a_function_that_exists():
+    rules = read("docs/model.md").partition("## 7. Submodels")[2]
+    names = re.findall(r"`((?:\w+\.)+\w+)`", rules)
+    assert len(names) > 60
+    for name in names:
+        module, _, function = name.rpartition(".")
+        package = "city_sim" if "." in module else "city_sim.economy"
+        assert hasattr(import_module(f"{package}.{module}"), function), name
+
+
+def test_every_column_is_described():
+    page = read("docs/results.md")
+    for name, table in town(100).run(1).tables.items():
+        row = next(line for line in page.splitlines() if line.startswith(f"| `{name}` |"))
+        patterns = [re.sub("[A-Z]+", r"\\w+", word) for word in re.findall(r"`(\w+)`", row)]
+        described = "|".join(["month", *patterns])
+        assert [each for each in table.columns if not re.fullmatch(described, each)] == [], name
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/python.md"])
+def test_the_python_examples_run(name):
+    (example,) = re.findall(r"```python\n(.*?)```", read(name), re.DOTALL)
+    made = {}
+    exec(example, made)
+    assert "City" in made
