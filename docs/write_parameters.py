@@ -1,4 +1,4 @@
-"""Writes parameters.md from params/. Run it after changing a parameter; a test checks the result."""
+"""Writes parameters.md from params/. Run it after changing one; a test checks the result."""
 
 from pathlib import Path
 
@@ -8,9 +8,9 @@ from city_sim.scenario.writing import toml_text
 PAGE = Path(__file__).with_name("parameters.md")
 INTRODUCTION = """# Parameters
 
-`docs/write_parameters.py` makes this page from `params/`. A *measured* value is a published figure, a
-*calibration* was chosen with sources in view, and a *scenario* value is an assumption about this
-fictional town. A range bounds every number in the value.
+`docs/write_parameters.py` makes this page from `params/`. A *measured* value is a published
+figure, a *calibration* was chosen with sources in view, and a *scenario* value is an assumption
+about this fictional town. A range bounds every number in the value.
 """
 
 

@@ -79,6 +79,28 @@ def check(scenario: ScenarioName, assignments: Assignments = None) -> None:
 
 
 @app.command()
+def validate(
+    seeds: Annotated[int, typer.Option(metavar="N", min=2, max=1_000, help="How many seeds.")] = 8,
+    first_seed: Annotated[
+        int, typer.Option(metavar="N", min=0, max=2**62, help="The first of them.")
+    ] = 101,
+    assignments: Assignments = None,
+    jobs: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, max=256, help="Processes. Default: one a core."),
+    ] = None,
+    plot: Annotated[Path, typer.Option(metavar="FILE", help="Where to draw the chart.")] = Path(
+        "runs/validation.png"
+    ),
+    as_json: Annotated[bool, typer.Option("--json", help="Print the verdicts as JSON.")] = False,
+) -> None:
+    """Hold the model against published figures. It takes a few minutes."""
+    from city_sim.cli.validating import run_validation
+
+    run_validation(range(first_seed, first_seed + seeds), assignments or [], jobs, plot, as_json)
+
+
+@app.command()
 def scenarios() -> None:
     """List the built-in scenarios."""
     from city_sim.cli.browsing import print_scenarios

@@ -6,12 +6,9 @@ import sys
 from itertools import count
 from pathlib import Path
 
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
-
 from city_sim.cli.browsing import print_wrapped
 from city_sim.cli.options import warn
-from city_sim.core.kernel import cache_folder, when_compiling
+from city_sim.cli.progress import progress_bar
 from city_sim.core.words import counted
 from city_sim.model import City
 from city_sim.results.findings import findings
@@ -28,7 +25,7 @@ def run_scenario(
     signal.signal(
         signal.SIGTERM, lambda *_: sys.exit(1)
     )  # so that a half-written run is tidied away
-    with when_compiling(_announce_compiling), _progress_bar() as progress:
+    with progress_bar("months") as progress:
         task = progress.add_task("Laying out the town", total=scenario.months)
         city = City(scenario)
         while city.running:
@@ -51,24 +48,6 @@ def _default_folder(name: str, force: bool) -> Path:
     """runs/NAME, or without --force the first of runs/NAME-2, runs/NAME-3... that is free."""
     folders = (Path("runs", name if number == 1 else f"{name}-{number}") for number in count(1))
     return next(folder for folder in folders if force or not folder.exists())
-
-
-def _announce_compiling() -> None:
-    kept = "Later runs start at once." if cache_folder() else "Set CITY_SIM_CACHE to keep them."
-    print(f"Compiling the model's rules, which can take a minute. {kept}", file=sys.stderr)
-
-
-def _progress_bar() -> Progress:
-    return Progress(
-        TextColumn("{task.description}"),
-        BarColumn(),
-        MofNCompleteColumn(),
-        TextColumn("months"),
-        TimeRemainingColumn(),
-        console=Console(stderr=True),
-        redirect_stdout=False,
-        refresh_per_second=4,
-    )
 
 
 def _print_summary(results: Results, folder: Path, report: bool) -> None:

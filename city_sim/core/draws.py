@@ -53,7 +53,6 @@ class Luck(IntEnum):
     LAYOFF = auto()
     DISCOURAGEMENT = auto()
     FOUNDING_URGE = auto()
-    FOUNDING_ORDER = auto()
     FOUNDING_SECTOR = auto()
     PREMISES_PLACE = auto()
     PREMISES_LOOK = auto()

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from city_sim.core.calendar import MONTHS_PER_YEAR
-from city_sim.core.draws import Luck, happens, normal, pick_weighted, shuffled, uniform
+from city_sim.core.draws import Luck, happens, normal, pick_weighted, uniform
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import CENTS_PER_USD, Purpose, pay, to_cents
 from city_sim.core.names import Sector
@@ -40,7 +40,7 @@ def size_up_ventures(town: Town) -> Rows:
     people, households, companies = town.people.rows, town.households.rows, town.companies.rows
     dreamers = _find_dreamers(people, households, town.world)
     ventures = new_rows(VENTURE, len(dreamers))
-    ventures["person"] = shuffled(town.now, Luck.FOUNDING_ORDER, dreamers, people["id"][dreamers])
+    ventures["person"] = dreamers
     trading = private_companies(town)
     ids, markets = companies["id"][trading], companies["market"][trading]
     _size_up(
@@ -212,11 +212,11 @@ def _answer(ventures: Rows, people: Rows, world: Record) -> Flags:
 
 
 def open_ventures(grid: Grid, ventures: Rows) -> None:
-    """Opens companies in turn, within the yearly cap and while January's supply has room."""
+    """Opens the most promising first, within the yearly cap and while January has the power."""
     town, world = grid.town, grid.town.world
     _renew_allowance(town)
     gate, people, buildings = FoundingGate(grid), town.people.rows, town.buildings.rows
-    for venture in ventures:
+    for venture in ventures[np.argsort(-ventures["hoped_profit_cents"], kind="stable")]:
         if world.markets.founding_allowance < 1:
             break
         site = buildings[venture.building]
@@ -243,11 +243,16 @@ def finds_backing(person: Record, site: Record, world: Record) -> bool:
 
 
 def _renew_allowance(town: Town) -> None:
-    """The year's cap is released month by month. A town allowed under one a year saves up."""
+    """The year's cap is released month by month, and what is unused lapses each January.
+
+    A town allowed under one a month keeps its part of a company, or it would lose much of its cap.
+    """
     markets = town.world.markets
     yearly = town.params.annual_rate_of_new_employer_businesses * town.residents / _PER_RESIDENTS
     if town.now.month_of_year == 0:
-        markets.founding_allowance = 0.0 if yearly >= 1 else min(markets.founding_allowance, 1.0)
+        markets.founding_allowance = min(
+            markets.founding_allowance, float(yearly < MONTHS_PER_YEAR)
+        )
     markets.founding_allowance += yearly / MONTHS_PER_YEAR
 
 

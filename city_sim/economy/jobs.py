@@ -110,6 +110,7 @@ def end_spell(person: Record, outcome: SpellEnd, spells: Rows, world: Record) ->
         world.spells_ended += 1
         spell.person, spell.began, spell.ended = person.id, person.jobless_since, world.now.day
         spell.outcome, spell.let_go = outcome, person.let_go
+        spell.from_work = person.last_employer_id > 0
         spell.had_benefit = person.benefit_until > 0
 
 

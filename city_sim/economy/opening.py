@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from city_sim.core.calendar import DAYS_PER_MONTH, MONTHS_PER_YEAR
-from city_sim.core.draws import Luck, normal, shuffled, uniform
+from city_sim.core.draws import Luck, normal, pick_weighted, shuffled, uniform
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import (
     CENTS_PER_USD,
@@ -26,7 +26,7 @@ from city_sim.economy.premises import set_up
 from city_sim.economy.startups import set_market
 from city_sim.economy.trips import size_the_roads
 from city_sim.economy.water import size_the_water_works
-from city_sim.economy.worth import cash_buffer_cents, wage_overhead
+from city_sim.economy.worth import cash_buffer_cents, trade_wage_cents, wage_overhead
 from city_sim.town.districts import cast_auras, survey_districts
 from city_sim.town.generator import house_everyone
 from city_sim.town.layouts import Outcome, Status
@@ -116,7 +116,10 @@ def _open_first_books(company: Record, owner: Record, household: Record, world: 
     company.worth_cents = worth_cents(company, world)
     lease_left = uniform(world.now, Luck.LEASE, company.id, 1)
     company.lease_months_left = math.ceil(company.lease_months_left * lease_left)
-    company.planned_staff = company.staff
+    unfilled = company.staff * params.starting_openings_share + uniform(
+        world.now, Luck.FIRST_AGE, company.id, 1
+    )
+    company.planned_staff = min(company.planned_staff, company.staff + int(unfilled))
     output = company.staff * params.monthly_output_per_worker_by_sector[sector]
     company.usual_demand = company.regulars = output * company.productivity
     if sector == Sector.J:  # a survivor, so it has found a market at least as large as itself
@@ -144,11 +147,8 @@ def _give_usual_incomes(people: Rows, households: Rows, world: Record) -> None:
             usd += person.wage_cents / CENTS_PER_USD * (1 - policy.income_tax)
         elif person.status == Status.RETIRED:
             usd += policy.pension_usd
-        elif person.status == Status.SEEKING:  # part-way through a spell
-            months = _months_ago(
-                person.id, world.params.starting_spell_months, Luck.FIRST_SPELL, world.now
-            )
-            person.jobless_since -= round(months * DAYS_PER_MONTH)
+        elif person.status == Status.SEEKING:
+            usd += _start_part_way_through_a_spell(person, world)
         households[person.household].usual_income_cents += to_cents(usd)
     for household in households:
         pay(
@@ -158,3 +158,26 @@ def _give_usual_incomes(people: Rows, households: Rows, world: Record) -> None:
             Purpose.STARTING_MONEY,
             household.usual_income_cents,
         )
+
+
+@kernel
+def _start_part_way_through_a_spell(person: Record, world: Record) -> float:
+    """Gives a first job seeker a lost job, and some a claim. Returns their usual monthly income."""
+    params, now = world.params, world.now
+    months = _months_ago(person.id, params.starting_spell_months, Luck.FIRST_SPELL, now)
+    person.jobless_since -= round(months * DAYS_PER_MONTH)
+    person.last_offer_on = person.jobless_since
+    person.trade = pick_weighted(
+        params.starting_jobs_by_sector, uniform(now, Luck.FIRST_SPELL, person.id, 1)
+    )
+    person.wage_cents = trade_wage_cents(person.trade, world)
+    person.let_go = uniform(now, Luck.FIRST_SPELL, person.id, 2) < params.starting_claimant_share
+    benefit = 0.0
+    if person.let_go and months < params.unemployment_benefit_max_months:
+        claim_days = round(params.unemployment_benefit_max_months * DAYS_PER_MONTH)
+        person.benefit_until = person.jobless_since + claim_days
+        person.benefit_payments_left = params.unemployment_benefit_max_months - math.ceil(months)
+        benefit = world.policy.unemployment_benefit_usd
+    pay_remembered = (1 - 1 / params.usual_income_months) ** months
+    old_pay = person.wage_cents / CENTS_PER_USD * (1 - world.policy.income_tax)
+    return float(benefit + (old_pay - benefit) * pay_remembered)

@@ -47,6 +47,7 @@ def ongoing_spells(town: Town) -> Rows:
     rows = new_rows(SPELL, len(jobless))
     rows["person"], rows["began"] = jobless["id"], jobless["jobless_since"]
     rows["let_go"], rows["had_benefit"] = jobless["let_go"], jobless["benefit_until"] > 0
+    rows["from_work"] = jobless["last_employer_id"] > 0
     return rows
 
 
@@ -57,6 +58,7 @@ def spells_table(rows: Rows) -> pl.DataFrame:
             "began": dates(rows["began"]),
             "ended": dates(rows["ended"]),
             "outcome": names(rows["outcome"], SpellEnd).replace("still_out", None),
+            "from_work": rows["from_work"],
             "let_go": rows["let_go"],
             "had_benefit": rows["had_benefit"],
         }

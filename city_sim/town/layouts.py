@@ -74,7 +74,13 @@ class SpellEnd(IntEnum):
 
 
 SPELL = record_type(
-    person=np.int64, began=DAY, ended=DAY, outcome=np.int8, let_go=np.bool_, had_benefit=np.bool_
+    person=np.int64,
+    began=DAY,
+    ended=DAY,
+    outcome=np.int8,
+    from_work=np.bool_,
+    let_go=np.bool_,
+    had_benefit=np.bool_,
 )
 
 # Trips to one place, and what became of them.

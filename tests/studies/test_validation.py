@@ -1,0 +1,118 @@
+import json
+import math
+import re
+import sys
+from datetime import date
+from pathlib import Path
+from types import SimpleNamespace
+
+import polars as pl
+import pytest
+
+import city_sim
+from city_sim.cli.app import main
+from city_sim.studies import shocks, steady_state, validation
+
+
+def test_a_quick_seeded_part_of_the_validation_holds():
+    runs = [steady_state.steady_state(seed, 10_000, {}) for seed in (201, 202)]
+    targets, stability = validation.read_bands("targets"), validation.read_bands("baseline")
+    for name in runs[0].keys() & targets.keys():
+        verdict = validation.judge_mean(name, targets[name], [run[name] for run in runs])
+        assert verdict.holds is not False, verdict
+    for name, band in stability.items():
+        if 10_000 in band["towns"]:
+            assert all(validation.is_within(run[name], band) for run in runs), name
+
+
+def test_the_experiments_measure_every_other_target_and_point_the_right_way():
+    experiments = (shocks.town_wide_shocks, shocks.spending_out_of_work, shocks.benefit_level)
+    found = {name: value for each in experiments for name, value in each(201, 10_000, {}).items()}
+    steady = steady_state.steady_state(201, 500, {})
+    assert found.keys() == validation.read_bands("targets").keys() - steady.keys()
+    assert found["local_multiplier"] > 1
+    assert found["oil_unemployment"] > 0 > found["oil_value_added"]
+    assert max(found["spending_at_job_loss"], found["spending_at_benefit_end"]) < 0
+
+
+def test_flows_are_counted_between_closes():
+    months = pl.DataFrame({"month": [date(2027, month, 1) for month in (1, 2, 3)]}).with_columns(
+        **dict.fromkeys(("employed", "wages_usd", "value_added_usd"), pl.lit(100)),
+        **dict.fromkeys(("vacancies", "hires", "separations", "income_gini"), pl.lit(1)),
+        **dict.fromkeys(("unemployment_rate", "broad_unemployment_rate"), pl.lit(0.1)),
+    )
+    spells = pl.DataFrame(
+        [
+            (date(2027, 1, 4), date(2027, 2, 8), "hired", False),  # out at January's close only
+            (
+                date(2027, 2, 1),
+                date(2027, 2, 15),
+                "hired",
+                True,
+            ),  # lost that night; back by the next
+            (date(2027, 3, 1), None, None, True),  # lost at February's close
+            (date(2027, 2, 3), date(2027, 2, 15), "hired", True),  # between closes, so unseen
+        ],
+        ["began", "ended", "outcome", "from_work"],
+        orient="row",
+    )
+    flows = steady_state.job_flows(SimpleNamespace(city_monthly=months, spells=spells))
+    assert (flows["job_finding_rate"], flows["job_loss_rate"]) == (2 / 3, 1 / 200)
+
+
+def test_a_verdict_is_the_mean_against_the_band():
+    band = {"measures": "", "unit": "number", "published": "", "source": "", "low": 1, "high": 3}
+    verdict = validation.judge_mean("x", band, [1.0, 2.0, 3.0])
+    assert (verdict.holds, verdict.most) == (
+        True,
+        pytest.approx(2 + 4.303 / math.sqrt(3), abs=1e-3),
+    )
+    assert not validation.judge_mean("x", band, [3.0, 3.2]).holds
+    assert not validation.judge_mean("x", band, [2.0, math.nan]).holds
+    assert not validation.judge_every_seed("x", band, [2.0, 2.0, 3.1], 10).holds
+
+
+def constant(seed, residents, settings):
+    names = [*validation.read_bands("targets"), *validation.read_bands("baseline")]
+    return dict.fromkeys(names, settings["policy.income_tax"] + (seed + residents % 7) / 1e4)
+
+
+def test_the_command_prints_and_plots_each_verdict(monkeypatch, capsys, tmp_path):
+    def run(*options):
+        common = [
+            "--seeds",
+            "2",
+            "--jobs",
+            "1",
+            "--set",
+            "policy.income_tax=0.5",
+            "--plot",
+            str(plot),
+        ]
+        monkeypatch.setattr(sys, "argv", ["city-sim", "validate", *common, *options])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, capsys.readouterr().out
+
+    plot, sizes = tmp_path / "chart.svg", (2_000, 10_000, 100_000)
+    monkeypatch.setattr(
+        validation,
+        "tasks_for",
+        lambda seeds: [(constant, seed, size) for seed in seeds for size in sizes],
+    )
+    holds = {each["name"]: each["holds"] for each in json.loads(run("--json")[1])["targets"]}
+    assert (holds["survival_5_years"], holds["survival_1_year"]) == (True, False)
+    assert "survival 5 years" in plot.read_text(encoding="utf-8")
+    status, printed = run()
+    assert (status, "MISS" in printed, "Axtell" in printed) == (0, True, True)
+    assert run("--set", "city.residents=5")[0] == 2
+
+
+def test_no_rule_reads_a_target():
+    package = Path(city_sim.__file__).parent
+    readers = [
+        path
+        for path in package.rglob("*.py")
+        if re.search(r'"validation"|read_bands', path.read_text("utf-8"))
+    ]
+    assert {path.parent.name for path in readers} == {"studies"}
