@@ -18,6 +18,7 @@ from city_sim.core.errors import InputError
 from city_sim.model import City
 from city_sim.scenario.loading import load_scenario, parse_assignment
 from city_sim.studies import validation_report as report
+from city_sim.studies.shocks import FIXED_SETTINGS
 from city_sim.studies.validation import Verdict, tasks_for, validate
 
 _NARROWEST = 130
@@ -29,10 +30,8 @@ def run_validation(
     scenario_from_options("baseline", assignments)
     settings = dict(map(parse_assignment, assignments))
     for key in settings:
-        if not key.startswith(("params.", "policy.")):
-            raise InputError(
-                f"--set {key}: the experiments fix this. Only params and policy can be set."
-            )
+        if not key.startswith(("params.", "policy.")) or key in FIXED_SETTINGS:
+            raise InputError(f"--set {key}: the experiments set this themselves.")
     _check_plot_path(plot)
     with progress_bar("experiments") as progress:
         task = progress.add_task("Validating", total=len(tasks_for(seeds)))
@@ -43,9 +42,12 @@ def run_validation(
         )
     report.chart(found).savefig(plot, dpi=110)
     if as_json:
-        verdicts = {
-            name: list(map(_as_json, getattr(found, name))) for name in ("targets", "stability")
+        lists = {
+            "targets": [each for each in found.targets if each.holds is not None],
+            "reported": [each for each in found.targets if each.holds is None],
+            "stability": found.stability,
         }
+        verdicts = {name: list(map(_as_json, each)) for name, each in lists.items()}
         print(json.dumps({"seeds": list(seeds), **verdicts, "plot": str(plot)}, indent=2))
         return
     console = Console(width=max(_NARROWEST, Console().width), highlight=False)
@@ -54,6 +56,8 @@ def run_validation(
         for row in rows:
             table.add_row(*map(Text, row), style="bold red" if "MISS" in row else None)
         console.print(table)
+    for miss in (each for each in (*found.targets, *found.stability) if each.holds is False):
+        print(f"Missed: {miss.measures}. Likely cause: {miss.likely_cause}")
     print(
         f"On seeds {seeds[0]} to {seeds[-1]}, {report.score(found.targets)} targets and "
         f"{report.score(found.stability)} stability checks hold. Chart: {plot}"
@@ -65,6 +69,7 @@ def _check_plot_path(plot: Path) -> None:
         raise InputError(f"--plot {plot}: name a file that ends in .png, .svg or .pdf.")
     try:
         plot.parent.mkdir(parents=True, exist_ok=True)
+        plot.touch()
     except OSError as error:
         raise InputError(f"--plot {plot} cannot be written: {error.strerror}.") from None
 

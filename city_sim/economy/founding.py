@@ -250,8 +250,9 @@ def _renew_allowance(town: Town) -> None:
     markets = town.world.markets
     yearly = town.params.annual_rate_of_new_employer_businesses * town.residents / _PER_RESIDENTS
     if town.now.month_of_year == 0:
-        markets.founding_allowance = min(
-            markets.founding_allowance, float(yearly < MONTHS_PER_YEAR)
+        left = markets.founding_allowance
+        markets.founding_allowance = (
+            min(left, 1.0) if yearly < 1 else left % 1 * (yearly < MONTHS_PER_YEAR)
         )
     markets.founding_allowance += yearly / MONTHS_PER_YEAR
 

@@ -24,6 +24,12 @@ _MODEST_MINIMUM_WAGE_USD = (
 )
 _BENEFITS_USD = (2_400, 3_200)  # the default lies below every wage, where it would change little
 _BENEFIT_MONTHS = 6  # as in the United States, where the spending figures were measured
+# The experiments vary these themselves.
+FIXED_SETTINGS = (
+    "policy.minimum_wage_usd",
+    "policy.unemployment_benefit_usd",
+    "params.economy.unemployment_benefit_max_months",
+)
 
 
 def _city(seed: int, residents: int, settings: Settings, **event: Any) -> City:
@@ -89,7 +95,7 @@ def _follow_claimants(city: City, months: int) -> pl.DataFrame:
             "began": out["jobless_since"],
             "payments_left": out["benefit_payments_left"],
             "spending": spending.of(out["household"]),
-            "cash_months": homes["cushion_months"],
+            "cash_months": homes["cash"]["cents"] / np.maximum(1, homes["usual_income_cents"]),
         }
         seen.append(pl.DataFrame(columns))
     month_out = pl.col("month") - pl.col("month").min().over("person", "began")
@@ -127,11 +133,11 @@ def spending_out_of_work(seed: int, residents: int, settings: Settings) -> Measu
     claims = claims.filter(
         (pl.col("payments_left").first().over("person", "began")) == _BENEFIT_MONTHS
     )
+    last_paid = _BENEFIT_MONTHS + 1  # the close that spends the last benefit
     return {
         "spending_at_job_loss": _spending_change(claims, 1, 2),
-        "spending_at_benefit_end": _spending_change(
-            claims, _BENEFIT_MONTHS + 1, _BENEFIT_MONTHS + 3
-        ),
+        "spending_on_benefit": _spending_change(claims, 2, last_paid) / (last_paid - 2),
+        "spending_at_benefit_end": _spending_change(claims, last_paid, last_paid + 1),
     }
 
 
@@ -145,10 +151,8 @@ def benefit_level(seed: int, residents: int, settings: Settings) -> Measures:
         claims = claims.filter(
             started.is_between(1, 47 - MONTHS_PER_YEAR), pl.col("month_out") < MONTHS_PER_YEAR
         )
-        low_saver = (
-            pl.col("cash_months").first().over("person", "began")
-            < city._town.params.cash_cushion.typical_months
-        )
+        cash = pl.col("cash_months").first().over("person", "began")
+        low_saver = cash < claims.filter(month_out=0)["cash_months"].median()
         groups = (claims, claims.filter(low_saver), claims.filter(~low_saver))
         durations.append([each.height / each.filter(month_out=0).height for each in groups])
     everyone, low, high = np.diff(np.log(durations), axis=0)[0] / np.diff(np.log(_BENEFITS_USD))

@@ -1,17 +1,17 @@
 """What an uneventful town looks like over thirty years, measured from its result tables."""
 
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import polars as pl
 from scipy import stats
 
-from city_sim.core.calendar import DAYS_PER_WEEK, DAYS_PER_YEAR, MONTHS_PER_YEAR, add_months
+from city_sim.core.calendar import DAYS_PER_YEAR, MONTHS_PER_YEAR, add_months
 from city_sim.model import City
 from city_sim.results.city_table import gini
 from city_sim.results.results import Results
 from city_sim.scenario.loading import load_scenario
+from city_sim.studies.labour_survey import SURVEY_DAY, LabourSurvey
 
 Measures = dict[str, float]
 Settings = dict[str, Any]
@@ -31,23 +31,26 @@ def total(table: pl.DataFrame, column: str) -> float:
     return float(table[column].to_numpy().sum())
 
 
-def advance(city: City, months: int) -> None:
+def advance(city: City, months: int, survey: LabourSurvey | None = None) -> None:
     """As `City.run`, without making the tables each time."""
     end = add_months(city.today, months)
     while city.today < end:
         city.step()
+        if survey and city.today.day == SURVEY_DAY:
+            survey.interview(city._town.people.rows, city._town.day)
 
 
 def steady_state(seed: int, residents: int, settings: Settings) -> Measures:
     city = City(load_scenario("baseline", {**settings, "city.residents": residents}), seed)
-    wealth = []
+    survey, wealth = LabourSurvey(), []
     for _ in range(YEARS):
-        advance(city, MONTHS_PER_YEAR)
+        advance(city, MONTHS_PER_YEAR, survey)
         households = city._town.households.rows[city._town.households.living()]
         wealth.append(gini(households["cash"]["cents"] + households["nest_egg"]["cents"]))
     results = city.results
     return {
         "wealth_gini": float(np.mean(wealth)),
+        **survey.measures(),
         **company_lives(results),
         **company_sizes(results),
         **job_flows(results),
@@ -96,33 +99,14 @@ def company_sizes(results: Results) -> Measures:
 
 
 def job_flows(results: Results) -> Measures:
-    """Flows are counted as a monthly survey would count them: between one close and the next."""
-    months, spells = results.city_monthly, results.spells
+    months = results.city_monthly
     jobs, openings = total(months, "employed"), total(months, "vacancies")
-    # A job lost at a close ends that night, so its spell begins on the first of the next month.
-    first = spells["began"].dt.epoch("d").to_numpy() - 1
-    last = spells["ended"].dt.epoch("d").fill_null(np.iinfo(np.int32).max).to_numpy()
-    found_work = spells["outcome"].is_in(["hired", "founded"]).fill_null(False).to_numpy()
-    from_work = spells["from_work"].to_numpy()
-    closes = months["month"].dt.month_end().dt.epoch("d").to_numpy()
-    lengths, found, lost = [], 0, 0
-    for close, next_close in pairwise(closes):
-        out = (first <= close) & (last > close)
-        lengths.append((close - first[out]) / DAYS_PER_WEEK)
-        found += np.count_nonzero(out & found_work & (last <= next_close))
-        lost += np.count_nonzero(
-            from_work & (first > close) & (first <= next_close) & (last > next_close)
-        )
-    weeks = np.concatenate(lengths)
     headline = total(months, "unemployment_rate") / months.height
     return {
         "hires_rate": total(months, "hires") / jobs,
         "separations_rate": total(months, "separations") / jobs,
         "openings_rate": openings / (jobs + openings),
-        "job_finding_rate": found / len(weeks),
-        "job_loss_rate": lost / total(months.head(-1), "employed"),
-        "median_spell_weeks": float(np.median(weeks)),
-        "mean_over_median_spell": float(weeks.mean() / np.median(weeks)),
+        "leaving_rate": MONTHS_PER_YEAR * total(months, "departures") / total(months, "residents"),
         "unemployment_rate": headline,
         "discouraged_gap": total(months, "broad_unemployment_rate") / months.height - headline,
         "income_gini": total(months, "income_gini") / months.height,
@@ -141,6 +125,8 @@ def stability(results: Results, residents: int) -> Measures:
     rates = {
         "early_unemployment": months["unemployment_rate"],
         "early_hires": months["hires"] / months["employed"],
+        "early_companies": months["companies"] / months["residents"],
+        "early_gini": months["income_gini"],
         "early_closures": months["companies_closed"] / months["companies"],
     }
     return {

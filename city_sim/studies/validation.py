@@ -37,6 +37,7 @@ class Verdict:
     holds: bool | None  # None where there is no band
     published: str = ""
     source: str = ""
+    likely_cause: str = ""  # of a miss
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,7 @@ def judge_mean(name: str, band: dict[str, Any], values: list[float]) -> Verdict:
     margin = float(stats.sem(values) * stats.t.ppf((1 + _CONFIDENCE) / 2, len(values) - 1))
     low, high = band.get("low"), band.get("high")
     holds = None if low is None and high is None else is_within(mean, band)
-    facts = (band["published"], band["source"])
+    facts = (band["published"], band["source"], band["if_missed"] if holds is False else "")
     return Verdict(
         name,
         band["measures"],
@@ -124,4 +125,13 @@ def judge_every_seed(
     holds = all(is_within(value, band) for value in values)
     measures = f"{band['measures']}, at {residents:,} residents"
     spread = (float(np.mean(values)), float(min(values)), float(max(values)))
-    return Verdict(name, measures, band["unit"], *spread, band.get("low"), band.get("high"), holds)
+    return Verdict(
+        name,
+        measures,
+        band["unit"],
+        *spread,
+        band.get("low"),
+        band.get("high"),
+        holds,
+        likely_cause="" if holds else band["if_missed"],
+    )

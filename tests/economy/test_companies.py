@@ -102,7 +102,8 @@ def test_a_dear_licence_closes_a_company_at_once():
 def test_a_year_under_the_owners_own_share_closes_it_gradually(
     optimism, draw, months, monthly_chance
 ):
-    here = scene()  # a typical owner accepts 0.65 × 3,150 = 2,047.50
+    # A typical owner accepts 0.65 × 3,150 = 2,047.50.
+    here = scene(params__companies__owner_patience_months=8)
     here.company.owner_optimism, here.company.months_open = optimism, months
     here.company.draws_cents[:] = draw * USD
     closes = share_of_draws(here.company, lambda: reason(here) == CloseReason.OWNER_GAVE_UP)

@@ -139,10 +139,18 @@ def test_water_stops_when_the_works_has_no_staff():
     assert shares[0] == 1 > made.world.markets.water_share
 
 
-def test_developers_and_hoteliers_return_to_a_town_that_has_none():
-    motels = event("2027-03-01", "build", building={"kind": "motel", "count": 3, "build_months": 0})
-    gone = demolish("house", "apartments", "shop", "hotel", "motel")
-    results = town(5_000, events=[*gone, motels], policy__growth=True).run(60)
+def test_developers_return_to_a_town_with_no_houses_or_shops():
+    results = town(5_000, events=demolish("house", "apartments", "shop"), policy__growth=True).run(
+        12
+    )
     assert {"house", "shop"} <= set(results.buildings["kind"])
-    nights = results.city_monthly["visitor_nights"]
-    assert nights[2] == 0 < nights[-12:].sum()
+
+
+def test_hoteliers_return_to_a_town_with_no_hotel():
+    motels = event("2027-03-01", "build", building={"kind": "motel", "count": 3, "build_months": 0})
+    nights = (
+        town(10_000, events=[*demolish("hotel", "motel"), motels])
+        .run(48)
+        .city_monthly["visitor_nights"]
+    )
+    assert nights[2] == 0 < nights[3:].sum()

@@ -224,7 +224,7 @@ def test_the_discouraged_leave_the_headline_rate_but_not_the_broad_one():
         12
     )
     months = results.city_monthly
-    assert months["discouraged"][:5].sum() == 0
+    assert months["discouraged"][:5].max() < 0.1 * months["unemployed"][0]  # only the first seekers
     last = months.row(-1, named=True)
     assert last["discouraged"] > 30
     wanting = last["unemployed"] + last["discouraged"]

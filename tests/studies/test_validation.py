@@ -2,16 +2,16 @@ import json
 import math
 import re
 import sys
-from datetime import date
 from pathlib import Path
-from types import SimpleNamespace
 
-import polars as pl
 import pytest
 
 import city_sim
 from city_sim.cli.app import main
+from city_sim.core.tables import new_rows
 from city_sim.studies import shocks, steady_state, validation
+from city_sim.studies.labour_survey import LabourSurvey
+from city_sim.town.layouts import PERSON, Status
 
 
 def test_a_quick_seeded_part_of_the_validation_holds():
@@ -30,38 +30,39 @@ def test_the_experiments_measure_every_other_target_and_point_the_right_way():
     found = {name: value for each in experiments for name, value in each(201, 10_000, {}).items()}
     steady = steady_state.steady_state(201, 500, {})
     assert found.keys() == validation.read_bands("targets").keys() - steady.keys()
+    assert all(map(math.isfinite, found.values()))
+    assert found["beveridge_correlation"] < 0 < found["benefit_elasticity"]
     assert found["local_multiplier"] > 1
     assert found["oil_unemployment"] > 0 > found["oil_value_added"]
     assert max(found["spending_at_job_loss"], found["spending_at_benefit_end"]) < 0
 
 
-def test_flows_are_counted_between_closes():
-    months = pl.DataFrame({"month": [date(2027, month, 1) for month in (1, 2, 3)]}).with_columns(
-        **dict.fromkeys(("employed", "wages_usd", "value_added_usd"), pl.lit(100)),
-        **dict.fromkeys(("vacancies", "hires", "separations", "income_gini"), pl.lit(1)),
-        **dict.fromkeys(("unemployment_rate", "broad_unemployment_rate"), pl.lit(0.1)),
-    )
-    spells = pl.DataFrame(
-        [
-            (date(2027, 1, 4), date(2027, 2, 8), "hired", False),  # out at January's close only
-            (
-                date(2027, 2, 1),
-                date(2027, 2, 15),
-                "hired",
-                True,
-            ),  # lost that night; back by the next
-            (date(2027, 3, 1), None, None, True),  # lost at February's close
-            (date(2027, 2, 3), date(2027, 2, 15), "hired", True),  # between closes, so unseen
-        ],
-        ["began", "ended", "outcome", "from_work"],
-        orient="row",
-    )
-    flows = steady_state.job_flows(SimpleNamespace(city_monthly=months, spells=spells))
-    assert (flows["job_finding_rate"], flows["job_loss_rate"]) == (2 / 3, 1 / 200)
+def test_the_survey_follows_people_and_leaves_out_the_discouraged():
+    def month(ids, statuses):
+        people = new_rows(PERSON, len(ids))
+        people["id"], people["alive"], people["status"] = ids, True, statuses
+        people["employer"] = [0 if each == work else -1 for each in statuses]
+        return people
+
+    work, seek, gave_up = Status.EMPLOYED, Status.SEEKING, Status.DISCOURAGED
+    survey = LabourSurvey()
+    survey.interview(month([1, 2, 3, 4, 5, 6], [work, work, seek, seek, gave_up, seek]), 7)
+    survey.interview(month([1, 2, 3, 4, 5, 7], [work, seek, work, seek, work, work]), 210)
+    found = survey.measures()
+    assert (found["job_finding_rate"], found["job_loss_rate"]) == (1 / 2, 1 / 2)
+    assert (found["median_spell_weeks"], found["long_spell_share"]) == (1, 2 / 5)
 
 
 def test_a_verdict_is_the_mean_against_the_band():
-    band = {"measures": "", "unit": "number", "published": "", "source": "", "low": 1, "high": 3}
+    band = {
+        "measures": "",
+        "unit": "number",
+        "published": "",
+        "source": "",
+        "if_missed": "luck",
+        "low": 1,
+        "high": 3,
+    }
     verdict = validation.judge_mean("x", band, [1.0, 2.0, 3.0])
     assert (verdict.holds, verdict.most) == (
         True,
@@ -104,8 +105,12 @@ def test_the_command_prints_and_plots_each_verdict(monkeypatch, capsys, tmp_path
     assert (holds["survival_5_years"], holds["survival_1_year"]) == (True, False)
     assert "survival 5 years" in plot.read_text(encoding="utf-8")
     status, printed = run()
-    assert (status, "MISS" in printed, "Axtell" in printed) == (0, True, True)
-    assert run("--set", "city.residents=5")[0] == 2
+    assert (status, "Likely cause: Company turnover" in printed, "Axtell" in printed) == (
+        0,
+        True,
+        True,
+    )
+    assert run("--set", "city.residents=5")[0] == run("--set", "policy.minimum_wage_usd=9")[0] == 2
 
 
 def test_no_rule_reads_a_target():
