@@ -18,7 +18,7 @@ from city_sim.core.resources import PACKAGE
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_KERNEL_PACKAGES = ("core", "town", "grid", "economy")
+_KERNEL_PACKAGES = ("core", "town", "dispatch", "grid", "economy")
 
 
 @cache

@@ -1,0 +1,1 @@
+"""Hourly resources, profiles, storage and least-cost dispatch."""

@@ -1,0 +1,1 @@
+"""The five-stage grid-planning game."""
