@@ -8,6 +8,8 @@ from typing import Annotated
 
 import typer
 
+from city_sim.cli.plan import plan_app
+from city_sim.cli.studies import studies_app
 from city_sim.core.errors import InputError
 from city_sim.core.version import __version__
 
@@ -18,6 +20,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.add_typer(studies_app)
+app.add_typer(plan_app, name="plan")
 
 ScenarioName = Annotated[
     str, typer.Argument(metavar="SCENARIO", help="A TOML file, or a built-in scenario's name.")

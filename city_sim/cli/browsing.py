@@ -7,9 +7,10 @@ from pathlib import Path
 from city_sim.core.calendar import HOURS_PER_DAY
 from city_sim.core.errors import InputError, did_you_mean
 from city_sim.core.words import counted
+from city_sim.files.toml import read_toml
 from city_sim.scenario.catalogue import Parameter, all_parameters
 from city_sim.scenario.changes import changed_settings, describe_entry
-from city_sim.scenario.files import built_in_scenarios, read_toml
+from city_sim.scenario.files import built_in_scenarios
 from city_sim.scenario.scenario import Scenario, setup_of
 from city_sim.scenario.writing import toml_text
 

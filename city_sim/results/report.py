@@ -1,21 +1,15 @@
 """Makes report.html: one page that loads nothing from elsewhere."""
 
-import base64
-import io
 from typing import Any
 
-import jinja2
-import matplotlib as mpl
 import numpy as np
 import polars as pl
-from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from city_sim.core.calendar import MONTHS_PER_YEAR
-from city_sim.core.version import __version__
-from city_sim.core.words import counted
-from city_sim.results import plots
 from city_sim.results.findings import findings
+from city_sim.results.pages import render_page
+from city_sim.results.plots import old as plots
 from city_sim.results.results import Results
 
 _ALWAYS_SHOWN = (("income", "Power Exports"), ("expense", "Fuel Purchases"))
@@ -23,16 +17,8 @@ _MOST_LOG_LINES = 300
 
 
 def render_report(results: Results, tiles: NDArray[np.uint8]) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("city_sim.results"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-    )
-    environment.filters["whole"] = lambda number: f"{number:,.0f}"
-    environment.filters["counted"] = counted
     charts = {
-        draw.__name__: _embedded(draw(results))
+        draw.__name__: draw(results)
         for draw in (
             plots.supply_stack,
             plots.ladder,
@@ -45,12 +31,13 @@ def render_report(results: Results, tiles: NDArray[np.uint8]) -> str:
             plots.treasury,
         )
     }
-    return environment.get_template("report.html").render(
+    return render_page(
+        "city_sim.results",
+        "report.html",
         scenario=results.scenario,
-        version=__version__,
         summary=results.summary,
         findings=findings(results),
-        charts=charts | {"town_map": _embedded(plots.town_map(results, tiles))},
+        charts=charts | {"town_map": plots.town_map(results, tiles)},
         neighbours=results.neighbours.to_dicts(),
         buyers=_buyers(results.exports_monthly),
         budget=_budget(results.budget_monthly, results.city_monthly["month"]),
@@ -58,13 +45,6 @@ def render_report(results: Results, tiles: NDArray[np.uint8]) -> str:
         log=results.log.head(_MOST_LOG_LINES).to_dicts(),
         log_left_out=max(0, results.log.height - _MOST_LOG_LINES),
     )
-
-
-def _embedded(figure: Figure) -> str:
-    drawing = io.BytesIO()
-    with mpl.rc_context({"svg.hashsalt": "city_sim"}):  # the same run gives the same bytes
-        figure.savefig(drawing, format="svg", metadata={"Date": None, "Creator": None})
-    return "data:image/svg+xml;base64," + base64.b64encode(drawing.getvalue()).decode()
 
 
 def _buyers(exports: pl.DataFrame) -> list[dict[str, Any]]:

@@ -1,12 +1,12 @@
 """Finds scenario files, reads them, and follows `extends`."""
 
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from city_sim.core.errors import InputError, did_you_mean
 from city_sim.core.resources import data_folder
+from city_sim.files.toml import read_toml
 
 
 @dataclass(frozen=True)
@@ -41,26 +41,6 @@ def find_scenario(name: str | Path, folder: Path = Path()) -> Path:
         f'"{name}" is neither a file nor a built-in scenario.'
         f"{did_you_mean(name, [*built_in, *nearby])} Built in: {', '.join(built_in)}."
     )
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        raise InputError(
-            f"{path}: line {line} is not UTF-8 text. Save the file as UTF-8."
-        ) from None
-    try:
-        return tomllib.loads(text)
-    except RecursionError:
-        raise InputError(f"{path}: its lists or tables are nested too deeply.") from None
-    except ValueError as error:
-        last_line = f"line {max(1, len(text.splitlines()))}, the end of the file"
-        reason = str(error).replace("end of document", last_line)
-        raise InputError(f"{path}: not valid TOML: {reason}.") from None
 
 
 def read_layers(path: Path) -> list[Layer]:

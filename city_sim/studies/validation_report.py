@@ -4,7 +4,7 @@ import math
 
 from matplotlib.figure import Figure
 
-from city_sim.results.plots import BLUE, GREEN, RED
+from city_sim.results.plots.style import BLUE, GREEN, RED
 from city_sim.studies.validation import Validation, Verdict
 
 _RESULTS = {True: "holds", False: "MISS", None: "reported"}
