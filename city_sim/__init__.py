@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from city_sim.agents.company import Company
     from city_sim.agents.household import Household
     from city_sim.agents.person import Founder, JobSeeker
-    from city_sim.core.errors import InputError
+    from city_sim.core.errors import DecisionError, InputError
     from city_sim.model import City
     from city_sim.results.folder import load_results
     from city_sim.results.results import Results
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 __all__ = [
     "City",
     "Company",
+    "DecisionError",
     "Founder",
     "Household",
     "InputError",
@@ -37,6 +38,7 @@ __all__ = [
 _MODULE_OF = {
     "City": "model",
     "Company": "agents.company",
+    "DecisionError": "core.errors",
     "Founder": "agents.person",
     "Household": "agents.household",
     "InputError": "core.errors",

@@ -1,15 +1,20 @@
 """What every agent shares: a row in one of the town's tables, and an id that is never reused."""
 
-from typing import TYPE_CHECKING, ClassVar
+from html import escape
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import mesa
 
+from city_sim.agents.history import History
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.tables import Ints, Record, Table
 from city_sim.town.town import Town
 
 if TYPE_CHECKING:
     from city_sim.agents.registry import Registry
+
+_NOT_ITS_OWN = {"_registry", "_row", "_id", "model", "unique_id", "pos"}
+_MOST_LINKS_SHOWN = 6
 
 
 def usd(cents: int) -> float:
@@ -23,6 +28,11 @@ class TableAgent(mesa.Agent):  # type: ignore[misc]
     _registry: "Registry"
     _row: int
     _id: int
+
+    @classmethod
+    def applies_to(cls, agent: Any) -> bool:  # noqa: ARG003
+        """Whether this subclass stands for an agent. It is asked once, when the agent appears."""
+        return True
 
     @classmethod
     def _table(cls, town: Town) -> Table:
@@ -50,5 +60,45 @@ class TableAgent(mesa.Agent):  # type: ignore[misc]
             raise ReferenceError(f"{self!r} is no longer in the city")
         return record
 
+    @property
+    def _own_state(self) -> dict[str, Any]:
+        """Whatever a user has set on it."""
+        return {name: value for name, value in vars(self).items() if name not in _NOT_ITS_OWN}
+
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self._id}>"
+
+    def _repr_html_(self) -> str:
+        kind = type(self)
+        names = [name for name in dir(kind) if isinstance(getattr(kind, name), property)]
+        shown = [name for name in names if name[0] != "_" and not hasattr(mesa.Agent, name)]
+        try:
+            values = {name: getattr(self, name) for name in shown} | self._own_state
+        except ReferenceError as error:
+            return f"<p>{escape(str(error))}</p>"
+        rows = "".join(
+            f"<tr><th>{escape(name)}</th><td>{escape(_shown(value))}</td></tr>"
+            for name, value in values.items()
+        )
+        return f"<table><caption>{escape(repr(self))}</caption>{rows}</table>"
+
+
+class Followable(TableAgent):
+    """An agent with a story."""
+
+    _subject: ClassVar[str]
+
+    def follow(self) -> None:
+        """Traces it in full from today. This changes no outcome."""
+        self._registry.tracer.follow(self._subject, int(self._record.id))
+
+    def history(self) -> History:
+        """Its story so far in plain words, even after it has gone."""
+        history: History = self.model.history(self._subject, self._id)
+        return history
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, list) and len(value) > _MOST_LINKS_SHOWN:
+        return f"{value[:_MOST_LINKS_SHOWN]} and {len(value) - _MOST_LINKS_SHOWN:,} more"
+    return f"{value:,.2f}" if isinstance(value, float) else str(value)

@@ -4,20 +4,24 @@ from datetime import date
 
 import numpy as np
 
-from city_sim.agents.base import TableAgent, usd
+from city_sim.agents.base import Followable, usd
 from city_sim.agents.person import Founder, Person
+from city_sim.agents.tracer import COMPANY
 from city_sim.core.names import Rung, Sector, label
 from city_sim.core.tables import NO_ROW, Ints, Record
 from city_sim.economy.closing import reason_to_close
 from city_sim.economy.companies import planned_staff
+from city_sim.economy.hiring import applicant_rank
+from city_sim.grid.demand import draw_kwh
 from city_sim.town.layouts import CloseReason, Obstacle
 from city_sim.town.town import Town
 
 
-class Company(TableAgent):
+class Company(Followable):
     """An employer: a private company, or a city department."""
 
     _table_name = "companies"
+    _subject = COMPANY
 
     @classmethod
     def _current_rows(cls, town: Town) -> Ints:
@@ -41,7 +45,7 @@ class Company(TableAgent):
 
     @property
     def is_civic(self) -> bool:
-        """A department runs on the treasury, has no owner, and takes neither decision below."""
+        """A department runs on the treasury, has no owner, and takes no decision below."""
         return bool(self._record.civic)
 
     @property
@@ -71,6 +75,38 @@ class Company(TableAgent):
         return usd(self._record.account.cents)
 
     @property
+    def openings(self) -> int:
+        return int(self._record.openings)
+
+    @property
+    def rent_usd(self) -> float:
+        return usd(self._record.rent_cents)
+
+    @property
+    def revenue_usd(self) -> float:
+        """Of the last month settled."""
+        return usd(self._record.accounts.revenue_cents)
+
+    @property
+    def profit_usd(self) -> float:
+        """Of the last month settled, before the owner's draw."""
+        return usd(self._record.accounts.profit_cents)
+
+    @property
+    def power_kwh(self) -> float:
+        """What it was billed for in the last month settled."""
+        return float(self._record.accounts.power_kwh)
+
+    @property
+    def draw_kwh_day(self) -> float:
+        """What its building asks of the grid at this season."""
+        return draw_kwh(self._premises, self._town.params) * self._registry.grid.season
+
+    @property
+    def district(self) -> str:
+        return self._town.setup.streets.district_name(int(self._record.district))
+
+    @property
     def productivity(self) -> float:
         """Output per worker against an ordinary company of its trade."""
         return float(self._record.productivity)
@@ -82,7 +118,7 @@ class Company(TableAgent):
     @property
     def power_share(self) -> float:
         """The share of its draw that it got on the last day simulated."""
-        return self._registry.grid.power_share(self._premises)
+        return float(self._registry.grid.power_shares(self._premises))
 
     @property
     def obstacle(self) -> str | None:
@@ -92,6 +128,21 @@ class Company(TableAgent):
     def plans_staff(self) -> int:
         """How many people to employ next month, from 1 to its seats."""
         return planned_staff(self._record, self.seats, self._town.world)
+
+    def wage_offer_usd(self) -> float:
+        """The monthly wage of this week's openings. The minimum wage lifts a lower one."""
+        return usd(self._record.wage_offer_cents)
+
+    def ranks(self, applicants: list[Person]) -> list[Person]:
+        """This week's shortlist, best first. Anyone left out gets no offer."""
+        town, company = self._town, self._record
+
+        def rank(applicant: Person) -> float:
+            person = applicant._record
+            household = town.households.rows[person.household]
+            return applicant_rank(person, household, company, town.world)
+
+        return sorted(applicants, key=rank)
 
     def closes(self) -> bool:
         """Whether to close at this month's end."""

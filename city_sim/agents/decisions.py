@@ -1,107 +1,187 @@
 """The phases in which agents decide. Each one proposes, decides, then commits.
 
-The deciding is done by a compiled kernel, unless a subclass overrides the agent's method: then
-each agent is asked in Python. Both call the same rule, so both give the same answers.
+A compiled kernel proposes every answer. Where a subclass overrides the agent's method, its agents
+are then asked in Python. Both call the same rule, so both give the same answers.
 """
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
+from city_sim.agents import answers, reasons
 from city_sim.agents.base import TableAgent, usd
 from city_sim.agents.company import Company
 from city_sim.agents.household import Household
-from city_sim.agents.person import Founder, JobSeeker, Offer, Venture
-from city_sim.agents.registry import Registry
+from city_sim.agents.person import Founder, JobSeeker, Offer, Person, Venture
+from city_sim.agents.registry import Kind, Registry
 from city_sim.core.errors import DecisionError
+from city_sim.core.ledger import to_cents
 from city_sim.core.names import Sector
 from city_sim.core.tables import Ints, Record, Rows
-from city_sim.economy import closing, companies, founding, hiring, migration, seekers
+from city_sim.economy import (
+    closing,
+    companies,
+    founding,
+    hiring,
+    households,
+    migration,
+    seekers,
+    ventures,
+)
+from city_sim.economy.premises import asking_rent_cents
 from city_sim.town.town import Town
+
+Answer = TypeVar("Answer")
 
 
 def fill_openings(registry: Registry) -> None:
     town = registry.town
-    applications = hiring.collect_applications(town)
-
-    def as_offer(offer: Record) -> Offer:
-        company = registry.company(offer["company"])
-        return Offer(company, company.sector, usd(offer["wage_cents"]))
-
+    applications = hiring.collect_applications(town, _applicants(registry), _wages(registry))
+    applications = _ranked(registry, applications)
     for _ in range(town.params["offer_rounds"]):
         offers = hiring.make_offers(town, applications)
         if not len(offers):
             break
-        accepted = _decide(registry, JobSeeker, "accepts", seekers.answer_offers, offers, as_offer)
+        accepted = seekers.answer_offers(town, offers)
+        methods = ("accepts", "reservation_wage_usd")
+        for at, seeker in _overriding(registry, JobSeeker, offers["person"], *methods):
+            company = registry.company(offers["company"][at])
+            offer = Offer(company, company.sector, usd(offers["wage_cents"][at]))
+            accepted[at] = _ask(seeker, "accepts", answers.yes_or_no, offer)
+        reasons.note_offers(registry.tracer, offers, accepted)
         hiring.hire(town, offers, accepted)
+
+
+def _applicants(registry: Registry) -> Rows:
+    applicants, method = hiring.find_applicants(registry.town), "reservation_wage_usd"
+    for at, seeker in _overriding(registry, JobSeeker, applicants["person"], method):
+        applicants["asking_cents"][at] = _ask(seeker, method, answers.cents)
+    return applicants
+
+
+def _wages(registry: Registry) -> Ints:
+    """This week's offer, for each row of the companies. The law lifts one that is too low."""
+    town, rows = registry.town, registry.town.companies.rows
+    wages: Ints = rows["wage_offer_cents"].copy()
+    if registry.overriders(Company, "wage_offer_usd"):
+        hirers = np.flatnonzero((rows["openings"] > 0) & ~rows["civic"])
+        least = to_cents(town.policy.minimum_wage_usd)
+        for at, company in _overriding(registry, Company, hirers, "wage_offer_usd"):
+            wages[hirers[at]] = max(least, _ask(company, "wage_offer_usd", answers.cents))
+    return wages
+
+
+def _ranked(registry: Registry, applications: Rows) -> Rows:
+    """Each company's applications in its own order, less those that it leaves out."""
+    if not (len(applications) and registry.overriders(Company, "ranks")):
+        return applications
+    rows, starts = np.unique(applications["company"], return_index=True)
+    piles = np.split(applications, starts[1:])
+    for at, company in _overriding(registry, Company, rows, "ranks"):
+        if not company.is_civic:
+            senders = piles[at]["person"]
+            people = list(dict.fromkeys(senders.tolist()))
+            applicants = [registry.agent(Person, row) for row in people]
+            read = partial(answers.some_of, options=applicants)
+            order = _ask(company, "ranks", read, list(applicants))
+            piles[at] = piles[at][[i for n in order for i in np.flatnonzero(senders == people[n])]]
+    return np.concatenate(piles).view(applications.dtype)
+
+
+def households_spend(registry: Registry) -> None:
+    town, budgets = registry.town, None
+    if registry.overriders(Household, "budget_usd"):
+        rows, budgets = town.households.living(), households.propose_budgets(town)
+        for at, household in _overriding(registry, Household, rows, "budget_usd"):
+            budgets[rows[at]] = _ask(household, "budget_usd", answers.cents)
+    households.households_spend(town, budgets)
 
 
 def companies_plan_staff(registry: Registry) -> None:
     rows = companies.private_companies(registry.town)
-    plans = _decide(
-        registry, Company, "plans_staff", companies.propose_staff_plans, rows, fault=_not_a_plan
-    )
+    plans = companies.propose_staff_plans(registry.town, rows)
+    for at, company in _overriding(registry, Company, rows, "plans_staff"):
+        plans[at] = _ask(company, "plans_staff", partial(answers.staff, seats=company.seats))
+    reasons.note_staff_plans(registry.tracer, rows, plans)
     companies.adopt_staff_plans(registry.town, rows, plans)
 
 
 def companies_close(registry: Registry) -> None:
     rows = companies.private_companies(registry.town)
-    closes = _decide(registry, Company, "closes", closing.propose_closures, rows)
+    closes = closing.propose_closures(registry.town, rows)
+    for at, company in _overriding(registry, Company, rows, "closes"):
+        closes[at] = _ask(company, "closes", answers.yes_or_no)
     closing.close_as_decided(registry.town, rows, closes)
 
 
 def founders_open_companies(registry: Registry) -> None:
     town = registry.town
+    dreams = ventures.find_dreamers(town)
+    for at, founder in _overriding(registry, Founder, dreams["person"], "chooses_sector"):
+        dreams["sector"][at] = _ask(founder, "chooses_sector", answers.sector)
+    chosen = _choose_premises(registry, ventures.size_up_ventures(town, dreams))
+    founds = ventures.answer_ventures(town, chosen)
+    for at, founder in _overriding(registry, Founder, chosen["person"], "founds"):
+        founds[at] = _ask(founder, "founds", answers.yes_or_no, _venture(town, chosen[at]))
+    founding.open_ventures(registry.grid, chosen[founds])
+    reasons.note_ventures(registry.tracer, chosen, founds)
 
-    def as_venture(venture: Record) -> Venture:
-        seats = int(town.buildings.rows["seats"][venture["building"]])
-        profit = usd(venture["hoped_profit_cents"])
-        return Venture(Sector(venture["sector"]).name, seats, int(venture["staff"]), profit)
 
-    ventures = founding.size_up_ventures(town)
-    founds = _decide(registry, Founder, "founds", founding.answer_ventures, ventures, as_venture)
-    founding.open_ventures(registry.grid, ventures[founds])
+def _choose_premises(registry: Registry, viewed: Rows) -> Rows:
+    best = ventures.most_promising(viewed["hoped_profit_cents"])
+    people = viewed["person"].max(axis=1, initial=0)
+    for at, founder in _overriding(registry, Founder, people, "chooses_premises"):
+        options = [_venture(registry.town, each) for each in viewed[at]]
+        read = partial(answers.one_of, options=options)
+        best[at] = _ask(founder, "chooses_premises", read, list(options))
+    return viewed[np.arange(len(viewed)), best]
+
+
+def _venture(town: Town, venture: Record) -> Venture:
+    site = town.buildings.rows[venture["building"]]
+    return Venture(
+        sector=Sector(venture["sector"]).name,
+        building=int(site["id"]),
+        district=town.setup.streets.district_name(int(site["district"])),
+        seats=int(site["seats"]),
+        rent_usd=usd(asking_rent_cents(site, town.roads.districts, town.params)),
+        staff=int(venture["staff"]),
+        hoped_profit_usd=usd(venture["hoped_profit_cents"]),
+    )
 
 
 def households_leave(registry: Registry) -> None:
     rows = registry.town.households.living()
-    leaves = _decide(registry, Household, "leaves", migration.propose_departures, rows)
+    leaves = migration.propose_departures(registry.town, rows)
+    for at, household in _overriding(registry, Household, rows, "leaves"):
+        leaves[at] = _ask(household, "leaves", answers.yes_or_no)
+    reasons.note_departures(registry.tracer, rows, leaves)
     migration.depart(registry.town, rows, leaves)
 
 
-def _not_yes_or_no(_: Any, answer: object) -> str:
-    return "" if isinstance(answer, bool | np.bool_) else "True or False"
+def _overriding(
+    registry: Registry, kind: type[Kind], rows: Ints, *methods: str
+) -> Iterator[tuple[int, Kind]]:
+    """Those of the rows' agents that override one of the methods, each with its place."""
+    if overriders := registry.overriders(kind, *methods):
+        registry.tables_changed()
+        for place, row in enumerate(rows.tolist()):
+            agent = registry.agent(kind, row)
+            if type(agent) in overriders:
+                yield place, agent
 
 
-def _not_a_plan(company: Company, answer: object) -> str:
-    is_count = isinstance(answer, int | np.integer) and not isinstance(answer, bool)
-    is_plan = is_count and answer in range(1, company.seats + 1)
-    return "" if is_plan else f"a whole number from 1 to its {company.seats} seats"
-
-
-def _decide(
-    registry: Registry,
-    kind: type[TableAgent],
-    method: str,
-    compiled: Callable[[Town, Rows], NDArray[Any]],
-    cases: Rows | Ints,
-    question: Callable[[Record], object] | None = None,
-    fault: Callable[[Any, object], str] = _not_yes_or_no,
-) -> NDArray[Any]:
-    """One answer for each case: an agent's row, or a record of a `person` and a question to put."""
-    answers = compiled(registry.town, cases)
-    if getattr(registry.classes[kind], method) is getattr(kind, method):
-        return answers
-    registry.tables_changed()
-    for index, case in enumerate(cases):
-        agent = registry.agent(kind, case["person"] if question else case)
-        try:
-            answer = getattr(agent, method)(*([question(case)] if question else []))
-        except Exception as error:
-            raise DecisionError(f"{agent!r} failed in {method}(): {error!r}") from error
-        if wanted := fault(agent, answer):
-            raise DecisionError(f"{agent!r} answered {answer!r} in {method}(), not {wanted}.")
-        answers[index] = answer
-    return answers
+def _ask(
+    agent: TableAgent, method: str, read: Callable[[Any], Answer], *question: object
+) -> Answer:
+    try:
+        answer = getattr(agent, method)(*question)
+    except Exception as error:
+        raise DecisionError(f"{agent!r} failed in {method}(): {error!r}") from error
+    try:
+        return read(answer)
+    except answers.NonsenseError as wanted:
+        message = f"{agent!r} answered {answer!r:.200} in {method}(), not {wanted}."
+        raise DecisionError(message) from None

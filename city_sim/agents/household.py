@@ -1,17 +1,20 @@
 """The household agent."""
 
-from city_sim.agents.base import TableAgent, usd
+from city_sim.agents.base import Followable, usd
 from city_sim.agents.person import Person
+from city_sim.agents.tracer import HOUSEHOLD
 from city_sim.core.names import label
 from city_sim.core.tables import Record
+from city_sim.economy.households import budget_cents
 from city_sim.economy.migration import leaves_town
 from city_sim.town.layouts import Housing, IncomeClass
 
 
-class Household(TableAgent):
+class Household(Followable):
     """People who share a home and a purse."""
 
     _table_name = "households"
+    _subject = HOUSEHOLD
 
     @property
     def _home(self) -> Record:
@@ -41,6 +44,46 @@ class Household(TableAgent):
         return usd(self._record.rent_cents)
 
     @property
+    def basics_usd(self) -> float:
+        """A month's cost of living besides rent."""
+        return usd(self._record.basics_cents)
+
+    @property
+    def income_usd(self) -> float:
+        """Last month's, after tax."""
+        return usd(self._record.last_income_cents)
+
+    @property
+    def spending_usd(self) -> float:
+        """Last month's, besides rent."""
+        return usd(self._record.spending_cents)
+
+    @property
+    def energy_usd(self) -> float:
+        """Last month's power and petrol."""
+        return usd(self._record.energy_cents)
+
+    @property
+    def missed_usd(self) -> float:
+        """Last month's rent and bills that it could not pay."""
+        return usd(self._record.missed_cents)
+
+    @property
+    def dark_days(self) -> int:
+        """Last month's."""
+        return int(self._record.dark_days)
+
+    @property
+    def draw_kwh_day(self) -> float:
+        """What its home asks of the grid at this season."""
+        usual = self._town.params.residential_kwh_per_unit_day * self._registry.grid.season
+        return float(usual) if self._record.housing == Housing.HOUSED else 0.0
+
+    @property
+    def district(self) -> str:
+        return self._town.setup.streets.district_name(int(self._record.district))
+
+    @property
     def income_class(self) -> str:
         """lower, middle, upper or high_net_worth, as at the last close."""
         return label(IncomeClass(self._record.income_class))
@@ -53,12 +96,16 @@ class Household(TableAgent):
     @property
     def is_dark(self) -> bool:
         """Whether its home had no power on the last day simulated."""
-        return self._registry.grid.power_share(self._home) == 0
+        return bool(self._registry.grid.power_shares(self._home) == 0)
 
     @property
     def pollution(self) -> float:
         """Coal smoke at its home last month; 1 is next door to a standard plant at full output."""
         return float(self._home.pollution)
+
+    def budget_usd(self) -> float:
+        """What to spend this month after rent. Necessities are bought anyway, and cash caps it."""
+        return usd(budget_cents(self._record, self._town.world))
 
     def leaves(self) -> bool:
         """Whether to move away at this month's close."""

@@ -1,7 +1,7 @@
 """Makes agents on first use, and keeps Mesa's lists in step with the tables."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypeVar, cast
+from typing import Any, TypeAlias, TypeVar, cast
 
 import mesa
 import numpy as np
@@ -11,56 +11,107 @@ from city_sim.agents.base import TableAgent
 from city_sim.agents.company import Company
 from city_sim.agents.household import Household
 from city_sim.agents.person import Founder, JobSeeker, Person
-from city_sim.core.errors import InputError
+from city_sim.agents.tracer import Tracer
+from city_sim.core.errors import DecisionError, InputError
+from city_sim.core.tables import Ints
 from city_sim.grid.grid import Grid
 
 Kind = TypeVar("Kind", bound=TableAgent)
+Subclasses: TypeAlias = dict[type[TableAgent], list[type[Any]]]
 
 LISTED_KINDS: tuple[type[TableAgent], ...] = (Household, Company, Founder, JobSeeker)
-_ALL_KINDS = (*LISTED_KINDS, Person)
+ALL_KINDS = (*LISTED_KINDS, Person)
 
 
-def choose_classes(agent_classes: Iterable[type]) -> dict[type[TableAgent], type[Any]]:
-    """The class that stands for each kind of agent: the user's subclass, or else our own."""
-    chosen: dict[type[TableAgent], type[Any]] = {}
+def _applies_to_all(subclass: type[Any]) -> bool:
+    return getattr(subclass.applies_to, "__func__", None) is vars(TableAgent)["applies_to"].__func__
+
+
+def sort_subclasses(agent_classes: Iterable[type]) -> Subclasses:
+    """The user's subclasses of each kind of agent, in the order given."""
+    if isinstance(agent_classes, type):
+        agent_classes = [agent_classes]
+    chosen: Subclasses = {kind: [] for kind in ALL_KINDS}
     for subclass in agent_classes:
         is_class = isinstance(subclass, type)
         kinds = [kind for kind in LISTED_KINDS if is_class and issubclass(subclass, kind)]
         if len(kinds) != 1:
             names = ", ".join(kind.__name__ for kind in LISTED_KINDS)
             raise InputError(f"agent_classes: {subclass!r} must subclass exactly one of {names}.")
-        if kinds[0] in chosen:
-            raise InputError(f"agent_classes: give one subclass of {kinds[0].__name__}, not two.")
-        chosen[kinds[0]] = subclass
-    return {kind: chosen.get(kind, kind) for kind in _ALL_KINDS}
+        earlier = chosen[kinds[0]]
+        if earlier and _applies_to_all(earlier[-1]):
+            raise InputError(
+                f"agent_classes: {earlier[-1].__name__} stands for every {kinds[0].__name__}, so "
+                f"{subclass.__name__} would stand for none. Give the first an applies_to method."
+            )
+        earlier.append(subclass)
+    return chosen
 
 
 class Registry(Mapping[type, AgentSet]):
     """The city's `agents_by_type`. Asking for one type registers only that type's agents."""
 
-    def __init__(
-        self, model: mesa.Model, grid: Grid, classes: dict[type[TableAgent], type[Any]]
-    ) -> None:
-        self.grid, self.town, self.classes = grid, grid.town, classes
+    def __init__(self, model: mesa.Model, grid: Grid, subclasses: Subclasses) -> None:
+        self.grid, self.town, self.subclasses = grid, grid.town, subclasses
+        self.tracer = Tracer(grid.town)
         self._model = model
-        self._agents: dict[type[TableAgent], dict[int, Any]] = {kind: {} for kind in _ALL_KINDS}
+        self._agents: dict[type[TableAgent], dict[int, Any]] = {kind: {} for kind in ALL_KINDS}
+        self._last_seen: dict[type[TableAgent], tuple[Ints, int]] = {}
         self._links: dict[str, tuple[Any, Any]] = {}
+
+    @property
+    def users_classes(self) -> list[type[Any]]:
+        return [subclass for listed in self.subclasses.values() for subclass in listed]
+
+    def overriders(self, kind: type[TableAgent], *methods: str) -> set[type]:
+        """The user's subclasses that replace any of these methods."""
+        return {
+            subclass
+            for subclass in self.subclasses[kind]
+            if any(getattr(subclass, name) is not getattr(kind, name) for name in methods)
+        }
 
     def agent(self, kind: type[Kind], row: int) -> Kind:
         agent_id = int(kind._table(self.town).rows["id"][row])
         if agent_id not in self._agents[kind]:
-            subclass = self.classes[kind]
-            # Bound to its row first, so that a subclass's __init__ can read its attributes.
-            agent = object.__new__(subclass)
-            agent._registry, agent._row, agent._id = self, int(row), agent_id
-            subclass.__init__(agent, self._model)
-            agent.unique_id = agent_id * len(_ALL_KINDS) + _ALL_KINDS.index(kind)
-            self._agents[kind][agent_id] = agent
-            # Mesa 3.3 counts ids in a class-level table, which would keep the model alive.
-            getattr(mesa.Agent, "_ids", {}).pop(self._model, None)
-            if kind is Person:  # a view of a resident, not one of the model's actors
-                agent.remove()
+            # Bound to its row first, so that applies_to and __init__ can read its attributes.
+            agent = self._bind(kind, kind, row)
+            try:
+                subclasses = (each for each in self.subclasses[kind] if each.applies_to(agent))
+                agent.__class__ = next(subclasses, kind)
+                agent.__init__(self._model)  # type: ignore[misc]
+            except Exception as error:
+                del self._agents[kind][agent_id]
+                message = f"{agent!r} failed in applies_to() or __init__(): {error!r}"
+                raise DecisionError(message) from error
+            self._enrol(kind, agent)
         return cast(Kind, self._agents[kind][agent_id])
+
+    def revive(self, kind: type[TableAgent], subclass: type[Any], row: int) -> TableAgent:
+        """An agent whose class was settled, and whose __init__ ran, in another city."""
+        agent = self._bind(kind, subclass, row)
+        mesa.Agent.__init__(agent, self._model)
+        self._enrol(kind, agent)
+        return agent
+
+    def _bind(self, kind: type[TableAgent], subclass: type[Any], row: int) -> TableAgent:
+        agent: TableAgent = object.__new__(subclass)
+        agent.model, agent._registry, agent._row = self._model, self, int(row)
+        agent._id = int(kind._table(self.town).rows["id"][row])
+        self._agents[kind][agent._id] = agent
+        return agent
+
+    def _enrol(self, kind: type[TableAgent], agent: TableAgent) -> None:
+        agent.unique_id = agent._id * len(ALL_KINDS) + ALL_KINDS.index(kind)
+        # Mesa 3.3 counts ids in a class-level table, which would keep the model alive.
+        getattr(mesa.Agent, "_ids", {}).pop(self._model, None)
+        if kind is Person:  # a view of a resident, not one of the model's actors
+            agent.remove()
+
+    def made(self) -> Iterator[tuple[type[TableAgent], TableAgent]]:
+        """Every agent made so far, with its kind."""
+        for kind, agents in self._agents.items():
+            yield from ((kind, agent) for agent in agents.values())
 
     def household(self, row: int) -> Household:
         return self.agent(Household, row)
@@ -85,37 +136,62 @@ class Registry(Mapping[type, AgentSet]):
     def tables_changed(self) -> None:
         self._links.clear()
 
-    def release_the_departed(self) -> None:
-        """Deregisters each agent whose subject has gone, or has left the role."""
+    def keep_up(self) -> None:
+        """Releases each agent whose subject has gone or left the role.
+
+        A subclass's agents are made as they appear, so that looking at one can change nothing.
+        """
+        self.tables_changed()
         for kind, agents in self._agents.items():
-            if agents:
-                current = kind._table(self.town).rows["id"][kind._current_rows(self.town)]
-                for agent_id in sorted(agents.keys() - set(current.tolist())):
+            if not (agents or self.subclasses[kind]):
+                continue
+            ids = kind._table(self.town).rows["id"][kind._current_rows(self.town)]
+            last_ids, last_count = self._last_seen.get(kind, (ids, -1))
+            if last_count != len(agents) or not np.array_equal(ids, last_ids):
+                for agent_id in sorted(agents.keys() - set(ids.tolist())):
                     agents.pop(agent_id).remove()
+                if self.subclasses[kind]:
+                    self.current(kind)
+                self._last_seen[kind] = ids, len(agents)
 
     def current(self, kind: type[Kind]) -> list[Kind]:
         rows = kind._current_rows(self.town)
         in_id_order = rows[np.argsort(kind._table(self.town).rows["id"][rows])]
         return [self.agent(kind, row) for row in in_id_order]
 
-    def __getitem__(self, agent_type: type) -> AgentSet:
-        for kind in LISTED_KINDS:
-            if agent_type in (kind, self.classes[kind]):
-                return AgentSet(self.current(kind), random=self._model.random)
-        return self._users_own()[agent_type]
+    def everyone(self) -> AgentSet:
+        ours = [agent for kind in LISTED_KINDS for agent in self.current(kind)]
+        return AgentSet([*ours, *self.plain_agents()], random=self._model.random)
 
-    def _users_own(self) -> dict[type, AgentSet]:
-        """Plain Mesa agents that a user has added to the city."""
+    def plain_agents(self) -> list[mesa.Agent]:
+        """Mesa agents of their own that a user has added to the city."""
+        return [agent for agents in self._plain_types().values() for agent in agents]
+
+    def _plain_types(self) -> dict[type, AgentSet]:
         registered = self._model._agents_by_type
         return {
             kind: agents for kind, agents in registered.items() if not issubclass(kind, TableAgent)
         }
 
+    def __getitem__(self, agent_type: type) -> AgentSet:
+        for kind in LISTED_KINDS:
+            if agent_type in (kind, *self.subclasses[kind]):
+                agents = [each for each in self.current(kind) if isinstance(each, agent_type)]
+                return AgentSet(agents, random=self._model.random)
+        return self._plain_types()[agent_type]
+
     def __contains__(self, agent_type: object) -> bool:
         return agent_type in (*LISTED_KINDS, *self)
 
+    def _types(self) -> list[type]:
+        types: list[type] = []
+        for kind in LISTED_KINDS:
+            listed = self.subclasses[kind]
+            types += listed if listed and _applies_to_all(listed[-1]) else [*listed, kind]
+        return [*types, *self._plain_types()]
+
     def __iter__(self) -> Iterator[type]:
-        return iter([*(self.classes[kind] for kind in LISTED_KINDS), *self._users_own()])
+        return iter(self._types())
 
     def __len__(self) -> int:
-        return len(LISTED_KINDS) + len(self._users_own())
+        return len(self._types())

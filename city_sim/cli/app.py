@@ -30,6 +30,13 @@ Assignments = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Override a dotted scenario key. Repeatable."),
 ]
+RunFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")]
+NoReport = Annotated[bool, typer.Option("--no-report", help="Leave out report.html.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace an earlier result.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+CheckpointSeconds = Annotated[
+    float, typer.Option("--checkpoint-every", metavar="SECONDS", min=0, help="How often to save.")
+]
 
 # Each command imports its own work, so that --help loads next to nothing.
 
@@ -60,17 +67,78 @@ def run(
     years: Annotated[int | None, typer.Option(metavar="N", help="Run this many years.")] = None,
     months: Annotated[int | None, typer.Option(metavar="N", help="Run this many months.")] = None,
     assignments: Assignments = None,
-    no_report: Annotated[bool, typer.Option("--no-report", help="Leave out report.html.")] = False,
-    force: Annotated[bool, typer.Option("--force", help="Replace an earlier run in DIR.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
+    no_report: NoReport = False,
+    force: Force = False,
+    as_json: AsJson = False,
+    checkpoint_seconds: CheckpointSeconds = 300,
+    profile: Annotated[bool, typer.Option("--profile", help="Print each step's CPU time.")] = False,
 ) -> None:
     """Run a scenario, print a summary and write a run folder."""
     from city_sim.cli.options import scenario_from_options
 
     loaded = scenario_from_options(scenario, assignments, seed=seed, years=years, months=months)
-    from city_sim.cli.running import run_scenario
+    from city_sim.cli.running import RunOptions, run_scenario
 
-    run_scenario(loaded, out, Path(scenario).stem, not no_report, force, as_json)
+    options = RunOptions(out, not no_report, force, as_json, checkpoint_seconds, profile)
+    run_scenario(loaded, Path(scenario).stem, options)
+
+
+@app.command()
+def resume(
+    folder: RunFolder,
+    months: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="How many more. Default: to the planned end."),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR2", help="The folder for the whole history.")
+    ] = None,
+    no_report: NoReport = False,
+    force: Force = False,
+    as_json: AsJson = False,
+    checkpoint_seconds: CheckpointSeconds = 300,
+) -> None:
+    """Go on from a run folder's checkpoint."""
+    from city_sim.cli.running import RunOptions, resume_run
+
+    resume_run(folder, months, RunOptions(out, not no_report, force, as_json, checkpoint_seconds))
+
+
+@app.command()
+def report(
+    folder: RunFolder,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Default: in DIR.")] = None,
+    force: Force = False,
+) -> None:
+    """Write a run's report.html from its tables."""
+    from city_sim.cli.reading import write_report
+
+    write_report(folder, out, force)
+
+
+@app.command()
+def explain(
+    folder: RunFolder,
+    kind: Annotated[str, typer.Argument(metavar="KIND", help="company or household.")],
+    agent_id: Annotated[int, typer.Argument(metavar="ID", help="Its id in the tables.")],
+) -> None:
+    """Tell one company's or household's story."""
+    from city_sim.cli.reading import print_story
+
+    print_story(folder, kind, agent_id)
+
+
+@app.command()
+def export(
+    folder: RunFolder,
+    file_format: Annotated[str, typer.Option("--format", metavar="FORMAT", help="csv.")] = "csv",
+    out: Annotated[Path | None, typer.Option(metavar="DIR2", help="Default: DIR/csv.")] = None,
+    force: Force = False,
+) -> None:
+    """Write a run's tables for a spreadsheet."""
+    from city_sim.cli.reading import export_tables
+
+    export_tables(folder, file_format, out, force)
 
 
 @app.command()
@@ -87,7 +155,7 @@ def validate(
     seeds: Annotated[int, typer.Option(metavar="N", min=2, max=1_000, help="How many seeds.")] = 8,
     first_seed: Annotated[
         int, typer.Option(metavar="N", min=0, max=2**62, help="The first of them.")
-    ] = 101,
+    ] = 301,
     assignments: Assignments = None,
     jobs: Annotated[
         int | None,
@@ -96,7 +164,7 @@ def validate(
     plot: Annotated[Path, typer.Option(metavar="FILE", help="Where to draw the chart.")] = Path(
         "runs/validation.png"
     ),
-    as_json: Annotated[bool, typer.Option("--json", help="Print the verdicts as JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Hold the model against published figures. It takes a few minutes."""
     from city_sim.cli.validating import run_validation

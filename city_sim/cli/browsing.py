@@ -17,10 +17,10 @@ from city_sim.scenario.writing import toml_text
 _WIDEST_LINE = 100
 
 
-def print_wrapped(text: str, indent: int = 2) -> None:
+def print_wrapped(text: str, indent: int = 2, hang: int = 2) -> None:
     width = min(_WIDEST_LINE, shutil.get_terminal_size((_WIDEST_LINE, 0)).columns)
     margin = " " * indent
-    print(textwrap.fill(text, width, initial_indent=margin, subsequent_indent=margin + "  "))
+    print(textwrap.fill(text, width, initial_indent=margin, subsequent_indent=margin + " " * hang))
 
 
 def print_changes(name: str, scenario: Scenario) -> None:

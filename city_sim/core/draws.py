@@ -77,6 +77,9 @@ class Luck(IntEnum):
     VICTIM_PLACE = auto()
     EXPOSURE = auto()
     FIRST_SPELL = auto()
+    TRACING = auto()
+    WEATHER = auto()
+    DISASTER = auto()
 
 
 def days_luck(seed: int, day: int) -> int:

@@ -71,7 +71,7 @@ def _rank(households: Rows, cuts: Floats, median_cents: float, world: Record) ->
         fifth = world.fifths[place]
         fifth.households += 1
         fifth.homeless += household.housing != Housing.HOUSED
-        fifth.income_cents += household.income_cents
+        fifth.income_cents += household.last_income_cents
         fifth.spending_cents += household.spending_cents
         fifth.energy_cents += household.energy_cents
         fifth.missed_cents += household.missed_cents

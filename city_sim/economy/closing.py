@@ -12,7 +12,7 @@ from city_sim.economy.companies import pay_bills, work_out_profit
 from city_sim.economy.jobs import end_job, end_spell, is_working
 from city_sim.economy.markets import produce
 from city_sim.economy.worth import trade_wage_cents
-from city_sim.town.layouts import CloseReason, SpellEnd, Status
+from city_sim.town.layouts import CloseReason, JobEnd, SpellEnd, Status
 from city_sim.town.town import Town
 
 
@@ -21,6 +21,12 @@ def accepted_pay_share(optimism: float, params: Record) -> float:
     """The share of a job's pay that an owner settles for. The hopeful settle for least."""
     typical = params.founder_optimism.typical
     return float(params.owner_accepted_pay_share * max(0.0, 1 + typical - optimism))
+
+
+@kernel
+def accepted_pay_cents(company: Record, world: Record) -> float:
+    share = accepted_pay_share(company.owner_optimism, world.params)
+    return share * trade_wage_cents(company.sector, world)
 
 
 @kernel
@@ -39,8 +45,7 @@ def reason_to_close(company: Record, world: Record) -> int:
     )
     if world.policy.business_licence_usd_per_year > params.licence_share_limit * yearly_sales:
         return CloseReason.LICENCE_TOO_DEAR.value
-    accepted = accepted_pay_share(company.owner_optimism, params) * trade_wage_cents(sector, world)
-    poor_year = company.draws_cents.sum() < accepted * MONTHS_PER_YEAR
+    poor_year = company.draws_cents.sum() < accepted_pay_cents(company, world) * MONTHS_PER_YEAR
     if company.months_open >= MONTHS_PER_YEAR and poor_year:
         patience = max(1.0, params.owner_patience_months * company.owner_optimism)
         if happens(world.now, Luck.GIVING_UP, company.id, 1 / patience):
@@ -87,16 +92,28 @@ def _wind_up(
             and person.status == Status.EMPLOYED
             and not companies[person.employer].open
         ):
-            end_job(person, companies[person.employer], households[person.household], True, world)
+            end_job(
+                person,
+                companies[person.employer],
+                households[person.household],
+                JobEnd.COMPANY_CLOSED,
+                world,
+            )
     for row in rows:
         company = companies[row]
         owner_row = company.owner
         if owner_row != NO_ROW:
             end_job(
-                people[owner_row], company, households[people[owner_row].household], False, world
+                people[owner_row],
+                company,
+                households[people[owner_row].household],
+                JobEnd.OWN_COMPANY_CLOSED,
+                world,
             )
         if company.close_reason in (CloseReason.EVENT.value, CloseReason.DEMOLISHED.value):
             settle_part_month(company, buildings[company.building], world)
+        company.closing_cash_cents = company.account.cents
+        company.accepted_pay_cents = whole_cents(accepted_pay_cents(company, world))
         if owner_row != NO_ROW:
             household = households[people[owner_row].household]
             stake = min(
@@ -147,7 +164,7 @@ def leave_work(
         price = whole_cents(company.account.cents * company.owner_share)
         pay(world.ledger, world.ledger.outside, household.nest_egg, Purpose.BUYOUTS, price)
         company.owner_share = 0.0
-    end_job(person, company, household, False, world)
+    end_job(person, company, household, JobEnd.STOPPED_WORKING, world)
 
 
 def hand_on_companies(town: Town) -> None:

@@ -41,6 +41,7 @@ def _settle_up(rows: Ints, companies: Rows, people: Rows, households: Rows, worl
             licence = to_cents(world.policy.business_licence_usd_per_year)
             pay_company_bill(company, world.ledger.treasury, Purpose.LICENCES, licence, world)
         work_out_profit(company)
+        file_accounts(company)
         company.loss_months = company.loss_months + 1 if company.profit_cents < 0 else 0
         owner = people[company.owner]
         household = households[owner.household]
@@ -72,6 +73,13 @@ def pay_bills(company: Record, share_of_month: float, world: Record) -> None:
 def work_out_profit(company: Record) -> None:
     costs = company.goods_cents + company.wages_cents + company.bills_cents
     company.profit_cents = company.revenue_cents - costs
+
+
+@kernel
+def file_accounts(company: Record) -> None:
+    accounts = company.accounts
+    accounts.revenue_cents, accounts.profit_cents = company.revenue_cents, company.profit_cents
+    accounts.power_kwh = company.power_kwh
 
 
 @kernel

@@ -1,6 +1,5 @@
 """Applies a scenario's dated events."""
 
-from collections import defaultdict
 from datetime import date
 
 import numpy as np
@@ -24,26 +23,16 @@ from city_sim.scenario.events import (
     SetPolicy,
     TurnTower,
 )
-from city_sim.scenario.scenario import Setup
 from city_sim.scenario.writing import toml_text
 from city_sim.town.buildings import named, oldest_first
 from city_sim.town.town import Town
 from city_sim.town.world import store
 
-Diary = dict[date, list[int]]
 
-
-def events_by_date(setup: Setup) -> Diary:
-    diary = defaultdict(list)
-    for index, event in enumerate(setup.events):
-        diary[event.on].append(index)
-    return dict(diary)
-
-
-def apply_todays_events(grid: Grid, works: Works, diary: Diary) -> None:
+def apply_todays_events(grid: Grid, works: Works) -> None:
     """Events of one day apply in the order listed."""
     town = grid.town
-    for index in diary.get(town.today, ()):
+    for index in town.setup.diary.get(town.today, ()):
         match event := town.setup.events[index]:
             case Incident():
                 start_incident(town, event)

@@ -12,11 +12,17 @@ from city_sim.economy.seekers import reservation_wage_cents
 from city_sim.economy.trips import connections
 from city_sim.economy.worth import offer_wage_cents
 from city_sim.town.buildings import tiles_apart
-from city_sim.town.layouts import Housing, SpellEnd, Status
+from city_sim.town.layouts import Housing, JobEnd, SpellEnd, Status
 from city_sim.town.town import Town
 
+APPLICANT = record_type(person=np.int64, asking_cents=np.int64)
 APPLICATION = record_type(
-    person=np.int64, company=np.int64, rank=np.float64, wage_cents=np.int64, answered=np.bool_
+    person=np.int64,
+    company=np.int64,
+    rank=np.float64,
+    wage_cents=np.int64,
+    asking_cents=np.int64,
+    answered=np.bool_,
 )
 _SEAT_BITS = 24  # an opening's id is its company's id and then its seat
 
@@ -57,7 +63,30 @@ def _review_openings(companies: Rows, worlds: Rows) -> None:
                 company.offers_left += draw < world.params.weekly_hiring_decision_chance
 
 
-def collect_applications(town: Town) -> Rows:
+def find_applicants(town: Town) -> Rows:
+    """Who applies this week, each with the least that they would work for."""
+    lookers = job_market_followers(town)
+    found = new_rows(APPLICANT, len(lookers))
+    people, households = town.people.rows, town.households.rows
+    return found[: _find_applicants(found, lookers, people, households, town.world_rows)]
+
+
+@kernel
+def _find_applicants(
+    found: Rows, lookers: Ints, people: Rows, households: Rows, worlds: Rows
+) -> int:
+    world, count = worlds[0], 0
+    for row in lookers:
+        person = people[row]
+        just_started = world.now.month_start <= person.hired_on and person.employer != NO_ROW
+        if person.status != Status.DISCOURAGED and not just_started:
+            asking = reservation_wage_cents(person, households[person.household], world)
+            found[count].person, found[count].asking_cents = row, asking
+            count += 1
+    return count
+
+
+def collect_applications(town: Town, applicants: Rows, wages_cents: Ints) -> Rows:
     """The applications that reach an employer's shortlist, each company's best first."""
     companies = town.companies.rows
     openings = companies["openings"]
@@ -67,18 +96,18 @@ def collect_applications(town: Town) -> Rows:
         town.now, Luck.OPENING_PLACE, rows, companies["id"][rows] << _SEAT_BITS | seats
     )
     people = town.people.rows
-    lookers = job_market_followers(town)
-    found = new_rows(APPLICATION, len(lookers) * town.params.applications_per_week)
+    found = new_rows(APPLICATION, len(applicants) * town.params.applications_per_week)
     count = _apply(
         found,
-        lookers,
+        applicants,
+        wages_cents,
         ring,
         connections(town),
         people,
         town.households.rows,
         companies,
         town.buildings.rows,
-        town.world,
+        town.world_rows,
     )
     found = found[:count]
     return found[np.lexsort((found["rank"], found["company"]))]
@@ -107,6 +136,13 @@ def _find_lookers(people: Rows, worlds: Rows) -> Ints:
 
 
 @kernel
+def shortlist_chance(person: Record, params: Record) -> float:
+    """The more talented suit more jobs, so long spells fall mostly on the others."""
+    edge = params.shortlist_talent_effect * (2 * person.talent - 1)
+    return float(params.shortlist_chance * (1 + edge))
+
+
+@kernel
 def applicant_rank(person: Record, household: Record, company: Record, world: Record) -> float:
     """Lower is better: the right skills first, then former staff, then the shortest spell.
 
@@ -123,47 +159,47 @@ def applicant_rank(person: Record, household: Record, company: Record, world: Re
 @kernel
 def _apply(
     found: Rows,
-    lookers: Rows,
+    applicants: Rows,
+    wages_cents: Ints,
     ring: Rows,
     connected: Flags,
     people: Rows,
     households: Rows,
     companies: Rows,
     buildings: Rows,
-    world: Record,
+    worlds: Rows,
 ) -> int:
     """Of a few openings seen, an application goes to the nearest that pays enough, if any does."""
+    world = worlds[0]
     params, now, count = world.params, world.now, 0
     if len(ring) == 0:
         return 0
-    for row in lookers:
-        person = people[row]
-        just_started = world.now.month_start <= person.hired_on and person.employer != NO_ROW
-        if person.status == Status.DISCOURAGED or just_started:
-            continue
+    for applicant in applicants:
+        person, asking = people[applicant.person], applicant.asking_cents
         looks = params.openings_seen_per_application
         for application in range(params.applications_per_week):
             draws_from = application * (looks + 1)
-            if uniform(now, Luck.APPLICATION, person.id, draws_from) >= params.shortlist_chance:
+            if uniform(now, Luck.APPLICATION, person.id, draws_from) >= shortlist_chance(
+                person, params
+            ):
                 continue
             household = households[person.household]
             home = buildings[household.home]
-            asking = reservation_wage_cents(person, household, world)
             chosen, chosen_pays, nearest = NO_ROW, False, np.inf
             for look in range(1, looks + 1):
                 draw = uniform(now, Luck.APPLICATION, person.id, draws_from + look)
                 seen = pick_from_ring(ring, np.int64(0), draw)  # type: ignore[arg-type]
                 distance = tiles_apart(home, buildings[companies[seen].building])
-                pays = companies[seen].wage_offer_cents >= asking
+                pays = wages_cents[seen] >= asking
                 if (pays, -distance) > (chosen_pays, -nearest):
                     chosen, chosen_pays, nearest = seen, pays, distance
             company = companies[chosen]
             reachable = connected[household.district, company.district]
             if reachable and company.offers_left > 0 and chosen != person.employer:
                 entry = found[count]
-                entry.person, entry.company = row, chosen
+                entry.person, entry.company = applicant.person, chosen
                 entry.rank = applicant_rank(person, household, company, world)
-                entry.wage_cents = company.wage_offer_cents
+                entry.wage_cents, entry.asking_cents = wages_cents[chosen], asking
                 count += 1
     return count
 
@@ -211,14 +247,19 @@ def _hire(
         person, company = people[offer.person], companies[offer.company]
         person.weighing_offer = False
         if not accepted[index]:
-            household = households[person.household]
-            if offer.wage_cents >= reservation_wage_cents(person, household, world):
+            if offer.wage_cents >= offer.asking_cents:
                 person.last_offer_on = today  # a lower offer gives no heart to go on looking
             company.offers_left += 1
             continue
         end_spell(person, SpellEnd.HIRED, spells, world)
         if person.employer != NO_ROW:
-            end_job(person, companies[person.employer], households[person.household], False, world)
+            end_job(
+                person,
+                companies[person.employer],
+                households[person.household],
+                JobEnd.BETTER_JOB,
+                world,
+            )
             world.tally.quits += 1
         start_job(person, company, offer.company, offer.wage_cents, today)
         company.openings -= 1

@@ -1,5 +1,7 @@
 """A household's month: what it needs, what it spends, and what it saves."""
 
+import numpy as np
+
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import CENTS_PER_USD, Purpose, pay, to_cents, whole_cents
 from city_sim.core.names import Sector
@@ -73,15 +75,46 @@ def basics_cents(household: Record, home: Record, world: Record) -> int:
 
 
 @kernel
-def budget_cents(household: Record, rent_cents: int, world: Record) -> int:
+def budget_cents(household: Record, world: Record) -> int:
     """What it means to spend after rent: a share of its usual income, and at least the basics."""
     share = 1 - world.params.consumer_spending.saving
-    usual = whole_cents(max(0, household.usual_income_cents - rent_cents) * share)
+    usual = whole_cents(max(0, household.usual_income_cents - household.rent_cents) * share)
     return int(max(usual, household.basics_cents))
 
 
-def households_spend(town: Town) -> None:
-    _spend(town.households.rows, town.buildings.rows, town.roads.districts, town.world)
+@kernel
+def face_the_month(household: Record, home: Record, districts: Rows, world: Record) -> None:
+    """The month's rent and cost of living."""
+    household.spending_cents = household.energy_cents = household.missed_cents = 0
+    household.dark_days = 0
+    if household.housing == Housing.HOUSED:
+        household.rent_cents, household.dark_days = (
+            asking_rent_cents(home, districts),
+            home.dark_days,
+        )
+    household.basics_cents = basics_cents(household, home, world)
+
+
+def propose_budgets(town: Town) -> Ints:
+    """One for each row of the households."""
+    return _budgets(town.households.rows, town.buildings.rows, town.roads.districts, town.world)
+
+
+@kernel
+def _budgets(households: Rows, buildings: Rows, districts: Rows, world: Record) -> Ints:
+    budgets = np.zeros(len(households), np.int64)
+    for row in range(len(households)):
+        household = households[row]
+        if household.alive:
+            face_the_month(household, buildings[household.home], districts, world)
+            budgets[row] = budget_cents(household, world)
+    return budgets
+
+
+def households_spend(town: Town, budgets: Ints | None = None) -> None:
+    """Without `budgets`, each works out its own on the way, which saves a pass over them all."""
+    budgets = np.empty(0, np.int64) if budgets is None else budgets
+    _spend(town.households.rows, budgets, town.buildings.rows, town.roads.districts, town.world)
 
 
 @kernel
@@ -116,23 +149,21 @@ def pay_for_wealth(household: Record, world: Record) -> None:
 
 
 @kernel
-def _spend(households: Rows, buildings: Rows, districts: Rows, world: Record) -> None:
-    for household in households:
+def _spend(
+    households: Rows, budgets: Ints, buildings: Rows, districts: Rows, world: Record
+) -> None:
+    for row in range(len(households)):
+        household = households[row]
         if not household.alive:
             continue
         home, cash = buildings[household.home], household.cash
-        if household.housing == Housing.HOUSED:
-            household.rent_cents, household.dark_days = (
-                asking_rent_cents(home, districts),
-                home.dark_days,
-            )
-        household.basics_cents = basics_cents(household, home, world)
+        face_the_month(household, home, districts, world)
         needed = household.rent_cents + household.basics_cents
         draw_on_savings(household, needed + household.arrears_cents, world)
         household.went_short = cash.cents < needed
         pay_rent(household, world)
         before = cash.cents
-        budget = budget_cents(household, household.rent_cents, world)
+        budget = budgets[row] if len(budgets) else budget_cents(household, world)
         income_usd = max(0, household.usual_income_cents - household.rent_cents) / CENTS_PER_USD
         buy_necessities(household, home, income_usd, world)
         left_usd = min(cash.cents, max(0, budget - (before - cash.cents))) / CENTS_PER_USD
@@ -236,7 +267,8 @@ def _take_stock(households: Rows, world: Record) -> None:
     for household in households:
         if not household.alive:
             continue
-        surprise = household.income_cents - household.usual_income_cents
+        household.last_income_cents, household.income_cents = household.income_cents, 0
+        surprise = household.last_income_cents - household.usual_income_cents
         household.usual_income_cents += whole_cents(surprise / world.params.usual_income_months)
         spare = household.cash.cents - cash_wanted_cents(household)
         if spare > 0:

@@ -4,7 +4,7 @@ from city_sim.core.calendar import DAYS_PER_MONTH
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import Purpose, pay, whole_cents
 from city_sim.core.tables import NO_ROW, Record, Rows
-from city_sim.town.layouts import SpellEnd, Status
+from city_sim.town.layouts import JobEnd, SpellEnd, Status
 from city_sim.town.residents import start_looking
 
 
@@ -58,11 +58,9 @@ def pay_wage(person: Record, company: Record, household: Record, until: int, wor
 
 
 @kernel
-def end_job(
-    person: Record, company: Record, household: Record, let_go: bool, world: Record
-) -> None:
+def end_job(person: Record, company: Record, household: Record, why: JobEnd, world: Record) -> None:
     """Settles the days worked and starts the search. Being let go may start a benefit claim."""
-    params, today = world.params, world.now.day
+    params, today, let_go = world.params, world.now.day, why >= JobEnd.LAID_OFF
     if person.paid_until < today:
         count_work(person, company, today, world)
         pay_wage(person, company, household, today, world)
@@ -75,7 +73,7 @@ def end_job(
             params.unemployment_benefit_max_months * DAYS_PER_MONTH
         )
         person.benefit_payments_left = params.unemployment_benefit_max_months
-    person.employer, person.last_employer_id, person.let_go = NO_ROW, company.id, let_go
+    person.employer, person.last_employer_id, person.job_end = NO_ROW, company.id, why
     company.staff -= 1
     world.tally.separations += 1
     world.tally.layoffs += let_go
@@ -109,7 +107,7 @@ def end_spell(person: Record, outcome: SpellEnd, spells: Rows, world: Record) ->
         spell = spells[world.spells_ended]
         world.spells_ended += 1
         spell.person, spell.began, spell.ended = person.id, person.jobless_since, world.now.day
-        spell.outcome, spell.let_go = outcome, person.let_go
+        spell.outcome, spell.job_end = outcome, person.job_end
         spell.from_work = person.last_employer_id > 0
         spell.had_benefit = person.benefit_until > 0
 

@@ -1,9 +1,11 @@
 """Households that leave town, and those that come for its jobs."""
 
+from enum import IntEnum, auto
+
 import numpy as np
 
 from city_sim.core.calendar import DAYS_PER_MONTH
-from city_sim.core.draws import Luck, happens, uniform
+from city_sim.core.draws import Luck, uniform
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import Purpose, pay, to_cents
 from city_sim.core.tables import Flags, Ints, Record, Rows
@@ -15,26 +17,45 @@ from city_sim.town.layouts import Housing, IncomeClass, SpellEnd
 from city_sim.town.town import Town
 
 
+class Leaving(IntEnum):
+    STAYS = 0
+    OWN_REASONS = auto()
+    NO_WORK = auto()
+    UNPAID_BILLS = auto()
+    NO_SUITABLE_HOME = auto()
+
+
 @kernel
-def leaves_town(household: Record, world: Record) -> bool:
+def reason_to_leave(household: Record, world: Record) -> Leaving:
     """A few move for reasons of their own, and more after long joblessness or unpaid bills.
 
     The well-off go for certain once they have looked long enough for a home that suits them.
     """
+    params = world.params
     if not world.migration:
-        return False
+        return Leaving.STAYS
     choosy = household.income_class >= IncomeClass.UPPER
-    if choosy and household.unsettled_months >= world.params.months_seeking_a_suitable_home:
-        return True
+    if choosy and household.unsettled_months >= params.months_seeking_a_suitable_home:
+        return Leaving.NO_SUITABLE_HOME
     if household.owners:
-        return False
-    chances = world.params.monthly_leaving_chance
-    chance = chances.background
-    if household.longest_spell_days >= world.params.jobless_months_before_leaving * DAYS_PER_MONTH:
-        chance += chances.with_a_job_seeker if household.workers else chances.with_no_earner
-    if household.missed_cents or household.housing != Housing.HOUSED:
-        chance += chances.with_unpaid_bills
-    return happens(world.now, Luck.DEPARTURE, household.id, chance)
+        return Leaving.STAYS
+    chances = params.monthly_leaving_chance
+    draw = uniform(world.now, Luck.DEPARTURE, household.id, 0) - chances.background
+    if draw < 0:
+        return Leaving.OWN_REASONS
+    if household.longest_spell_days >= params.jobless_months_before_leaving * DAYS_PER_MONTH:
+        draw -= chances.with_a_job_seeker if household.workers else chances.with_no_earner
+        if draw < 0:
+            return Leaving.NO_WORK
+    in_trouble = household.missed_cents or household.housing != Housing.HOUSED
+    return (
+        Leaving.UNPAID_BILLS if in_trouble and draw < chances.with_unpaid_bills else Leaving.STAYS
+    )
+
+
+@kernel
+def leaves_town(household: Record, world: Record) -> bool:
+    return reason_to_leave(household, world) != Leaving.STAYS
 
 
 def propose_departures(town: Town, rows: Ints) -> Flags:

@@ -33,7 +33,7 @@ def start_new_books(town: Town) -> None:
     tourism.visitors = tourism.nights = tourism.nights_turned_away = 0
     town.lookers = None
     make_room_for_spells(town)
-    _clear_month(town.households.rows, town.companies.rows)
+    _clear_month(town.companies.rows)
 
 
 def make_room_for_spells(town: Town) -> None:
@@ -44,10 +44,7 @@ def make_room_for_spells(town: Town) -> None:
 
 
 @kernel
-def _clear_month(households: Rows, companies: Rows) -> None:
-    for household in households:
-        household.income_cents = household.spending_cents = 0
-        household.energy_cents = household.missed_cents = household.dark_days = 0
+def _clear_month(companies: Rows) -> None:
     for company in companies:
         company.alive = company.open
         company.labour = company.capacity = company.demand = company.sold = company.power_kwh = 0.0

@@ -19,17 +19,18 @@ from city_sim.core.ledger import (
 from city_sim.core.names import Sector
 from city_sim.core.tables import Ints, Record, Rows
 from city_sim.economy.companies import apply_talent, worth_cents
-from city_sim.economy.founding import become_owner, stake_cents
+from city_sim.economy.founding import become_owner
 from city_sim.economy.households import call_the_roll, settle_in
 from city_sim.economy.jobs import start_job
 from city_sim.economy.premises import set_up
 from city_sim.economy.startups import set_market
 from city_sim.economy.trips import size_the_roads
+from city_sim.economy.ventures import stake_cents
 from city_sim.economy.water import size_the_water_works
 from city_sim.economy.worth import cash_buffer_cents, trade_wage_cents, wage_overhead
 from city_sim.town.districts import cast_auras, survey_districts
 from city_sim.town.generator import house_everyone
-from city_sim.town.layouts import Outcome, Status
+from city_sim.town.layouts import JobEnd, Outcome, Status
 from city_sim.town.town import Town
 
 
@@ -171,9 +172,10 @@ def _start_part_way_through_a_spell(person: Record, world: Record) -> float:
         params.starting_jobs_by_sector, uniform(now, Luck.FIRST_SPELL, person.id, 1)
     )
     person.wage_cents = trade_wage_cents(person.trade, world)
-    person.let_go = uniform(now, Luck.FIRST_SPELL, person.id, 2) < params.starting_claimant_share
+    let_go = uniform(now, Luck.FIRST_SPELL, person.id, 2) < params.starting_claimant_share
+    person.job_end = JobEnd.LAID_OFF if let_go else JobEnd.QUIT
     benefit = 0.0
-    if person.let_go and months < params.unemployment_benefit_max_months:
+    if let_go and months < params.unemployment_benefit_max_months:
         claim_days = round(params.unemployment_benefit_max_months * DAYS_PER_MONTH)
         person.benefit_until = person.jobless_since + claim_days
         person.benefit_payments_left = params.unemployment_benefit_max_months - math.ceil(months)

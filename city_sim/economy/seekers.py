@@ -1,5 +1,7 @@
 """How a person weighs a job offer."""
 
+from enum import IntEnum, auto
+
 import numpy as np
 
 from city_sim.core.draws import Luck, uniform
@@ -9,6 +11,18 @@ from city_sim.core.tables import Flags, Record, Rows
 from city_sim.economy.jobs import draws_benefit
 from city_sim.town.layouts import Status
 from city_sim.town.town import Town
+
+
+class Answer(IntEnum):
+    """Why an offer is taken or, from RISE_TOO_SMALL on, turned down."""
+
+    PAYS_ENOUGH = 0
+    A_RISE = auto()
+    A_CALLING = auto()
+    RISE_TOO_SMALL = auto()
+    BELOW_ASKING = auto()
+    TOO_LITTLE_TO_LIVE_ON = auto()
+    PREFERS_SUPPORT = auto()
 
 
 @kernel
@@ -52,21 +66,41 @@ def has_a_calling(person: Record, company: Record) -> bool:
 
 
 @kernel
-def accepts_offer(
-    person: Record, household: Record, company: Record, wage_cents: int, world: Record
-) -> bool:
+def answer_to_offer(
+    person: Record,
+    household: Record,
+    company: Record,
+    wage_cents: int,
+    asking_cents: int,
+    world: Record,
+) -> Answer:
     """Someone in work moves for any rise within their trade, and for a premium outside it."""
     if person.status == Status.EMPLOYED:
         premium = 1.0 if person.trade == company.sector else world.params.job_switch_pay_premium
-        return bool(wage_cents > person.wage_cents * premium)
-    if wage_cents < reservation_wage_cents(person, household, world):
-        return False
+        return Answer.A_RISE if wage_cents > asking_cents * premium else Answer.RISE_TOO_SMALL
+    if wage_cents < asking_cents:
+        return Answer.BELOW_ASKING
     if wage_cents * (1 - world.policy.income_tax) < quit_floor_cents(household, world.params):
-        return False
+        return Answer.TOO_LITTLE_TO_LIVE_ON
     if has_a_calling(person, company):
-        return True
+        return Answer.A_CALLING
     draw = uniform(world.now, Luck.OFFER, person.id, company.id)
-    return draw < chance_despite_support(person, wage_cents, world)
+    if draw < chance_despite_support(person, wage_cents, world):
+        return Answer.PAYS_ENOUGH
+    return Answer.PREFERS_SUPPORT
+
+
+@kernel
+def accepts_offer(
+    person: Record,
+    household: Record,
+    company: Record,
+    wage_cents: int,
+    asking_cents: int,
+    world: Record,
+) -> bool:
+    answer = answer_to_offer(person, household, company, wage_cents, asking_cents, world)
+    return answer < Answer.RISE_TOO_SMALL
 
 
 def answer_offers(town: Town, offers: Rows) -> Flags:
@@ -83,5 +117,6 @@ def _answer(offers: Rows, people: Rows, households: Rows, companies: Rows, world
         offer = offers[index]
         person, company = people[offer.person], companies[offer.company]
         household = households[person.household]
-        accepted[index] = accepts_offer(person, household, company, offer.wage_cents, world)
+        asking = reservation_wage_cents(person, household, world)
+        accepted[index] = accepts_offer(person, household, company, offer.wage_cents, asking, world)
     return accepted

@@ -20,9 +20,11 @@ _OUTSIDE_THE_SURPLUS = [
 
 
 def commission_public_works(town: Town) -> None:
-    """Public works are optional, so they never touch the cash for a month's other bills."""
+    """Public works are optional, so they never touch the cash for a month's other bills, nor, under
+    the budget rule, the reserve."""
     ledger, budget = town.ledger, town.world.budget
-    spare = max(0, ledger.treasury.cents - budget.last_bills_cents)
+    months_kept = max(1, town.params.treasury_reserve_months * town.policy.budget_rule)
+    spare = max(0, ledger.treasury.cents - round(budget.last_bills_cents * months_kept))
     cents = min(budget.public_works_cents, spare)
     pay(ledger, ledger.treasury, ledger.tills[Sector.F], Purpose.PUBLIC_WORKS, cents)
 

@@ -29,6 +29,7 @@ def count_trips(town: Town) -> None:
     origins = _customer_origins(town)
     ways = _find_ways(town, _car_trips(town, origins))
     roads.days_open.clear()
+    roads.rows["peak_load"] = np.maximum(roads.rows["peak_load"], roads.rows["load"])
     _send_workers(ways, town.people.rows, town.households.rows, companies, world)
     _send_customers(ways, origins, roads.districts, town.params)
     _judge_access(companies, town.buildings.rows, roads.districts, world)

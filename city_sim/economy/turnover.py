@@ -10,7 +10,7 @@ from city_sim.core.tables import Ints, Record, Rows
 from city_sim.economy.hiring import job_market_followers
 from city_sim.economy.jobs import draws_benefit, end_job
 from city_sim.economy.seekers import has_a_calling, quit_floor_cents
-from city_sim.town.layouts import Status
+from city_sim.town.layouts import JobEnd, Status
 from city_sim.town.residents import start_looking
 from city_sim.town.town import Town
 
@@ -20,11 +20,18 @@ def lay_off_and_quit(town: Town) -> None:
 
 
 @kernel
-def quit_chance(person: Record, household: Record, company: Record, world: Record) -> float:
-    """The largest of three: a background chance, too little pay to live on, and a basic income."""
+def background_quit_chance(person: Record, world: Record) -> float:
     params = world.params
     is_new = world.now.day - person.hired_on < params.settling_in_months * DAYS_PER_MONTH
-    chance = params.monthly_quit_chance * (params.turnover_multiplier_when_new if is_new else 1.0)
+    return float(
+        params.monthly_quit_chance * (params.turnover_multiplier_when_new if is_new else 1.0)
+    )
+
+
+@kernel
+def quit_chance(person: Record, household: Record, company: Record, world: Record) -> float:
+    """The largest of three: a background chance, too little pay to live on, and a basic income."""
+    params, chance = world.params, background_quit_chance(person, world)
     take_home = person.wage_cents * (1 - world.policy.income_tax)
     if company.unpaid_wages_cents:
         take_home *= max(0.0, 1 - company.unpaid_wages_cents / max(1, company.wages_cents))
@@ -63,12 +70,17 @@ def _lay_off_and_quit(people: Rows, households: Rows, companies: Rows, world: Re
         surplus_share = (company.staff - company.planned_staff) / not_yet_seen[person.employer]
         not_yet_seen[person.employer] -= 1
         if happens(now, Luck.QUIT, person.id, quit_chance(person, household, company, world)):
-            end_job(person, company, household, False, world)
+            anyway = happens(now, Luck.QUIT, person.id, background_quit_chance(person, world))
+            end_job(
+                person, company, household, JobEnd.QUIT if anyway else JobEnd.PAY_TOO_LOW, world
+            )
             world.tally.quits += 1
-        elif (surplus_share > 0 and happens(now, Luck.LAYOFF, person.id, surplus_share)) or happens(
-            now, Luck.DISMISSAL, person.id, dismissal_chance(person, company, world)
-        ):
-            end_job(person, company, household, True, world)
+        elif surplus_share > 0 and happens(now, Luck.LAYOFF, person.id, surplus_share):
+            end_job(person, company, household, JobEnd.LAID_OFF, world)
+        elif happens(now, Luck.DISMISSAL, person.id, dismissal_chance(person, company, world)):
+            absent = person.absent_months >= world.params.absent_months_before_dismissal
+            why = JobEnd.COULD_NOT_GET_THERE if absent else JobEnd.DISMISSED
+            end_job(person, company, household, why, world)
 
 
 def lose_and_regain_heart(town: Town) -> None:

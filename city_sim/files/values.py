@@ -18,6 +18,10 @@ _YEAR_FIRST = re.compile(r"(\d{4})[/.-](\d{1,2})(?:[/.-](\d{1,2}))?(?!\d)")
 _CLOCK = re.compile(r"[T, ]+(\d{1,2})(:\d\d\S*?)\s*([AP]M)?\s*(Z|UTC|[-+]\d\d:?\d\d)?", re.I)
 
 
+class AmbiguousError(ValueError):
+    """The text could be read two ways."""
+
+
 def _bare(text: str) -> str:
     return _SPACES.sub("", text.strip().replace("−", "-")).removesuffix("%").strip()
 
@@ -46,7 +50,7 @@ def parse_number(text: str, mark: str | None = None) -> float:
         raise ValueError(f'"{text}" is not a number' if bare else "a number is missing")
     if mark is None and _EITHER.fullmatch(bare):
         whole, part = re.split("[.,]", bare)
-        raise ValueError(
+        raise AmbiguousError(
             f'"{text}" could mean {whole}{part} or a number near {whole}. '
             f"Write {whole}{part}, or {bare}0"
         )
@@ -78,7 +82,7 @@ def parse_time(text: str, day_first: bool | None = None) -> datetime:
         day, month, year = int(found[1]), int(found[3]), int(found[4])
         day_first = day_comes_first([text]) if day_first is None else day_first
         if day_first is None and day != month:
-            raise ValueError(
+            raise AmbiguousError(
                 f'"{text}" could have the day or the month first. Write {year}-{month:02}-{day:02} '
                 f"or {year}-{day:02}-{month:02}"
             )

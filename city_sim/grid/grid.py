@@ -3,7 +3,7 @@
 import numpy as np
 
 from city_sim.core.names import Rung, label
-from city_sim.core.tables import Ints, Record, Rows, new_rows
+from city_sim.core.tables import Floats, Ints, Record, Rows, new_rows
 from city_sim.grid.day import run_day
 from city_sim.grid.layouts import GRID_DAY, GRID_STATE
 from city_sim.grid.region import buyer_rows, region_record
@@ -32,6 +32,10 @@ class Grid:
         return self.month_rows[: self.state["days_recorded"]]
 
     @property
+    def season(self) -> float:
+        return float(self.town.params.seasonal_demand[self.town.now.month_of_year])
+
+    @property
     def survey(self) -> Survey:
         """What stands today."""
         if self._survey is None or self.town.day >= self._survey.totals["changes_on"]:
@@ -47,12 +51,14 @@ class Grid:
         rows = self._oldest_first[buildings.rows["alive"][self._oldest_first]]
         return take_survey(self.town, self.region, rows, day, outages_on)
 
-    def power_share(self, building: Record) -> float:
-        """The share of its draw that a building got on the last day run; 1 before the first."""
-        day, rung = self.state["last_day"], building["rung"]
-        if rung in (Rung.SHOPS, Rung.INDUSTRY) and day["asked_kwh"][rung] > 0:
-            return float(day["served_kwh"][rung] / day["asked_kwh"][rung])
-        return 0.0 if day["day"] and building["last_dark_on"] == day["day"] else 1.0
+    def power_shares(self, buildings: Rows) -> Floats:
+        """The share of its draw that each building got on the last day run; 1 before the first."""
+        day, rungs = self.state["last_day"], buildings["rung"]
+        asked, served = np.append(day["asked_kwh"], 0), np.append(day["served_kwh"], 0)
+        shared = np.divide(served, asked, out=np.ones_like(asked), where=asked > 0)
+        lit = (buildings["last_dark_on"] != day["day"]) | (day["day"] == 0)
+        shares: Floats = np.where(rungs >= Rung.SHOPS, shared[rungs], lit)
+        return shares
 
     def buildings_changed(self) -> None:
         """Call after anything that alters a draw or an output."""

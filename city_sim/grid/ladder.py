@@ -55,4 +55,5 @@ def mark_dark(queue: Rows, lit: int, buildings: Rows, today: int) -> None:
     for index in range(lit, len(queue)):
         building = buildings[queue[index].building]
         building.dark_days += 1
+        building.all_dark_days += 1
         building.last_dark_on = today

@@ -1,6 +1,8 @@
-"""The city's whole state between two months, as plain arrays and JSON. Nothing is pickled."""
+"""The city's whole state between two days, as plain arrays and JSON. Nothing is pickled."""
 
 import json
+import zipfile
+import zlib
 from dataclasses import asdict, dataclass
 from datetime import date
 from pathlib import Path
@@ -31,6 +33,8 @@ def _record_arrays(grid: Grid) -> dict[str, NDArray[Any]]:
     return tables | {
         "world": town.world_rows,
         "grid": grid.state_rows,
+        "days": grid.month_rows,
+        "buyers": grid.buyers,
         "roads": town.roads.rows,
         "districts": town.roads.districts,
     }
@@ -49,7 +53,12 @@ def _all_columns(grid: Grid) -> dict[str, NDArray[Any]]:
     return {key: column for name, rows in arrays for key, column in _columns(name, rows).items()}
 
 
-def take_checkpoint(grid: Grid, works: Works) -> Checkpoint:
+def _spell_columns(grid: Grid) -> dict[str, NDArray[Any]]:
+    return _columns("spells", grid.town.spells[: grid.town.world.spells_ended])
+
+
+def take_checkpoint(grid: Grid, works: Works, **more_facts: Any) -> Checkpoint:
+    """Its columns are views, good until the city's next step."""
     town = grid.town
     facts = {
         "format_version": CHECKPOINT_FORMAT,
@@ -57,37 +66,66 @@ def take_checkpoint(grid: Grid, works: Works) -> Checkpoint:
         "next_ids": {name: getattr(town, name).next_id for name in _TABLES},
         "building_kinds": list(town.setup.blueprints),
         "town_centre": [float(value) for value in town.land.centre],
+        "river_column": town.land.river_column,
+        "first_map_size": town.roads.map_size.tolist(),
+        "days_open": {roads.hex(): days for roads, days in town.roads.days_open.items()},
         "works": asdict(works),
     }
-    return Checkpoint(facts, _all_columns(grid) | {"land.taken": town.land.taken})
+    columns = _all_columns(grid) | _spell_columns(grid) | {"land.taken": town.land.taken}
+    if town.lookers is not None:
+        columns["lookers"] = town.lookers
+    return Checkpoint(facts | more_facts, columns)
 
 
 def write_checkpoint(checkpoint: Checkpoint, path: Path) -> None:
-    arrays: dict[str, Any] = {_FACTS: np.array(json.dumps(checkpoint.facts)), **checkpoint.columns}
-    np.savez_compressed(path, **arrays)
+    """An npz file, at a lighter and quicker compression than numpy's own."""
+    facts = np.frombuffer(json.dumps(checkpoint.facts).encode(), np.uint8)
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as stored:
+        for name, column in {_FACTS: facts, **checkpoint.columns}.items():
+            with stored.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, np.ascontiguousarray(column), allow_pickle=False)
 
 
 def read_checkpoint(path: Path) -> Checkpoint:
-    with np.load(path, allow_pickle=False) as stored:
-        columns = dict(stored)
-    facts = json.loads(columns.pop(_FACTS).item())
-    if facts["format_version"] > CHECKPOINT_FORMAT:
-        raise InputError(
-            f"{path} is checkpoint format {facts['format_version']}. Upgrade city_sim."
-        )
-    return Checkpoint(facts, columns)
+    try:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as stored:
+            facts = json.loads(stored[_FACTS].tobytes())
+            if facts["format_version"] <= CHECKPOINT_FORMAT:
+                return Checkpoint(facts, {name: stored[name] for name in stored if name != _FACTS})
+    except (
+        OSError,
+        ValueError,
+        KeyError,
+        TypeError,
+        EOFError,
+        RuntimeError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
+        raise InputError(f"{path} is missing or damaged: {error}") from None
+    raise InputError(
+        f"{path} is checkpoint format {facts['format_version']}, and this version of city_sim "
+        f"reads up to {CHECKPOINT_FORMAT}. Upgrade city_sim."
+    )
 
 
 def restore_checkpoint(checkpoint: Checkpoint, grid: Grid, works: Works) -> None:
-    """Puts the state back into a city made from the same scenario."""
+    """Puts the state into an empty town of the same scenario."""
     town, facts, stored = grid.town, checkpoint.facts, checkpoint.columns
     for name in _TABLES:
         getattr(town, name).restore(len(stored[f"{name}.id"]), facts["next_ids"][name])
-    for key, column in _all_columns(grid).items():
-        column[...] = stored[key]
+    town.roads.cover(np.array(facts["first_map_size"]))
+    make_room_for_spells(town)
+    for columns in (_all_columns, _spell_columns):  # the first says how many spells there are
+        for key, column in columns(grid).items():
+            column[...] = stored[key]
+    kinds = [list(town.setup.blueprints).index(kind) for kind in facts["building_kinds"]]
+    town.buildings.rows["kind"] = np.array(kinds)[town.buildings.rows["kind"]]
     town.land.taken, town.land.centre = stored["land.taken"].copy(), tuple(facts["town_centre"])
+    town.land.river_column = facts["river_column"]
+    town.roads.days_open = {bytes.fromhex(key): days for key, days in facts["days_open"].items()}
+    town.lookers = stored["lookers"].copy() if "lookers" in stored else None
     works.waiting = [Order(**order) for order in facts["works"]["waiting"]]
     works.bonds = [Bond(**bond) for bond in facts["works"]["bonds"]]
     town.set_date(date.fromisoformat(facts["today"]))
-    make_room_for_spells(town)
     grid.buildings_changed()

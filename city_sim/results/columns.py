@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from city_sim.core.calendar import UNIX_EPOCH
 from city_sim.core.ledger import CENTS_PER_USD
-from city_sim.core.names import Sector, labels
-from city_sim.core.tables import Rows
+from city_sim.core.names import Sector, label
+from city_sim.core.tables import Flags, Rows
 
 
 def dates(ordinals: ArrayLike) -> pl.Series:
@@ -20,8 +20,15 @@ def dates(ordinals: ArrayLike) -> pl.Series:
 
 
 def names(codes: ArrayLike, members: type[IntEnum]) -> pl.Series:
-    words = [member.name for member in members] if members is Sector else labels(members)
+    words = [""] * (max(members) + 1)
+    for member in members:
+        words[member] = member.name if members is Sector else label(member)
     return pl.Series(words).gather(np.asarray(codes, np.int64))
+
+
+def unless(missing: Flags, values: Rows | pl.Series) -> pl.Series:
+    """The values, with nulls where they are missing."""
+    return pl.Series(values).clone().scatter(np.flatnonzero(missing), None)
 
 
 def frame(columns: dict[str, Any]) -> pl.DataFrame:

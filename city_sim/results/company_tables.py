@@ -5,9 +5,9 @@ import polars as pl
 
 from city_sim.core.names import LODGING, SECTOR_COUNT, Sector
 from city_sim.core.tables import Rows, new_rows, record_type
-from city_sim.results.columns import dates, frame, in_dollars, names
-from city_sim.results.town_tables import district_names
-from city_sim.town.layouts import CloseReason, Obstacle, Outcome
+from city_sim.results.columns import dates, frame, in_dollars, names, unless
+from city_sim.results.town_tables import districts_of
+from city_sim.town.layouts import CloseReason, Obstacle, Outcome, Status
 from city_sim.town.town import Town
 
 _MONEY = ("revenue", "goods", "wages", "bills", "missed", "profit", "owner_draw")
@@ -107,16 +107,27 @@ def sectors_monthly(rows: Rows) -> pl.DataFrame:
 
 def companies_table(rows: Rows, town: Town) -> pl.DataFrame:
     reasons = names(rows["close_reason"], CloseReason).replace("still_open", None)
+    origin, closing = rows["origin"], in_dollars(rows, "closing_cash", "accepted_pay")
+    founding = {
+        "founder": rows["founder_id"],
+        "founder_age": origin["age"],
+        "founder_was": names(origin["status"], Status),
+        "founder_optimism": origin["optimism"],
+        "hoped_jobs": origin["staff"],
+        **in_dollars(origin, "hoped_profit", "stake", "invested"),
+    }
     return frame(
         {
             "id": rows["id"],
             "sector": names(rows["sector"], Sector),
             "civic": rows["civic"],
             "building": town.buildings.rows["id"][rows["building"]],
-            "district": pl.Series(district_names(town)).gather(rows["district"].astype(np.int64)),
+            "district": districts_of(town, rows["district"]),
             "startup": names(rows["outcome"], Outcome).replace("not_a_startup", None),
             "opened": dates(rows["opened_on"]),
             "closed": dates(rows["closed_on"]),
             "close_reason": reasons,
+            **{name: unless(origin["staff"] == 0, values) for name, values in founding.items()},
+            **{name: unless(rows["open"], usd) for name, usd in closing.items()},
         }
     )

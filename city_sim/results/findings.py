@@ -8,7 +8,7 @@ import polars as pl
 from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.names import SECTOR_NAMES
-from city_sim.core.words import counted
+from city_sim.core.words import counted, money
 from city_sim.grid.award import carbon_label
 from city_sim.grid.layouts import BACKUP_ORDERS
 from city_sim.results.results import Results
@@ -16,15 +16,6 @@ from city_sim.scenario.events import Incident
 from city_sim.scenario.scenario import setup_of
 
 _ANSWERS = {"comfortable": "Yes", "tight": "Only just", "brownout": "No"}
-
-
-def money(usd: float) -> str:
-    """Rounded for reading: $1.25m, $340k, $12."""
-    sign, usd = "−" if usd < 0 else "", float(f"{abs(usd):.3g}")
-    for size, suffix in ((1e9, "bn"), (1e6, "m"), (1e3, "k")):
-        if usd >= size:
-            return f"{sign}${usd / size:,g}{suffix}"
-    return f"{sign}${usd:.0f}"
 
 
 def _month(iso: str) -> str:

@@ -3,15 +3,15 @@
 import json
 import shutil
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from city_sim.core.errors import InputError
 from city_sim.core.version import __version__
+from city_sim.results.archive import Archive
 from city_sim.results.checkpoint import Checkpoint, write_checkpoint
 from city_sim.results.results import TABLE_NAMES, Results
 from city_sim.scenario.loading import load_scenario
@@ -21,9 +21,9 @@ RUN_FILE, SCENARIO_FILE, REPORT_FILE = "run.json", "scenario.toml", "report.html
 CHECKPOINT_FILE = "checkpoint.npz"
 _SCRATCH = ".city-sim-"
 _KIND = "city_sim run"
-_OUR_FILES = {RUN_FILE, SCENARIO_FILE, REPORT_FILE, CHECKPOINT_FILE} | {
-    f"{name}.parquet" for name in TABLE_NAMES
-}
+_TABLE_FILES = [f"{name}.parquet" for name in TABLE_NAMES]
+_OUR_FILES = (*_TABLE_FILES, SCENARIO_FILE, REPORT_FILE, CHECKPOINT_FILE, RUN_FILE)
+_SLICE_ROWS = 200_000
 
 
 def _run_facts(folder: Path) -> dict[str, Any] | None:
@@ -66,13 +66,10 @@ def write_run(
     results: Results,
     checkpoint: Checkpoint,
     seconds: float,
-    tiles: NDArray[np.uint8] | None,
+    report: bool,
     force: bool,
 ) -> None:
-    """Writes to a scratch folder first, so that a failure leaves an earlier run whole.
-
-    `tiles` is the map for the report; without it there is no report.
-    """
+    """Writes to a scratch folder first, so that a failure leaves an earlier run whole."""
     check_destination(folder, force)
     folder = folder.resolve()
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -80,37 +77,51 @@ def write_run(
     with tempfile.TemporaryDirectory(dir=writable, prefix=_SCRATCH) as scratch:
         draft = Path(scratch, "new")
         draft.mkdir()
-        for name, table in results.tables.items():
-            table.write_parquet(draft / f"{name}.parquet")
+        for name in TABLE_NAMES:
+            results._archive.write(name, draft / f"{name}.parquet")
         (draft / SCENARIO_FILE).write_text(results.scenario.to_toml(), encoding="utf-8")
         write_checkpoint(checkpoint, draft / CHECKPOINT_FILE)
-        if tiles is not None:
+        if report:
             from city_sim.results.report import render_report  # matplotlib is slow to import
 
-            (draft / REPORT_FILE).write_text(render_report(results, tiles), encoding="utf-8")
-        facts = json.dumps(run_facts(results, seconds), indent=2, allow_nan=False)
-        (draft / RUN_FILE).write_text(facts + "\n", encoding="utf-8")
+            (draft / REPORT_FILE).write_text(render_report(results), encoding="utf-8")
+        facts = run_facts(results, seconds) | {
+            "agent_classes": checkpoint.facts["agents"]["classes"]
+        }
+        text = json.dumps(facts, indent=2, allow_nan=False)
+        (draft / RUN_FILE).write_text(text + "\n", encoding="utf-8")
         check_destination(folder, force)
         _swap_in(draft, folder, Path(scratch, "old"))
 
 
 def _swap_in(draft: Path, folder: Path, aside: Path) -> None:
-    """Moves files rather than the folder, which keeps whatever else the user put there."""
+    """Replaces files rather than the folder, which keeps whatever else the user put there.
+
+    The tables go before the checkpoint, and may run past it, so even a kill here can be resumed.
+    """
     if not folder.exists():
         draft.rename(folder)
         return
     aside.mkdir()
-    moves = [(path, aside / path.name) for path in folder.iterdir() if path.name in _OUR_FILES]
-    moves += [(path, folder / path.name) for path in draft.iterdir()]
-    done = []
+    for name in _OUR_FILES:
+        if (folder / name).exists():
+            try:
+                (aside / name).hardlink_to(folder / name)
+            except OSError:
+                shutil.copy2(folder / name, aside / name)
     try:
-        for source, target in moves:
-            shutil.move(source, target)
-            done.append((source, target))
+        _take_files(draft, folder)
     except BaseException:
-        for source, target in reversed(done):
-            shutil.move(target, source)
+        _take_files(aside, folder)
         raise
+
+
+def _take_files(source: Path, folder: Path) -> None:
+    for name in _OUR_FILES:
+        if (source / name).exists():
+            (source / name).replace(folder / name)
+        else:
+            (folder / name).unlink(missing_ok=True)
 
 
 def run_facts(results: Results, seconds: float) -> dict[str, Any]:
@@ -125,9 +136,7 @@ def run_facts(results: Results, seconds: float) -> dict[str, Any]:
     }
 
 
-def load_results(folder: str | Path) -> Results:
-    """Reads a run folder back."""
-    folder = Path(folder)
+def read_run_facts(folder: Path) -> dict[str, Any]:
     facts = _run_facts(folder)
     if facts is None:
         raise InputError(f"{folder} is not a run folder: it has no {RUN_FILE} from city_sim.")
@@ -136,11 +145,33 @@ def load_results(folder: str | Path) -> Results:
             f"{folder} is run format {facts.get('format_version')}, and this version of city_sim "
             f"reads up to {RUN_FORMAT}. Upgrade city_sim."
         )
-    tables = {}
+    return facts
+
+
+def read_table(folder: Path, name: str) -> Iterator[pl.DataFrame]:
+    """A stored table in slices, at least one."""
+    path = folder / f"{name}.parquet"
+    try:
+        stored = pl.scan_parquet(path, glob=False)
+        for first in range(0, stored.select(pl.len()).collect().item() + 1, _SLICE_ROWS):
+            yield stored.slice(first, _SLICE_ROWS).collect()
+    except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        raise InputError(f"{path} is missing or damaged: {error}") from None
+
+
+def load_results(folder: str | Path) -> Results:
+    """Reads a run folder back."""
+    folder, archive = Path(folder), Archive()
+    read_run_facts(folder)
     for name in TABLE_NAMES:
-        path = folder / f"{name}.parquet"
-        try:
-            tables[name] = pl.read_parquet(path, glob=False)
-        except (OSError, pl.exceptions.PolarsError) as error:
-            raise InputError(f"{path} is missing or damaged: {error}") from None
-    return Results(scenario=load_scenario(folder / SCENARIO_FILE), **tables)
+        for rows in read_table(folder, name):
+            archive.add(name, rows)
+    return Results(load_scenario(folder / SCENARIO_FILE), archive)
+
+
+def remove_run(folder: Path) -> None:
+    """Removes a run's own files, and the folder if that empties it."""
+    for name in _OUR_FILES:
+        (folder / name).unlink(missing_ok=True)
+    if not any(folder.iterdir()):
+        folder.rmdir()

@@ -1,17 +1,49 @@
-"""The tables of income fifths and of spells out of work."""
+"""The tables of income fifths, followed households and spells out of work."""
+
+from typing import Any
 
 import numpy as np
 import polars as pl
 
+from city_sim.agents.tracer import HOUSEHOLD, Tracer
+from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.tables import Rows, new_rows, record_type
 from city_sim.results.columns import dates, frame, in_dollars, names
-from city_sim.town.layouts import SPELL, SpellEnd, Status
+from city_sim.town.layouts import SPELL, JobEnd, SpellEnd, Status
 from city_sim.town.town import Town
 from city_sim.town.world import FIFTH, FIFTHS
 
 _COUNTS = ("households", "homeless", "missing_payments")
 _MONEY = ("income", "spending", "energy", "missed")
 FIFTH_MONTH = record_type(month=np.int32, fifth=np.int64, totals=FIFTH)
+_HOUSEHOLD_MONEY = ("usual_income", "rent", "basics", "spending", "energy", "missed")
+HOUSEHOLDS_MONTHLY = pl.Schema(
+    {
+        "month": pl.Date,
+        "id": pl.Int64,
+        **{f"{stem}_usd": pl.Float64 for stem in ("income", *_HOUSEHOLD_MONEY, "savings")},
+        "went_short": pl.Boolean,
+        "dark_days": pl.Int64,
+    }
+)
+TRACES = pl.Schema(
+    {"date": pl.Date, "kind": pl.String, "id": pl.Int64, "topic": pl.String, "text": pl.String}
+)
+
+
+def month_of_households(tracer: Tracer) -> list[dict[str, Any]]:
+    return [
+        {
+            "month": tracer.town.today.replace(day=1),
+            "id": int(each.id),
+            "income_usd": each.last_income_cents / CENTS_PER_USD,
+            **in_dollars(each, *_HOUSEHOLD_MONEY),
+            "savings_usd": (each.cash.cents + each.nest_egg.cents) / CENTS_PER_USD,
+            "went_short": bool(each.went_short),
+            "dark_days": int(each.dark_days),
+        }
+        for each in tracer.town.households.rows[tracer.rows(HOUSEHOLD)]
+    ]
 
 
 def month_of_fifths(town: Town) -> Rows:
@@ -46,7 +78,7 @@ def ongoing_spells(town: Town) -> Rows:
     ]
     rows = new_rows(SPELL, len(jobless))
     rows["person"], rows["began"] = jobless["id"], jobless["jobless_since"]
-    rows["let_go"], rows["had_benefit"] = jobless["let_go"], jobless["benefit_until"] > 0
+    rows["job_end"], rows["had_benefit"] = jobless["job_end"], jobless["benefit_until"] > 0
     rows["from_work"] = jobless["last_employer_id"] > 0
     return rows
 
@@ -59,7 +91,8 @@ def spells_table(rows: Rows) -> pl.DataFrame:
             "ended": dates(rows["ended"]),
             "outcome": names(rows["outcome"], SpellEnd).replace("still_out", None),
             "from_work": rows["from_work"],
-            "let_go": rows["let_go"],
+            "let_go": rows["job_end"] >= JobEnd.LAID_OFF,
+            "reason": names(rows["job_end"], JobEnd).replace("no_job_yet", None),
             "had_benefit": rows["had_benefit"],
         }
     )

@@ -3,11 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import asdict
+from datetime import date
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from city_sim.agents.tracer import Tracer
 from city_sim.core.tables import Rows, new_rows
 from city_sim.grid.grid import Grid
 from city_sim.grid.layouts import GRID_DAY
@@ -19,8 +22,10 @@ from city_sim.results import (
     people_tables,
     town_tables,
 )
+from city_sim.results.archive import MOST_BYTES_HELD, Archive
+from city_sim.results.folder import read_table
 from city_sim.town.layouts import COMPANY, SPELL
-from city_sim.town.town import Town
+from city_sim.town.town import Notice, Town
 
 _LOG = pl.Schema({"date": pl.Date, "topic": pl.String, "text": pl.String, "warning": pl.Boolean})
 
@@ -54,52 +59,102 @@ _FROM_ROWS: dict[str, tuple[pl.Schema, Callable[[Grid], list[dict[str, Any]]]]] 
     "grid_monthly": (grid_tables.GRID_MONTHLY, lambda grid: [grid_tables.grid_month(grid)]),
     "exports_monthly": (grid_tables.EXPORTS_MONTHLY, grid_tables.month_of_exports),
 }
+# Every table that grows, and the column that dates its rows once they are final.
+_DATED_BY = dict.fromkeys([*_FROM_RECORDS, *_FROM_ROWS, "households_monthly"], "month") | {
+    "grid_daily": "date",
+    "traces": "date",
+    "companies": "closed",
+    "spells": "ended",
+}
 
 
 class Recorder:
-    def __init__(self, grid: Grid) -> None:
-        self._grid = grid
-        self._kept: dict[str, list[Any]] = defaultdict(list)
+    """Months are kept raw and turned into tables in batches, which is far quicker."""
+
+    def __init__(self, grid: Grid, tracer: Tracer) -> None:
+        self._grid, self._tracer = grid, tracer
+        self._archive = Archive()
+        self._raw: dict[str, list[Any]] = defaultdict(list)
+
+    def record_households(self) -> None:
+        """Called before anyone leaves, so that a followed household's last month is kept."""
+        if self._tracer.is_on:
+            self._raw["households_monthly"] += people_tables.month_of_households(self._tracer)
 
     def record_month(self) -> None:
-        grid, town, kept = self._grid, self._grid.town, self._kept
+        grid, town, raw = self._grid, self._grid.town, self._raw
         month = town.today.replace(day=1)
         for name, (_, read_records, _) in _FROM_RECORDS.items():
             rows = read_records(town)
             rows["month"] = month.toordinal()
-            kept[name].append(rows)
+            raw[name].append(rows)
         for name, (_, read_rows) in _FROM_ROWS.items():
-            kept[name] += [{"month": month, **row} for row in read_rows(grid)]
-        kept["grid_daily"].append(grid.days.copy())
-        kept["spells"].append(self._spells_ended())
+            raw[name] += [{"month": month, **row} for row in read_rows(grid)]
+        raw["grid_daily"].append(grid.days.copy())
+        raw["spells"].append(self._spells_ended())
         companies = town.companies.rows
-        kept["companies"].append(companies[companies["alive"] & ~companies["open"]])
+        raw["companies"].append(companies[companies["alive"] & ~companies["open"]])
+        raw["traces"] += self._tracer.notes
+        self._tracer.notes = []
+        if raw["companies_monthly"][-1].nbytes * len(raw["companies"]) > MOST_BYTES_HELD:
+            self._archive_the_raw()
 
     def _spells_ended(self) -> Rows:
         town = self._grid.town
         return town.spells[: town.world.spells_ended].copy()
 
-    def tables(self) -> dict[str, pl.DataFrame]:
-        """Every closed month, and the grid's days up to today."""
-        grid, town, kept = self._grid, self._grid.town, self._kept
-        companies = _joined(
-            COMPANY, *kept["companies"], town.companies.rows[town.companies.living()]
-        )
-        spells = [*kept["spells"], self._spells_ended(), people_tables.ongoing_spells(town)]
-        tables = {
-            "grid_daily": grid_tables.grid_daily(_joined(GRID_DAY, *kept["grid_daily"], grid.days)),
-            "neighbours": grid_tables.neighbours(grid),
-            "companies": company_tables.companies_table(companies, town).sort("id"),
-            "buildings": town_tables.buildings_table(town),
-            "roads": town_tables.roads_table(town),
-            "spells": people_tables.spells_table(_joined(SPELL, *spells)),
-            "log": pl.DataFrame([asdict(notice) for notice in town.log], _LOG),
-        }
+    def _archive_the_raw(self) -> None:
+        raw, self._raw = self._raw, defaultdict(list)
         for name, (layout, _, make_table) in _FROM_RECORDS.items():
-            tables[name] = make_table(_joined(layout, *kept[name]))
+            self._archive.add(name, make_table(_joined(layout, *raw[name])))
         for name, (schema, _) in _FROM_ROWS.items():
-            tables[name] = pl.DataFrame(kept[name], schema)
-        return tables | {"budget_monthly": money_tables.budget_monthly(tables["flows_monthly"])}
+            self._archive.add(name, pl.DataFrame(raw[name], schema))
+        households = pl.DataFrame(raw["households_monthly"], people_tables.HOUSEHOLDS_MONTHLY)
+        self._archive.add("households_monthly", households)
+        self._add_dated(
+            self._archive,
+            _joined(GRID_DAY, *raw["grid_daily"]),
+            _joined(COMPANY, *raw["companies"]),
+            _joined(SPELL, *raw["spells"]),
+            raw["traces"],
+        )
+
+    def _add_dated(
+        self, archive: Archive, days: Rows, companies: Rows, spells: Rows, notes: list[Any]
+    ) -> None:
+        archive.add("grid_daily", grid_tables.grid_daily(days))
+        archive.add("companies", company_tables.companies_table(companies, self._grid.town))
+        archive.add("spells", people_tables.spells_table(spells))
+        archive.add("traces", pl.DataFrame(notes, people_tables.TRACES, orient="row"))
+
+    def tables(self) -> Archive:
+        """Every closed month, and the days, companies and spells up to today."""
+        self._archive_the_raw()
+        grid, town, archive = self._grid, self._grid.town, self._archive.copy()
+        spells = _joined(SPELL, self._spells_ended(), people_tables.ongoing_spells(town))
+        companies = town.companies.rows[town.companies.living()]
+        self._add_dated(archive, grid.days, companies, spells, self._tracer.notes)
+        archive.replace("companies", archive.read("companies").sort("id"))
+        archive.add("neighbours", grid_tables.neighbours(grid))
+        archive.add("buildings", town_tables.buildings_table(grid))
+        archive.add("roads", town_tables.roads_table(town))
+        archive.add("log", pl.DataFrame([asdict(notice) for notice in town.log], _LOG))
+        archive.add("budget_monthly", money_tables.budget_monthly(archive.read("flows_monthly")))
+        return archive
+
+    def copy_history(self, source: "Recorder") -> None:
+        self._archive = source._archive.copy()
+        self._raw = defaultdict(list, {name: list(rows) for name, rows in source._raw.items()})
+        self._grid.town.log = list(source._grid.town.log)
+        self._tracer.notes = list(source._tracer.notes)
+
+    def read_history(self, folder: Path, today: date) -> None:
+        """Takes what was final before `today` from a run's stored tables."""
+        for name, column in _DATED_BY.items():
+            for rows in read_table(folder, name):
+                self._archive.add(name, rows.filter(pl.col(column) < today))
+        log = pl.concat(read_table(folder, "log")).filter(pl.col("date") < today)
+        self._grid.town.log = [Notice(**row) for row in log.to_dicts()]
 
 
 def _joined(layout: np.dtype[Any], *parts: Rows) -> Rows:

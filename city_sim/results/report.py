@@ -2,42 +2,34 @@
 
 from typing import Any
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from city_sim.core.calendar import MONTHS_PER_YEAR
+from city_sim.core.names import CIVIC_LETTERS
 from city_sim.results.findings import findings
 from city_sim.results.pages import render_page
-from city_sim.results.plots import old as plots
-from city_sim.results.results import Results
+from city_sim.results.results import Results, scan
+from city_sim.results.stories import company_history
 
 _ALWAYS_SHOWN = (("income", "Power Exports"), ("expense", "Fuel Purchases"))
 _MOST_LOG_LINES = 300
+_MOST_STORY_LINES = 25
 
 
-def render_report(results: Results, tiles: NDArray[np.uint8]) -> str:
-    charts = {
-        draw.__name__: draw(results)
-        for draw in (
-            plots.supply_stack,
-            plots.ladder,
-            plots.january_spare,
-            plots.dark_homes,
-            plots.energy_burden,
-            plots.carbon,
-            plots.unemployment,
-            plots.sector_jobs,
-            plots.treasury,
-        )
-    }
+def render_report(results: Results) -> str:
+    days, company = results.grid_daily, _hardest_hit(results)
+    shortfalls = days["demand_kwh"] - days["delivered_kwh"]
+    hardest_day = (shortfalls if results.summary["short_days"] else days["demand_kwh"]).arg_max()
     return render_page(
         "city_sim.results",
         "report.html",
         scenario=results.scenario,
         summary=results.summary,
         findings=findings(results),
-        charts=charts | {"town_map": plots.town_map(results, tiles)},
+        plots=results.plots,
+        hardest_day=days["date"][hardest_day or 0],
+        company=company,
+        story=company and company_history(results, company).events.head(_MOST_STORY_LINES).rows(),
         neighbours=results.neighbours.to_dicts(),
         buyers=_buyers(results.exports_monthly),
         budget=_budget(results.budget_monthly, results.city_monthly["month"]),
@@ -45,6 +37,24 @@ def render_report(results: Results, tiles: NDArray[np.uint8]) -> str:
         log=results.log.head(_MOST_LOG_LINES).to_dicts(),
         log_left_out=max(0, results.log.height - _MOST_LOG_LINES),
     )
+
+
+def _hardest_hit(results: Results) -> int | None:
+    """The private company that lost most months' work to power cuts and poor access, or else the
+    one that lost most money."""
+    lost = 1 - pl.min_horizontal("power_share", "worker_access", "customer_access")
+    troubled = pl.col("hard_to_reach") | (pl.col("power_share") < 1)
+    companies = (
+        scan(results, "companies_monthly")
+        .filter(~pl.col("sector").is_in(CIVIC_LETTERS))
+        .group_by("id")
+        .agg(
+            work=(lost * pl.col("jobs") * troubled).sum().round(3),
+            money=-pl.col("profit_usd").clip(upper_bound=0).sum().round(),
+        )
+    )
+    worst = companies.top_k(1, by=["work", "money", "id"]).collect(engine="streaming")
+    return None if worst.is_empty() else int(worst["id"][0])
 
 
 def _buyers(exports: pl.DataFrame) -> list[dict[str, Any]]:

@@ -1,36 +1,56 @@
 """A run's results."""
 
-from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from city_sim.results.archive import Archive
 from city_sim.results.summary import summarise
 from city_sim.scenario.scenario import Scenario
 
+if TYPE_CHECKING:
+    from city_sim.results.plots.gallery import Plots
 
-@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+
+class _Table:
+    """A table that is read on first use: a large run's may be on disk."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, results: "Results | None", owner: type) -> pl.DataFrame:
+        if results is None:
+            return self  # type: ignore[return-value]
+        table = vars(results)[self._name] = results._archive.read(self._name)
+        return table
+
+
 class Results:
     """Every table of a run, each a polars DataFrame. `docs/results.md` describes the columns."""
 
-    scenario: Scenario  # with the run's own seed and length
-    grid_daily: pl.DataFrame
-    grid_monthly: pl.DataFrame
-    exports_monthly: pl.DataFrame
-    neighbours: pl.DataFrame
-    city_monthly: pl.DataFrame
-    sectors_monthly: pl.DataFrame
-    companies: pl.DataFrame
-    companies_monthly: pl.DataFrame
-    fifths_monthly: pl.DataFrame
-    spells: pl.DataFrame
-    flows_monthly: pl.DataFrame
-    balances_monthly: pl.DataFrame
-    budget_monthly: pl.DataFrame
-    buildings: pl.DataFrame
-    roads: pl.DataFrame
-    log: pl.DataFrame
+    grid_daily = _Table()
+    grid_monthly = _Table()
+    exports_monthly = _Table()
+    neighbours = _Table()
+    city_monthly = _Table()
+    sectors_monthly = _Table()
+    companies = _Table()
+    companies_monthly = _Table()
+    fifths_monthly = _Table()
+    households_monthly = _Table()
+    traces = _Table()
+    spells = _Table()
+    flows_monthly = _Table()
+    balances_monthly = _Table()
+    budget_monthly = _Table()
+    buildings = _Table()
+    roads = _Table()
+    log = _Table()
+
+    def __init__(self, scenario: Scenario, archive: Archive) -> None:
+        self.scenario = scenario  # with the run's own seed and length
+        self._archive = archive
 
     @property
     def tables(self) -> dict[str, pl.DataFrame]:
@@ -39,10 +59,29 @@ class Results:
     @cached_property
     def summary(self) -> dict[str, Any]:
         """The headline figures, as in `run.json`. Empty until a month has closed."""
-        return summarise(self.tables)
+        return summarise(self)
+
+    @property
+    def plots(self) -> "Plots":
+        """The report's pictures, each a method that returns a matplotlib figure."""
+        from city_sim.results.plots.gallery import Plots  # matplotlib is slow to import
+
+        return Plots(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return results_from, (self.scenario, self.tables)
 
     def __repr__(self) -> str:
         return f"<Results of {self.scenario.title!r}: {', '.join(TABLE_NAMES)}>"
 
 
-TABLE_NAMES = tuple(field.name for field in fields(Results) if field.name != "scenario")
+TABLE_NAMES = tuple(name for name, value in vars(Results).items() if isinstance(value, _Table))
+
+
+def results_from(scenario: Scenario, tables: dict[str, pl.DataFrame]) -> Results:
+    return Results(scenario, Archive(tables))
+
+
+def scan(results: Results, name: str) -> pl.LazyFrame:
+    """For reading a little of a table that may be large."""
+    return results._archive.scan(name)

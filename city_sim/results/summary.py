@@ -1,10 +1,13 @@
 """A run's headline figures."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from city_sim.core.ledger import CENTS_PER_USD
+
+if TYPE_CHECKING:
+    from city_sim.results.results import Results
 
 
 def _total(table: pl.DataFrame, column: str) -> Any:
@@ -12,11 +15,11 @@ def _total(table: pl.DataFrame, column: str) -> Any:
     return table[column].to_numpy().sum().item()
 
 
-def summarise(tables: dict[str, pl.DataFrame]) -> dict[str, Any]:
-    city, grid, flows = tables["city_monthly"], tables["grid_monthly"], tables["flows_monthly"]
+def summarise(results: "Results") -> dict[str, Any]:
+    city, grid, flows = results.city_monthly, results.grid_monthly, results.flows_monthly
     if city.is_empty():
         return {}
-    days = tables["grid_daily"].filter(pl.col("date").dt.month_start() <= city["month"][-1])
+    days = results.grid_daily.filter(pl.col("date").dt.month_start() <= city["month"][-1])
     end, grid_end = city.row(-1, named=True), grid.row(-1, named=True)
     worst_month = city.row(city["unemployment_rate"].arg_max() or 0, named=True)
     demand, delivered = _total(grid, "demand_kwh"), _total(grid, "delivered_kwh")

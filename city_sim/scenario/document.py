@@ -13,6 +13,10 @@ from city_sim.scenario.sections import params_model, section_model
 
 SCENARIO_FORMAT = 1
 LARGEST_SEED = 2**63 - 1
+MOST_TRACED = 10_000
+_Ids = Annotated[
+    list[Annotated[int, Field(ge=1, le=LARGEST_SEED), WHOLE]], Field(max_length=MOST_TRACED)
+]
 
 if TYPE_CHECKING:
     CitySection = Entry
@@ -48,6 +52,14 @@ class GridSection(Entry):
     resolution: Annotated[str, AfterValidator(_daily)]
 
 
+class TraceSection(Entry):
+    """Whom to follow in full. It changes no outcome."""
+
+    households: _Ids
+    companies: _Ids
+    sample: Annotated[int, Field(ge=0, le=MOST_TRACED), WHOLE]
+
+
 class Document(Entry):
     format_version: Annotated[int, Field(ge=1), AfterValidator(_known_format)]
     extends: str | None = None
@@ -61,6 +73,7 @@ class Document(Entry):
     months: Duration | None = None
     city: CitySection
     grid: GridSection
+    trace: TraceSection
     policy: PolicySection
     params: ParamsSection
     buildings: list[Building]
@@ -74,6 +87,7 @@ def default_document() -> dict[str, Any]:
         "start": date(2027, 1, 1),
         "years": 10,
         "grid": {"resolution": "daily"},
+        "trace": {"households": [], "companies": [], "sample": 0},
         **default_sections(),
         "buildings": [],
         "events": [],

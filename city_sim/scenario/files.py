@@ -6,7 +6,10 @@ from typing import Any
 
 from city_sim.core.errors import InputError, did_you_mean
 from city_sim.core.resources import data_folder
+from city_sim.files.text import folded
 from city_sim.files.toml import read_toml
+
+MOST_FILES_EXTENDED = 50
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ def find_scenario(name: str | Path, folder: Path = Path()) -> Path:
             raise InputError(f"{path} is a folder. Name a TOML file, such as its scenario.toml.")
         if path.exists():
             return path
+        if isinstance(name, str) and folded(name) in built_in:
+            return built_in[folded(name)]
         nearby = [str(Path(name).parent / file.name) for file in path.parent.glob("*.toml")]
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
@@ -59,4 +64,8 @@ def read_layers(path: Path) -> list[Layer]:
         if any(parent.samefile(earlier) for earlier in chain):
             circle = " -> ".join(map(str, [*chain, parent]))
             raise InputError(f"{chain[-1]}: extends: these files extend each other: {circle}.")
+        if len(chain) == MOST_FILES_EXTENDED:
+            raise InputError(
+                f"{path}: extends: the chain is over {MOST_FILES_EXTENDED} files long."
+            )
         chain.append(parent)

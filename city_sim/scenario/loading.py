@@ -8,13 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 from city_sim.core.errors import InputError
+from city_sim.files.values import AmbiguousError
 from city_sim.scenario.consistency import contradictions
 from city_sim.scenario.document import Document, default_document
 from city_sim.scenario.files import Layer, find_scenario, read_layers
-from city_sim.scenario.messages import Key, dotted, explain
-from city_sim.scenario.scenario import Scenario, Setup
+from city_sim.scenario.mending import mended, with_exact_names
+from city_sim.scenario.messages import Key, dotted, explain, walk
+from city_sim.scenario.scenario import Scenario, Setup, setup_of
 
 _ADDED_LISTS = ("buildings", "events")
 _OTHER_LENGTH = {"years": "months", "months": "years"}
@@ -38,6 +41,22 @@ def load_with(source: str | Path, overrides: list[tuple[str, str, Any]]) -> Scen
     for origin, key, value in overrides:
         draft.override(origin, key, value)
     return draft.finish(title=path.stem)
+
+
+def amended(scenario: Scenario, origin: str, changes: dict[str, Any]) -> Scenario:
+    """The scenario as a file that extended it with these settings would give it."""
+    draft = _Draft()
+    draft.add_layer(Layer(scenario.title, setup_of(scenario).settings))
+    kept = {"description": scenario.description} if scenario.description else {}
+    draft.add_layer(Layer(origin, kept | _plain(changes)))
+    return draft.finish(title=scenario.title)
+
+
+def scenario_from_settings(settings: dict[str, Any], origin: str) -> Scenario:
+    """For a resolved scenario, which extends nothing."""
+    draft = _Draft()
+    draft.add_layer(Layer(origin, settings))
+    return draft.finish(title=origin)
 
 
 def parse_assignment(text: str) -> tuple[str, Any]:
@@ -125,20 +144,37 @@ class _Draft:
         return items
 
     def finish(self, title: str) -> Scenario:
-        setup = Setup({"title": title} | self._settings)
+        setup = Setup({"title": title} | with_exact_names(self._settings))
         self._refuse([(*self._blame(key), fault) for key, fault in contradictions(setup)])
         return Scenario(setup)
 
     def _validate(self, origin: str, in_a_file: bool) -> None:
+        while errors := self._errors():
+            faults = [fault for fault in map(self._mend_or_explain, errors) if fault]
+            if len(faults) == len(errors):
+                self._refuse(
+                    [
+                        (origin, self._blame(key)[1] if in_a_file else key, why)
+                        for key, why in faults
+                    ]
+                )
+
+    def _errors(self) -> list[ErrorDetails]:
         try:
             Document.model_validate(self._settings)
         except ValidationError as error:
-            self._refuse(
-                [
-                    (origin, self._blame(key)[1] if in_a_file else key, fault)
-                    for key, fault in map(explain, error.errors())
-                ]
-            )
+            return error.errors()
+        return []
+
+    def _mend_or_explain(self, error: ErrorDetails) -> tuple[Key, str] | None:
+        try:
+            mend = mended(error)
+        except AmbiguousError as doubt:
+            return walk(error["loc"])[0], f"{doubt}."
+        if mend is None:
+            return explain(error)
+        self._settings = self._with_value(self._settings, [*map(str, mend[0])], 0, mend[1], "")
+        return None
 
     def _blame(self, key: Key) -> tuple[str, Key]:
         """Where a setting came from, and its key there: a file counts only its own entries."""

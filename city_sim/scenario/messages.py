@@ -31,7 +31,7 @@ def _resolved(schema: Schema) -> Schema:
     return schema
 
 
-def _walk(location: Key) -> tuple[list[str | int], Schema]:
+def walk(location: Key) -> tuple[list[str | int], Schema]:
     """The key as the user wrote it (pydantic adds an event's kind), and the schema found there."""
     key: list[str | int] = []
     schema = _schema()
@@ -52,7 +52,7 @@ def _allowed(schema: Schema) -> str:
     if "enum" in schema:
         return "one of " + ", ".join(map(toml_text, schema["enum"]))
     if schema.get("format") == "date":
-        return "a date without quotes, such as 2027-01-01, in the years 1900 to 2999"
+        return "a date such as 2027-01-01, in the years 1900 to 2999"
     match schema.get("type"):
         case "integer" | "number" as kind:
             noun = "a whole number" if kind == "integer" else "a number"
@@ -81,7 +81,7 @@ def _unknown_key(name: str, siblings: list[str]) -> str:
     """Looks for the name under the other sections too: a right name in a wrong place is common."""
     elsewhere = [parameter.key for parameter in all_parameters() if parameter.name == name]
     if name in _schema()["properties"]:
-        is_section = name in ("city", "grid", "policy", "params", "buildings", "events")
+        is_section = name in ("city", "grid", "trace", "policy", "params", "buildings", "events")
         elsewhere.append(
             f"a top-level {name}"
             if is_section
@@ -97,9 +97,9 @@ def explain(error: ErrorDetails) -> tuple[list[str | int], str]:
     """The key that an error is about, and what is wrong with it."""
     location, given = error["loc"], error["input"]
     if error["type"] in ("extra_forbidden", "invalid_key"):
-        key, table = _walk(location[:-1])
+        key, table = walk(location[:-1])
         return [*key, location[-1]], _unknown_key(str(location[-1]), list(table["properties"]))
-    key, schema = _walk(location)
+    key, schema = walk(location)
     if error["type"] == "value_error":
         return key, f"{error['ctx']['error']}."
     if error["type"] == "missing":

@@ -24,8 +24,12 @@ class Setup:
         self.city: dict[str, Any] = self.settings["city"]
         self.policy: dict[str, Any] = self.settings["policy"]
         self.params: dict[str, dict[str, Any]] = self.settings["params"]
+        self.trace = document.trace
         self.buildings: list[Building] = document.buildings
         self.events: list[Event] = document.events
+        self.diary: dict[date, list[int]] = {}  # each day's events, by their place in the list
+        for index, event in enumerate(self.events):
+            self.diary.setdefault(event.on, []).append(index)
         params: Any = document.params
         self.blueprints: dict[str, Blueprint] = dict(params.buildings)
         self.neighbours: list[Neighbour] = params.region.neighbours

@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 
 from city_sim.core.calendar import MONTHS_PER_YEAR
-from city_sim.core.tables import Floats, Rows
 from city_sim.model import City
 from city_sim.results.results import Results
 from city_sim.scenario.loading import load_scenario
@@ -81,7 +80,6 @@ def town_wide_shocks(seed: int, residents: int, settings: Settings) -> Measures:
 def _follow_claimants(city: City, months: int) -> pl.DataFrame:
     """A row for each close and each person let go with a claim who is still out of work."""
     town, seen = city._town, []
-    spending = _Spending(city)
     for month in range(months):
         advance(city, 1)
         people, households = town.people.rows, town.households.rows
@@ -94,27 +92,12 @@ def _follow_claimants(city: City, months: int) -> pl.DataFrame:
             "person": out["id"],
             "began": out["jobless_since"],
             "payments_left": out["benefit_payments_left"],
-            "spending": spending.of(out["household"]),
+            "spending": homes["spending_cents"].astype(float),
             "cash_months": homes["cash"]["cents"] / np.maximum(1, homes["usual_income_cents"]),
         }
         seen.append(pl.DataFrame(columns))
     month_out = pl.col("month") - pl.col("month").min().over("person", "began")
     return pl.concat(seen).with_columns(month_out=month_out)
-
-
-class _Spending:
-    """Reads each household's spending just before a close clears it."""
-
-    def __init__(self, city: City) -> None:
-        self._town = city._town
-        self._cents: Rows = np.empty(0)
-        city._month.insert(city._month.index(city._recorder.record_month), self._read)
-
-    def _read(self) -> None:
-        self._cents = self._town.households.rows["spending_cents"].copy()
-
-    def of(self, rows: Rows) -> Floats:
-        return np.array(self._cents[rows], np.float64)
 
 
 def _spending_change(claims: pl.DataFrame, earlier: int, later: int) -> float:

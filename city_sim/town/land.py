@@ -7,6 +7,7 @@ import numpy as np
 from city_sim.core.names import Side
 from city_sim.core.tables import Ints
 
+TILE_M = 10
 Point = tuple[float, float]
 
 

@@ -73,13 +73,29 @@ class SpellEnd(IntEnum):
     LEFT_TOWN = 5
 
 
+class JobEnd(IntEnum):
+    """Why a job ended. From LAID_OFF on, it was the employer's doing."""
+
+    NO_JOB_YET = 0
+    QUIT = 1
+    PAY_TOO_LOW = 2
+    BETTER_JOB = 3
+    OWN_COMPANY = 4
+    STOPPED_WORKING = 5  # retired, died or left town
+    OWN_COMPANY_CLOSED = 6
+    LAID_OFF = 20
+    DISMISSED = 21
+    COULD_NOT_GET_THERE = 22
+    COMPANY_CLOSED = 23
+
+
 SPELL = record_type(
     person=np.int64,
     began=DAY,
     ended=DAY,
     outcome=np.int8,
     from_work=np.bool_,
-    let_go=np.bool_,
+    job_end=np.int8,
     had_benefit=np.bool_,
 )
 
@@ -129,7 +145,7 @@ PERSON = record_type(
     has_degree=np.bool_,
     has_record=np.bool_,
     lives_with_parents=np.bool_,
-    let_go=np.bool_,  # from the last job
+    job_end=np.int8,  # of the last job
 )
 PERSON_LINKS = ("household", "employer", "trade")
 
@@ -157,14 +173,27 @@ HOUSEHOLD = record_type(
     basics_cents=CENTS,
     rent_cents=CENTS,
     arrears_cents=CENTS,
-    # This month:
-    income_cents=CENTS,  # after tax
+    income_cents=CENTS,  # after tax, this month so far
+    # Of the last closed month:
+    last_income_cents=CENTS,
     spending_cents=CENTS,
     energy_cents=CENTS,  # power and petrol
     missed_cents=CENTS,
     dark_days=np.int32,
 )
 HOUSEHOLD_LINKS = ("home",)
+
+# What a company's founder had in mind. Blank for those that the town started with.
+ORIGIN = record_type(
+    age=np.int16,
+    status=np.int8,
+    staff=np.int32,
+    optimism=np.float64,
+    hoped_profit_cents=CENTS,
+    stake_cents=CENTS,
+    invested_cents=CENTS,
+)
+ACCOUNTS = record_type(revenue_cents=CENTS, profit_cents=CENTS, power_kwh=np.float64)
 
 COMPANY = record_type(
     id=np.int64,
@@ -186,6 +215,9 @@ COMPANY = record_type(
     owner_share=np.float64,  # of what was invested; outside investors hold the rest
     owner_optimism=np.float64,
     founder_id=np.int64,
+    origin=ORIGIN,
+    closing_cash_cents=CENTS,
+    accepted_pay_cents=CENTS,  # the least that its last owner would go on for
     knack=np.float64,  # its own productivity, before its head's talent
     productivity=np.float64,
     outside_demand=np.float64,  # the most units that the world will buy
@@ -203,6 +235,7 @@ COMPANY = record_type(
     loss_months=np.int32,
     draws_cents=(CENTS, MONTHS_PER_YEAR),  # the owner's, by month of the year
     # Of the last closed month:
+    accounts=ACCOUNTS,
     commutes=TRIPS,
     parked_share=np.float64,
     worker_access=np.float64,
@@ -267,6 +300,7 @@ BUILDING = record_type(
     out_until=DAY,  # the first day back from an outage
     last_dark_on=DAY,
     dark_days=np.int32,  # this month
+    all_dark_days=np.int32,
     height_m=np.float64,
     output_kwh_day=np.float64,
     carries_kwh_day=np.float64,

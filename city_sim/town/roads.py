@@ -18,6 +18,7 @@ ROAD = record_type(
     closed_until=DAY,  # the first day that it is open; NEVER for a crossing with no bridge
     capacity=np.float64,  # cars a day
     load=np.float64,  # last month's cars a day
+    peak_load=np.float64,  # in its busiest month
 )
 
 
@@ -46,6 +47,7 @@ class Roads:
 
     def cover(self, map_size: Ints) -> None:
         """Lays the districts over the map as it first is. Later land joins the nearest."""
+        self.map_size = map_size
         self._district_size = map_size / self.plan.across
         centres = (np.argwhere(np.ones((self.plan.across,) * 2)) + 0.5) * self._district_size
         self.districts["x"], self.districts["y"] = centres.T

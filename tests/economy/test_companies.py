@@ -4,7 +4,7 @@ import pytest
 
 from city_sim.core.ledger import Holder, Purpose
 from city_sim.core.names import Sector
-from city_sim.economy import closing, companies, founding, markets, premises, startups
+from city_sim.economy import closing, companies, markets, premises, startups, ventures
 from city_sim.town.districts import next_rent_level
 from city_sim.town.layouts import CloseReason, Outcome
 from tests.economy.scene import USD, scene, set_balance, share_of_draws
@@ -173,17 +173,17 @@ def test_the_stake_is_optimism_less_a_half(optimism, stake):
     here.person.optimism = optimism
     set_balance(here, here.household.cash, 10_000)
     set_balance(here, here.household.nest_egg, 90_000)
-    assert founding.stake_cents(here.person, here.household, here.params) == stake * USD
+    assert ventures.stake_cents(here.person, here.household, here.params) == stake * USD
 
 
 def test_a_founder_weighs_custom_and_rent():
     here = scene()
     # A worker brings 1,000 × (25 × 0.21 − 1.9 × 0.13) = 5,003; nine are paid 3,150 × 1.145.
-    profit = founding.hoped_profit_cents(Sector.G.value, 10, 1.0, 8_000 * USD, here.world)
+    profit = ventures.hoped_profit_cents(Sector.G.value, 10, 1.0, 8_000 * USD, here.world)
     assert profit == pytest.approx((50_030 - 32_460.75 - 100 - 8_000) * USD)
-    assert founding.founds(here.person, Sector.G.value, profit, here.world)
-    quiet = founding.hoped_profit_cents(Sector.G.value, 10, 0.8, 8_000 * USD, here.world)
-    assert not founding.founds(here.person, Sector.G.value, quiet, here.world)
+    assert ventures.founds(here.person, Sector.G.value, profit, here.world)
+    quiet = ventures.hoped_profit_cents(Sector.G.value, 10, 0.8, 8_000 * USD, here.world)
+    assert not ventures.founds(here.person, Sector.G.value, quiet, here.world)
 
 
 def test_with_no_rival_a_founder_counts_the_people_nearby():
@@ -191,7 +191,7 @@ def test_with_no_rival_a_founder_counts_the_people_nearby():
     districts = here.town.roads.districts
     here.world.markets.unmet_units[Sector.G] = 20_000
     districts[here.site.district].households_nearby = districts["households"].sum() // 4
-    busy = founding.neighbours_custom(Sector.G.value, here.site, 10, districts, here.world)
+    busy = ventures.neighbours_custom(Sector.G.value, here.site, 10, districts, here.world)
     assert busy == pytest.approx(0.5, abs=0.01)
 
 

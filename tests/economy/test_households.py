@@ -5,7 +5,7 @@ import pytest
 from city_sim import Household
 from city_sim.core.ledger import Holder, Purpose
 from city_sim.economy import classes, crime, households, housing, jobs, migration
-from city_sim.town.layouts import IncomeClass
+from city_sim.town.layouts import IncomeClass, JobEnd
 from tests.economy.scene import USD, scene, set_balance, share_of_draws
 from tests.helpers import assert_books_balance, building, event, flow_usd, town
 
@@ -180,7 +180,7 @@ def test_a_few_who_go_short_steal_unless_they_draw_the_benefit():
     assert share_of_draws(
         here.person, lambda: crime.turns_to_crime(here.person, here.world)
     ) == pytest.approx(0.03, abs=0.01)
-    jobs.end_job(here.person, here.company, here.household, True, here.world)
+    jobs.end_job(here.person, here.company, here.household, JobEnd.LAID_OFF, here.world)
     assert share_of_draws(here.person, lambda: crime.turns_to_crime(here.person, here.world)) == 0
 
 

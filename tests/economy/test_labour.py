@@ -5,17 +5,26 @@ from city_sim import JobSeeker
 from city_sim.core.names import Sector
 from city_sim.economy import hiring, jobs, payroll, seekers, turnover
 from city_sim.town.buildings import tiles_apart
-from city_sim.town.layouts import Housing, Status
+from city_sim.town.layouts import Housing, JobEnd, Status
 from tests.economy.scene import USD, scene, set_balance, share_of_draws
 from tests.helpers import event, flow_usd, town
 
 
 def let_go(here, quits=False):
-    jobs.end_job(here.person, here.company, here.household, not quits, here.world)
+    jobs.end_job(
+        here.person,
+        here.company,
+        here.household,
+        JobEnd.QUIT if quits else JobEnd.LAID_OFF,
+        here.world,
+    )
 
 
 def accepts(here, usd):
-    return seekers.accepts_offer(here.person, here.household, here.company, usd * USD, here.world)
+    asking = seekers.reservation_wage_cents(here.person, here.household, here.world)
+    return seekers.accepts_offer(
+        here.person, here.household, here.company, usd * USD, asking, here.world
+    )
 
 
 def test_a_trainee_is_paid_for_thirty_days_before_making_anything():
@@ -85,7 +94,7 @@ def test_the_benefit_stops_for_those_who_stop_looking_and_never_starts_for_owner
     let_go(here)
     here.person.status = Status.DISCOURAGED
     owner = here.town.people.rows[here.company.owner]
-    jobs.end_job(owner, here.company, here.household, True, here.world)
+    jobs.end_job(owner, here.company, here.household, JobEnd.LAID_OFF, here.world)
     assert not jobs.draws_benefit(here.person, here.world)
     assert not jobs.draws_benefit(owner, here.world)
 
@@ -232,3 +241,9 @@ def test_the_discouraged_leave_the_headline_rate_but_not_the_broad_one():
     assert last["unemployment_rate"] == last["unemployed"] / (last["unemployed"] + last["employed"])
     assert results.spells["ended"].null_count() == wanting
     assert results.spells.filter(pl.col("ended") < pl.col("began")).is_empty()
+
+
+def test_the_talented_reach_more_shortlists():
+    here = scene(params__labour={"shortlist_chance": 0.2, "shortlist_talent_effect": 0.5})
+    for here.person.talent, chance in ((0, 0.1), (0.5, 0.2), (1, 0.3)):
+        assert hiring.shortlist_chance(here.person, here.params) == pytest.approx(chance)

@@ -3,7 +3,6 @@ import polars as pl
 import pytest
 
 from city_sim.core.calendar import DAYS_PER_YEAR
-from city_sim.town.tiles import Tile, tile_map
 from tests.helpers import assert_books_balance, bare, building, event, town
 
 
@@ -40,13 +39,16 @@ def test_the_town_looks_like_the_united_states():
 
 def test_every_generated_building_but_the_plants_fronts_a_street():
     city = town(5_000)
-    roads = tile_map(city._town) == Tile.ROAD
+    across, up = city._town.land.pitch
     for x, y, width, depth in (
         city.results.buildings.filter(pl.col("rung") != "none")
         .select("x", "y", "width", "depth")
         .rows()
     ):
-        assert roads[x - 1 : x + width + 1, y - 1 : y + depth + 1].any()
+        assert 0 in {
+            *np.arange(x - 1, x + width + 1) % across,
+            *np.arange(y - 1, y + depth + 1) % up,
+        }
 
 
 def test_auto_supply_scales_with_the_town():

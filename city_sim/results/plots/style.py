@@ -14,6 +14,23 @@ BLUE, SKY, GREEN, YELLOW = "#0072B2", "#56B4E9", "#009E73", "#F0E442"
 ORANGE, RED, PURPLE, GREY = "#E69F00", "#D55E00", "#CC79A7", "#555555"
 PALE = "#DDDDDD"
 SERIES = (BLUE, ORANGE, GREEN, PURPLE, SKY, RED, GREY, YELLOW)  # for lines with no fixed colour
+SOURCE_COLOURS = {"wind": SKY, "solar": YELLOW, "nuclear": PURPLE, "coal": GREY, "imported": ORANGE}
+RUNG_COLOURS = {"civic": PURPLE, "homes": ORANGE, "shops": SKY, "industry": BLUE}
+# No twelve colours can be told apart by everyone, so a sector's letter always goes with its own.
+SECTOR_COLOURS = {
+    "A": "#117733",
+    "C": "#332288",
+    "F": "#B8860B",
+    "G": BLUE,
+    "I": "#CC6677",
+    "J": "#2A8F82",
+    "K": "#882255",
+    "L": "#80802A",
+    "N": GREY,
+    "P": "#AA4499",
+    "Q": RED,
+    "R": "#5588BB",
+}
 WIDTH_INCHES = 8.0
 
 
@@ -37,6 +54,16 @@ def tidy(axes: Axes, grid: Any = "y") -> Axes:
     return axes
 
 
+def heading(axes: Axes, text: str) -> None:
+    axes.set_title(literal(text), loc="left", fontsize=10)
+
+
+def nothing_to_show(axes: Axes, title: str, why: str) -> None:
+    heading(axes, title)
+    axes.text(0, 0.5, why, color=GREY, va="center")
+    axes.set_axis_off()
+
+
 def with_legend(chart: Chart, columns: int = 8) -> Chart:
     """One legend above the chart, naming each label once."""
     keys = {
@@ -44,6 +71,8 @@ def with_legend(chart: Chart, columns: int = 8) -> Chart:
         for axes in chart.axes
         for handle, name in zip(*axes.get_legend_handles_labels(), strict=True)
     }
+    if not keys:
+        return chart
     chart.legend(
         keys.values(),
         keys,

@@ -1,0 +1,66 @@
+"""Checks what a subclass answers, and turns it into what the tables hold."""
+
+from collections.abc import Iterable, Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from city_sim.core.ledger import CENTS_PER_USD
+from city_sim.core.names import PRIVATE_LETTERS, Sector
+
+_MOST_USD = 1e9
+
+
+class NonsenseError(Exception):
+    """Its text says what was wanted instead."""
+
+
+def yes_or_no(answer: object) -> bool:
+    if not isinstance(answer, bool | np.bool_):
+        raise NonsenseError("True or False")
+    return bool(answer)
+
+
+def cents(answer: Any) -> int:
+    if (
+        isinstance(answer, bool)
+        or not isinstance(answer, Real)
+        or not 0 <= float(answer) <= _MOST_USD
+    ):
+        raise NonsenseError(f"an amount from 0 to {_MOST_USD:,.0f} dollars")
+    return round(float(answer) * CENTS_PER_USD)
+
+
+def staff(answer: object, seats: int) -> int:
+    if (
+        isinstance(answer, bool)
+        or not isinstance(answer, Integral)
+        or not 1 <= int(answer) <= seats
+    ):
+        raise NonsenseError(f"a whole number from 1 to its {seats} seats")
+    return int(answer)
+
+
+def sector(answer: object) -> int:
+    if not isinstance(answer, str) or answer not in PRIVATE_LETTERS:
+        raise NonsenseError(f"one of the letters {', '.join(PRIVATE_LETTERS)}")
+    return int(Sector[answer])
+
+
+def one_of(answer: object, options: Sequence[object]) -> int:
+    places = [place for place, option in enumerate(options) if option is answer]
+    if not places:
+        raise NonsenseError("one of the options that it was given")
+    return places[0]
+
+
+def some_of(answer: object, options: Sequence[object]) -> list[int]:
+    wanted = NonsenseError("a list of the applicants that it was given, none of them twice")
+    place_of = {id(option): place for place, option in enumerate(options)}
+    if not isinstance(answer, Iterable):
+        raise wanted
+    places = [place_of.get(id(each), -1) for each in answer]
+    if -1 in places or len(set(places)) < len(places):
+        raise wanted
+    return places

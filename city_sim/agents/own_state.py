@@ -1,0 +1,67 @@
+"""Carries what users keep on agents into a checkpoint or a fork."""
+
+import json
+from copy import deepcopy
+from typing import Any
+
+from city_sim.agents.registry import ALL_KINDS, Registry
+from city_sim.core.errors import InputError
+
+
+def stored_agents(registry: Registry) -> dict[str, Any]:
+    """Each agent that is of a user's class or holds state, as JSON's own types."""
+    agents = []
+    for kind, agent in registry.made():
+        state = agent._own_state
+        for name, value in state.items():
+            if not _survives_json(value):
+                raise InputError(
+                    f"{agent!r} cannot be stored: its {name} is {value!r:.80}. An agent's own "
+                    "state must be numbers, text, None, lists, and dicts with text keys."
+                )
+        if state or type(agent) is not kind:
+            agents.append([kind.__name__, type(agent).__name__, agent._row, state])
+    return {"classes": [each.__name__ for each in registry.users_classes], "agents": agents}
+
+
+def _survives_json(value: object) -> bool:
+    try:
+        text = json.dumps(value)
+    except (TypeError, ValueError):
+        return False
+    return bool(json.loads(text) == value or "NaN" in text)
+
+
+def restore_agents(registry: Registry, stored: dict[str, Any]) -> None:
+    given = [each.__name__ for each in registry.users_classes]
+    if missing := [name for name in stored["classes"] if name not in given]:
+        raise InputError(
+            f"This run used the agent classes {', '.join(missing)}. Resume it from Python, with "
+            "City.resume(folder, agent_classes=[...])."
+        )
+    kinds = {kind.__name__: kind for kind in ALL_KINDS}
+    for kind_name, class_name, row, state in stored["agents"]:
+        kind = kinds[kind_name]
+        subclass = next((c for c in registry.subclasses[kind] if c.__name__ == class_name), kind)
+        registry.revive(kind, subclass, row).__dict__.update(state)
+
+
+def copy_agents(source: Registry, target: Registry, twins: dict[int, Any]) -> None:
+    """`twins` is a memo for `deepcopy`, so that state which names an agent names its twin."""
+    originals = list(source.made())
+    for kind, agent in originals:
+        twins[id(agent)] = target.revive(kind, type(agent), agent._row)
+    for _, agent in originals:
+        for name, value in agent._own_state.items():
+            setattr(twins[id(agent)], name, copied(value, twins, f"the {name} of {agent!r}"))
+    for agent in source.plain_agents():
+        twin = copied(agent, twins, repr(agent))
+        twin.model.register_agent(twin)
+        twin.unique_id = agent.unique_id
+
+
+def copied(value: Any, twins: dict[int, Any], what: str) -> Any:
+    try:
+        return deepcopy(value, twins)
+    except Exception as error:
+        raise InputError(f"The city cannot fork: {what} cannot be copied: {error}") from error

@@ -1,0 +1,191 @@
+"""Follows chosen households and companies, and notes what happens to them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from city_sim.core.draws import Luck, shuffled
+from city_sim.core.names import SECTOR_NAMES, Sector, label
+from city_sim.core.tables import NO_ROW, Ints, Record, Table
+from city_sim.core.words import counted, dollars
+from city_sim.economy.jobs import draws_benefit
+from city_sim.town.layouts import Housing, JobEnd, Status
+from city_sim.town.residents import age_of
+from city_sim.town.town import Town
+
+HOUSEHOLD, COMPANY = "household", "company"
+
+_STATUS = {
+    Status.CHILD: "is a child",
+    Status.AT_HOME: "is not looking for work",
+    Status.SEEKING: "is looking for work",
+    Status.DISCOURAGED: "has given up looking for work",
+    Status.RETIRED: "is retired",
+}
+_JOB_END = {
+    JobEnd.QUIT: "quit {} for reasons of their own",
+    JobEnd.PAY_TOO_LOW: "quit {}: the take-home pay was too low to be worth it",
+    JobEnd.OWN_COMPANY_CLOSED: "is out of work: their own {} closed",
+    JobEnd.LAID_OFF: "was laid off by {}, which planned for fewer staff",
+    JobEnd.DISMISSED: "was dismissed by {}",
+    JobEnd.COULD_NOT_GET_THERE: "lost their job at {} after months of being unable to get there",
+    JobEnd.COMPANY_CLOSED: "lost their job when {} closed",
+}
+
+
+@dataclass(frozen=True)
+class _Glimpse:
+    """A household as it was last seen."""
+
+    home: tuple[int, int]  # the building's row, and its housing
+    members: dict[int, tuple[int, int, int]]  # by id: status, employer's id, and the day hired
+
+
+class Tracer:
+    def __init__(self, town: Town) -> None:
+        self.town = town
+        self.followed: dict[str, list[int]] = {HOUSEHOLD: [], COMPANY: []}
+        self.notes: list[tuple[date, str, int, str, str]] = []  # since the last month's close
+        self._glimpses: dict[int, _Glimpse] = {}
+        self.is_on = False
+
+    def follow_as_the_scenario_says(self) -> None:
+        town, wanted = self.town, self.town.setup.trace
+        for subject, chosen in ((HOUSEHOLD, wanted.households), (COMPANY, wanted.companies)):
+            sampled = []
+            if wanted.sample:
+                rows = self._table(subject).living()
+                ids = self._table(subject).rows["id"][rows]
+                sampled = shuffled(town.now, Luck.TRACING, ids, ids)[: wanted.sample].tolist()
+            self.follow(subject, *chosen, *sampled)
+
+    def follow(self, subject: str, *ids: int) -> None:
+        self.followed[subject] = sorted({*self.followed[subject], *ids})
+        self.is_on = any(self.followed.values())
+        self.look_at_households()
+
+    def go_on_following(self, followed: dict[str, list[int]]) -> None:
+        """For a restored city, whose households have been introduced already."""
+        self.followed = {subject: list(ids) for subject, ids in followed.items()}
+        self.is_on = any(self.followed.values())
+        self.look_at_households(quietly=True)
+
+    def _table(self, subject: str) -> Table:
+        return self.town.households if subject == HOUSEHOLD else self.town.companies
+
+    def rows(self, subject: str) -> Ints:
+        """Those followed that are in the city now."""
+        rows = self._table(subject).rows
+        return np.flatnonzero(rows["alive"] & np.isin(rows["id"], self.followed[subject]))
+
+    def note(self, subject: str, row: int, topic: str, text: str) -> None:
+        agent_id = int(self._table(subject).rows["id"][row])
+        self.notes.append((self.town.today, subject, agent_id, topic, text))
+
+    def company_name(self, row: int) -> str:
+        company = self.town.companies.rows[row]
+        return f"company {company.id} ({SECTOR_NAMES[Sector(company.sector).name].lower()})"
+
+    def look_after_events(self) -> None:
+        if self.town.today in self.town.setup.diary:
+            self.look_at_households()
+
+    def look_at_households(self, quietly: bool = False) -> None:
+        """Notes how each followed household differs from when it was last seen."""
+        if not self.followed[HOUSEHOLD]:
+            return
+        town, rows = self.town, self.rows(HOUSEHOLD)
+        people, glimpses = town.people.rows, {}
+        members = people[people["alive"] & np.isin(people["household"], rows)]
+        for row in rows.tolist():
+            household, own = town.households.rows[row], members[members["household"] == row]
+            now = glimpses[int(household.id)] = _Glimpse(
+                (int(household.home), int(household.housing)),
+                {int(person.id): self._work_of(person) for person in own},
+            )
+            before = self._glimpses.get(int(household.id))
+            if quietly or before == now:
+                continue
+            if before is None:
+                self.note(HOUSEHOLD, row, "start", self._portrait(household, own))
+                continue
+            if before.home != now.home:
+                self.note(HOUSEHOLD, row, "home", self._move(household, before))
+            for topic, text in self._changes(own, before, now):
+                self.note(HOUSEHOLD, row, topic, text)
+        self._glimpses = glimpses
+
+    def _work_of(self, person: Record) -> tuple[int, int, int]:
+        at_work = person.employer != NO_ROW
+        employer = self.town.companies.rows["id"][person.employer] if at_work else 0
+        return int(person.status), int(employer), int(person.hired_on)
+
+    def _portrait(self, household: Record, members: Record) -> str:
+        savings = household.cash.cents + household.nest_egg.cents
+        return " ".join(
+            [
+                f"A household of {len(members)} {self._whereabouts(household)}.",
+                f"Its usual income is {dollars(household.usual_income_cents)} a month, and its "
+                f"savings are {dollars(savings)}.",
+                *(
+                    f"Person {person.id}, aged {int(age_of(person, self.town.now))}, "
+                    f"{self._occupation(person)}."
+                    for person in members
+                ),
+            ]
+        )
+
+    def _occupation(self, person: Record) -> str:
+        if person.status == Status.EMPLOYED:
+            return f"works at {self.company_name(person.employer)} for {dollars(person.wage_cents)}"
+        if person.status == Status.OWNER:
+            return f"runs {self.company_name(person.employer)}"
+        return _STATUS[person.status]
+
+    def _whereabouts(self, household: Record) -> str:
+        setup, home = self.town.setup, self.town.buildings.rows[household.home]
+        if household.housing != Housing.HOUSED:
+            return f"has no home, and is {label(Housing(household.housing)).replace('_', ' ')}"
+        kind = list(setup.blueprints)[home.kind].replace("_", " ")
+        return (
+            f"lives in building {home.id} ({kind}, district "
+            f"{setup.streets.district_name(int(home.district))}), at a rent of "
+            f"{dollars(household.rent_cents)}"
+        )
+
+    def _move(self, household: Record, before: _Glimpse) -> str:
+        old_home, why = self.town.buildings.rows[before.home[0]], ""
+        if before.home[1] == Housing.HOUSED:
+            if not old_home.alive:
+                why = "Its home was demolished. "
+            elif household.housing != Housing.HOUSED:
+                why = "It was evicted for unpaid rent. "
+            else:
+                why = "It moved, to a home that better suits its class or its purse. "
+        return f"{why}It now {self._whereabouts(household)}."
+
+    def _changes(
+        self, members: Record, before: _Glimpse, now: _Glimpse
+    ) -> Iterator[tuple[str, str]]:
+        people = self.town.people.rows
+        for gone in before.members.keys() - now.members.keys():
+            lives = (people["alive"] & (people["id"] == gone)).any()
+            yield "family", f"Person {gone} {'left home' if lives else 'died'}."
+        for person in members:
+            was, name = before.members.get(int(person.id)), f"Person {person.id}"
+            if was is None:
+                yield "family", f"{name} was born."
+            elif was[1] and person.employer == NO_ROW and person.status != Status.RETIRED:
+                text = _JOB_END[person.job_end].format(f"company {was[1]}")
+                yield "work", f"{name} {text}. {self._claim(person)}"
+            elif was[0] != person.status and person.status != Status.EMPLOYED:
+                # A hire is told with its offer.
+                yield "work", f"{name} {self._occupation(person)} now."
+
+    def _claim(self, person: Record) -> str:
+        if not draws_benefit(person, self.town.world):
+            return "They get no benefit."
+        months = counted(int(person.benefit_payments_left), "month")
+        return f"They get ${self.town.policy.unemployment_benefit_usd:,.0f} for up to {months}."

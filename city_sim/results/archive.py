@@ -1,0 +1,57 @@
+"""Tables that only grow. Past a limit their rows go to disk, so a long run's memory stays flat."""
+
+import shutil
+import tempfile
+import weakref
+from collections import defaultdict
+from pathlib import Path
+
+import polars as pl
+
+MOST_BYTES_HELD = 16 * 2**20  # for each table
+
+
+class _Spilled:
+    """Rows in a temporary file, which lasts for as long as any archive or results need it."""
+
+    def __init__(self, rows: pl.DataFrame) -> None:
+        folder = tempfile.mkdtemp(prefix="city-sim-")
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        self.path = Path(folder, "rows.parquet")
+        rows.write_parquet(self.path, compression="lz4")
+
+
+class Archive:
+    def __init__(self, tables: dict[str, pl.DataFrame] | None = None) -> None:
+        self._spilled: dict[str, tuple[_Spilled, ...]] = defaultdict(tuple)
+        self._held: dict[str, pl.DataFrame] = dict(tables or {})
+
+    def add(self, name: str, rows: pl.DataFrame) -> None:
+        held = pl.concat([self._held[name], rows]) if name in self._held else rows
+        if held.estimated_size() > MOST_BYTES_HELD:
+            self._spilled[name] += (_Spilled(held),)
+            held = held.clear()
+        self._held[name] = held
+
+    def replace(self, name: str, rows: pl.DataFrame) -> None:
+        self._spilled[name], self._held[name] = (), rows
+
+    def copy(self) -> "Archive":
+        """Cheap, because stored rows never change."""
+        twin = Archive(self._held)
+        twin._spilled.update(self._spilled)
+        return twin
+
+    def scan(self, name: str) -> pl.LazyFrame:
+        """Valid for as long as this archive is kept."""
+        parts = [pl.scan_parquet(part.path, glob=False) for part in self._spilled[name]]
+        return pl.concat([*parts, self._held[name].lazy()], parallel=False)
+
+    def read(self, name: str) -> pl.DataFrame:
+        return (self.scan(name).collect() if self._spilled[name] else self._held[name]).rechunk()
+
+    def write(self, name: str, path: Path) -> None:
+        if self._spilled[name]:
+            self.scan(name).sink_parquet(path)
+        else:
+            self._held[name].write_parquet(path)

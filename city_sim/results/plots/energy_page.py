@@ -1,0 +1,161 @@
+"""The grid at a glance: one day, and one year with the outlook at its end."""
+
+from datetime import date
+from typing import Any
+
+import numpy as np
+import polars as pl
+from matplotlib.axes import Axes
+from matplotlib.ticker import EngFormatter, PercentFormatter
+
+from city_sim.core.calendar import MONTHS_PER_YEAR
+from city_sim.core.errors import InputError
+from city_sim.core.words import money
+from city_sim.grid.layouts import BACKUP_ORDERS
+from city_sim.results.plots.power import in_use
+from city_sim.results.plots.style import (
+    BLUE,
+    GREEN,
+    ORANGE,
+    RED,
+    RUNG_COLOURS,
+    SOURCE_COLOURS,
+    Chart,
+    heading,
+    literal,
+    new_chart,
+    nothing_to_show,
+    tidy,
+    with_legend,
+)
+from city_sim.results.plots.timeline import as_thousands
+from city_sim.results.results import Results
+from city_sim.scenario.scenario import setup_of
+
+
+def today(results: Results, on: date | None) -> Chart:
+    days = results.grid_daily
+    chosen = days.tail(1) if on is None else days.filter(date=on)
+    if chosen.is_empty():
+        raise InputError(f"{on} is not in the run, from {days['date'][0]} to {days['date'][-1]}.")
+    day, chart = chosen.row(0, named=True), new_chart(3.6)
+    stack, rungs = chart.subplots(2, height_ratios=[1, 2.4], sharex=True)
+    left = 0.0
+    for name, colour in in_use(chosen, SOURCE_COLOURS | {"exported": GREEN}).items():
+        stack.barh(
+            "supply", day[f"{name}_kwh"], left=left, color=colour, label=name.replace("_", " ")
+        )
+        left += day[f"{name}_kwh"]
+    stack.axvline(day["demand_kwh"], color="black", label="demand")
+    heading(stack, f"{day['date']}: supply, at {day['carbon_g_per_kwh']:.0f} g CO₂e per kWh")
+    left = 0.0
+    for name, colour in RUNG_COLOURS.items():
+        served, asked = day[f"{name}_kwh"], day[f"{name}_demand_kwh"]
+        label = f"{name}, {served / asked:.0%}" if asked else name
+        rungs.barh(label, served, left=left, color=colour)
+        if served < asked:
+            rungs.barh(
+                label,
+                asked - served,
+                left=left + served,
+                fill=False,
+                hatch="///",
+                ec=RED,
+                label="not served",
+            )
+        left += asked
+    rungs.invert_yaxis()
+    heading(rungs, f"Who got it, down the ladder. Dark homes: {day['dark_homes']:,}")
+    rungs.set_xlabel("kWh")
+    rungs.xaxis.set_major_formatter(EngFormatter(sep=""))
+    for axes in (stack, rungs):
+        tidy(axes, grid="x")
+    return with_legend(chart)
+
+
+def year(results: Results, number: int | None) -> Chart:
+    months = results.grid_monthly
+    months = (
+        months.tail(MONTHS_PER_YEAR)
+        if number is None
+        else months.filter(pl.col("month").dt.year() == number)
+    )
+    if months.is_empty():
+        raise InputError(f"No month of {number} has closed in this run.")
+    chart = new_chart(5.6)
+    panels = chart.subplot_mosaic("YYY;JQC", height_ratios=[1.7, 1])
+    end, energy = months.row(-1, named=True), setup_of(results.scenario).params["energy"]
+    _months(panels["Y"], results.grid_daily, months["month"])
+    _january(panels["J"], end, energy["reserve_margin_bands"])
+    _quotes(panels["Q"], end)
+    _clean_current(panels["C"], end, energy)
+    return with_legend(chart)
+
+
+def _months(axes: Axes, days: pl.DataFrame, months: pl.Series) -> None:
+    means = days.group_by(month=pl.col("date").dt.month_start()).agg(pl.col("^.*_kwh$").mean())
+    means = means.filter(pl.col("month").is_in(months.to_list())).sort("month")
+    names, bottom = [f"{month:%b}" for month in months], np.zeros(len(months))
+    for name, colour in in_use(means, SOURCE_COLOURS | {"exported": GREEN}).items():
+        axes.bar(
+            names, means[f"{name}_kwh"], bottom=bottom, color=colour, label=name.replace("_", " ")
+        )
+        bottom += means[f"{name}_kwh"].to_numpy()
+    axes.plot(names, means["demand_kwh"], "o-", color="black", lw=1, ms=4, label="demand")
+    axes.plot(names, means["supply_kwh"], "--", color=BLUE, lw=1, label="could supply")
+    axes.set_ylabel("kWh on a mean day")
+    as_thousands(tidy(axes))
+    heading(axes, f"{months[0]:%B %Y} to {months[-1]:%B %Y}")
+
+
+def _january(axes: Axes, end: dict[str, Any], bands: dict[str, float]) -> None:
+    spare = end["january_spare"]
+    if spare is None:
+        return nothing_to_show(axes, "January spare", "Nothing draws power.")
+    low, high = min(bands["tight"], spare) - 0.15, max(bands["comfortable"], spare) + 0.15
+    edges = (low, bands["tight"], bands["comfortable"], high)
+    for left, right, colour in zip(edges, edges[1:], (RED, ORANGE, GREEN), strict=False):
+        axes.barh(0, right - left, left=left, color=colour, alpha=0.55, height=0.5)
+    axes.plot(spare, 0.36, "v", color="black", ms=10)
+    axes.set(yticks=[], ylim=(-0.3, 0.6), xlim=(low, high), xlabel="brownout | tight | comfortable")
+    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.spines[["top", "right", "left"]].set_visible(False)
+    return heading(axes, f"January spare: {spare:+.0%}, {end['january_band']}")
+
+
+def _quotes(axes: Axes, end: dict[str, Any]) -> None:
+    if end["cheapest_quote_usd"] is None:
+        return nothing_to_show(
+            axes, "Backup quotes", "Fewer than two backup\nsources, so no choice."
+        )
+    costs = [end[f"{order}_quote_usd"] for order in BACKUP_ORDERS]
+    labels = [
+        literal(f"{money(usd)}\n{end[f'{order}_quote_g_per_kwh']:.0f} g/kWh")
+        for order, usd in zip(BACKUP_ORDERS, costs, strict=True)
+    ]
+    axes.bar_label(axes.bar(BACKUP_ORDERS, costs, color=[ORANGE, GREEN]), labels, fontsize=9)
+    axes.set(yticks=[], ylim=(0, 1.6 * max(costs) or 1))
+    axes.spines[["top", "right", "left"]].set_visible(False)
+    return heading(axes, "Backup on a January day")
+
+
+def _clean_current(axes: Axes, end: dict[str, Any], energy: dict[str, Any]) -> None:
+    lacking = end["award_held_back_by"].split(", ")
+    residents, grams, share = (
+        energy[f"clean_current_{name}"]
+        for name in ("residents", "carbon_g_per_kwh", "delivered_share")
+    )
+    tests = {
+        "months": f"{end['award_months']} of {MONTHS_PER_YEAR} months",
+        "residents": f"{end['award_residents']:,.0f} of {residents:,} residents",
+        "carbon": f"{end['award_g_per_kwh']:.0f} g/kWh, at most {grams:g}",
+        "delivery": f"{end['award_delivered_share']:.1%} lit, at least {share:.0%}",
+    }
+    for place, (name, text) in enumerate(tests.items()):
+        mark, colour = ("✗", RED) if name in lacking else ("✓", GREEN)
+        if end["award_status"] == "won":
+            mark = "·"  # an award is kept, whatever the figures do afterwards
+        axes.text(0, 0.8 - place * 0.24, mark, color=colour, fontsize=12, fontweight="bold")
+        axes.text(0.1, 0.8 - place * 0.24, text, fontsize=9)
+    axes.set_axis_off()
+    heading(axes, f"Clean Current: {end['award_status'].replace('_', ' ')}")

@@ -1,0 +1,80 @@
+"""The grid over the whole run."""
+
+import polars as pl
+
+from city_sim.results.plots.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    RED,
+    RUNG_COLOURS,
+    SOURCE_COLOURS,
+    Chart,
+    with_legend,
+)
+from city_sim.results.plots.timeline import as_percent, as_thousands, monthly, time_chart
+from city_sim.results.results import Results
+from city_sim.scenario.scenario import setup_of
+
+_MOST_STEPS_DRAWN = 500
+
+
+def in_use(days: pl.DataFrame, colours: dict[str, str]) -> dict[str, str]:
+    """The sources or rungs that had any power on these days."""
+    return {name: colour for name, colour in colours.items() if days[f"{name}_kwh"].sum()}
+
+
+def _daily_stack(results: Results, colours: dict[str, str]) -> Chart:
+    shown = in_use(results.grid_daily, colours)
+    columns = [f"{name}_kwh" for name in (*shown, "demand")]
+    every_day = results.grid_daily.select("date", *columns)
+    # Most days repeat the day before, and drawing only the changes keeps the report small.
+    changed = pl.any_horizontal(pl.col(columns).diff() != 0).fill_null(True)
+    days, unit = every_day.filter(changed | (pl.col("date") == pl.col("date").max())), "kWh a day"
+    if days.height > _MOST_STEPS_DRAWN:
+        days = every_day.group_by_dynamic("date", every="1w").agg(pl.col(columns).mean())
+        unit += ", weekly means"
+    chart, axes = time_chart(results, unit)
+    if shown:
+        layers = [days[f"{name}_kwh"].to_numpy() for name in shown]
+        names = [name.replace("_", " ") for name in shown]
+        axes.stackplot(days["date"], layers, labels=names, colors=list(shown.values()), step="post")
+    axes.step(days["date"], days["demand_kwh"], where="post", color="black", lw=1, label="demand")
+    as_thousands(axes)
+    return with_legend(chart)
+
+
+def supply_stack(results: Results) -> Chart:
+    return _daily_stack(results, SOURCE_COLOURS | {"exported": GREEN})
+
+
+def ladder(results: Results) -> Chart:
+    return _daily_stack(results, RUNG_COLOURS)
+
+
+def dark_homes(results: Results) -> Chart:
+    chart, axes = time_chart(results, "dark homes")
+    days = results.grid_daily
+    axes.step(days["date"], days["dark_homes"], where="post", color=BLUE, label="dark homes")
+    axes.set_ylim(bottom=0)
+    return with_legend(chart)
+
+
+def january_spare(results: Results) -> Chart:
+    chart, axes = time_chart(results, "spare power in January")
+    monthly(axes, results.grid_monthly, "january_spare", color=BLUE, label="spare")
+    bands = setup_of(results.scenario).params["energy"]["reserve_margin_bands"]
+    axes.axhline(bands["comfortable"], color=GREEN, ls="--", lw=1, label="comfortable above")
+    axes.axhline(bands["tight"], color=RED, ls="-.", lw=1, label="brownout below")
+    as_percent(axes)
+    return with_legend(chart)
+
+
+def carbon(results: Results) -> Chart:
+    chart, axes = time_chart(results, "g CO₂e per kWh")
+    monthly(axes, results.grid_monthly, "carbon_g_per_kwh", color=GREY, label="the month")
+    monthly(axes, results.grid_monthly, "award_g_per_kwh", color=BLUE, label="last 12 months")
+    limit = setup_of(results.scenario).params["energy"]["clean_current_carbon_g_per_kwh"]
+    axes.axhline(limit, color=GREEN, ls="--", lw=1, label="Clean Current's limit")
+    axes.set_ylim(bottom=0)
+    return with_legend(chart)

@@ -1,0 +1,113 @@
+"""Everything that a city is made of, and how it is stored, restored and copied."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import mesa
+
+from city_sim.agents.own_state import copy_agents, restore_agents, stored_agents
+from city_sim.agents.registry import Registry, Subclasses
+from city_sim.core.errors import InputError
+from city_sim.core.kernel import Stopwatch
+from city_sim.economy.orders import Works
+from city_sim.grid.grid import Grid
+from city_sim.results.checkpoint import read_checkpoint, restore_checkpoint, take_checkpoint
+from city_sim.results.folder import CHECKPOINT_FILE, read_run_facts, write_run
+from city_sim.results.recorder import Recorder
+from city_sim.results.results import Results
+from city_sim.scenario.loading import scenario_from_settings
+from city_sim.scenario.scenario import Scenario, as_run, setup_of
+from city_sim.town.town import Town
+
+
+class CityState:
+    """It starts as an empty town, which is then laid out, restored or copied into."""
+
+    def __init__(
+        self, model: mesa.Model, scenario: Scenario, seed: int, subclasses: Subclasses
+    ) -> None:
+        self.model = model
+        self.town = Town(setup_of(scenario), seed)
+        self.grid = Grid(self.town)
+        self.works = Works()
+        self.agents = Registry(model, self.grid, subclasses)
+        self.recorder = Recorder(self.grid, self.agents.tracer)
+        self.stopwatch = Stopwatch()
+
+    @property
+    def scenario(self) -> Scenario:
+        """As planned, with any events added since."""
+        return as_run(Scenario(self.town.setup), int(self.town.now.seed), 0)
+
+    def plan_to_last(self, months: int) -> None:
+        self.town.setup = setup_of(as_run(self.scenario, self.scenario.seed, months))
+
+    @property
+    def results(self) -> Results:
+        now = self.town.now
+        scenario = as_run(self.scenario, int(now.seed), int(now.months_closed))
+        return Results(scenario, self.recorder.tables())
+
+    def save(self, folder: Path, report: bool, force: bool) -> Results:
+        checkpoint = take_checkpoint(
+            self.grid,
+            self.works,
+            scenario=json.loads(json.dumps(setup_of(self.scenario).settings, default=str)),
+            agents=stored_agents(self.agents),
+            **self._other_facts(),
+        )
+        results = self.results
+        write_run(folder, results, checkpoint, self.stopwatch.seconds, report, force)
+        return results
+
+    def copy_from(self, source: "CityState", twins: dict[int, Any]) -> None:
+        restore_checkpoint(take_checkpoint(source.grid, source.works), self.grid, self.works)
+        self.recorder.copy_history(source.recorder)
+        self._restore_other_facts(source._other_facts())
+        copy_agents(source.agents, self.agents, twins)
+
+    def _other_facts(self) -> dict[str, Any]:
+        return {
+            "followed": self.agents.tracer.followed,
+            "seconds": self.stopwatch.seconds,
+            "random": self.model.random.getstate(),
+            "rng": self.model.rng.bit_generator.state,
+        }
+
+    def _restore_other_facts(self, facts: dict[str, Any]) -> None:
+        self.agents.tracer.go_on_following(facts["followed"])
+        self.stopwatch.seconds = facts["seconds"]
+        version, words, spare = facts["random"]
+        self.model.random.setstate((version, tuple(words), spare))
+        self.model.rng.bit_generator.state = facts["rng"]
+
+
+class StoredCity:
+    """A run folder, read as far as is needed to go on from it."""
+
+    def __init__(self, folder: Path) -> None:
+        read_run_facts(folder)
+        self._folder, self._path = folder, folder / CHECKPOINT_FILE
+        self._checkpoint = read_checkpoint(self._path)
+        settings = self._checkpoint.facts.get("scenario")
+        if not isinstance(settings, dict):
+            raise InputError(f"{self._path} is damaged: it holds no scenario.")
+        self.scenario = scenario_from_settings(settings, str(self._path))
+
+    def restore(self, state: CityState) -> None:
+        town, facts = state.town, self._checkpoint.facts
+        try:
+            restore_checkpoint(self._checkpoint, state.grid, state.works)
+            state._restore_other_facts(facts)
+            agents = facts["agents"]
+        except (KeyError, ValueError, TypeError, IndexError) as error:
+            raise InputError(f"{self._path} is damaged: {error!r}.") from None
+        restore_agents(state.agents, agents)
+        state.recorder.read_history(self._folder, town.today)
+        balances = state.results.balances_monthly["closing_cents"]
+        closing = town.ledger.closing_cents.tolist()
+        if len(balances) != len(closing) * town.now.months_closed or (
+            balances.tail(len(closing)).to_list() != closing
+        ):
+            raise InputError(f"{self._path} does not belong with the tables beside it.")

@@ -1,0 +1,195 @@
+"""Tells a company's or a household's story from a run's tables."""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+import polars as pl
+
+from city_sim.agents.history import LINES, History, Line
+from city_sim.core.calendar import MONTHS_PER_YEAR
+from city_sim.core.errors import InputError
+from city_sim.core.ledger import CENTS_PER_USD
+from city_sim.core.names import SECTOR_NAMES
+from city_sim.core.words import counted, dollars
+from city_sim.results.results import Results, scan
+from city_sim.scenario.events import Incident
+from city_sim.scenario.scenario import setup_of
+
+_FOUNDER_WAS = {
+    "employed": "left a job to do it",
+    "seeking": "was looking for work",
+    "discouraged": "had given up looking for work",
+    "at_home": "had not been working",
+    "retired": "came out of retirement",
+}
+_STARTUP = {
+    "no_buyers": "Nobody turned out to want its product.",
+    "found_a_market": "Its product found a market.",
+    "giant": "The whole world turned out to want its product.",
+}
+_OBSTACLES = {
+    "no_road": "no road led there",
+    "traffic": "traffic",
+    "parking": "too little parking",
+    "no_bus": "no bus went there",
+}
+_CLOSED = {
+    "out_of_cash": "it had lost money month after month, {loss} in the last, and had {cash} left",
+    "licence_too_dear": "the yearly licence cost too much of what it could sell",
+    "owner_gave_up": "for a year its owner had drawn {drawn} a month, and wanted {wanted}",
+    "no_successor": "its owner had gone, and it had no worker to take over",
+    "event": "an event of the scenario shut it down",
+    "demolished": "its building was demolished",
+    "own_decision": "its subclass decided so, against the built-in rule",
+}
+
+
+def _usd(amount: Any) -> str:
+    return dollars((amount or 0) * CENTS_PER_USD)
+
+
+def company_history(results: Results, company_id: int) -> History:
+    found = results.companies.filter(id=company_id)
+    if found.is_empty():
+        last = results.companies.height
+        raise InputError(f"There is no company {company_id}. This run's ids go from 1 to {last}.")
+    company = found.row(0, named=True)
+    months = scan(results, "companies_monthly").filter(id=company_id).collect()
+    lines = [
+        _founding(company, results.scenario.start),
+        *_incidents(results, months),
+        *_company_troubles(months),
+        *_traced(results, "company", company_id),
+        *_company_years(months),
+    ]
+    if company["closed"]:
+        why = _CLOSED[company["close_reason"]].format(
+            loss=_usd(-months["profit_usd"].tail(1).sum()),
+            cash=_usd(company["closing_cash_usd"]),
+            drawn=_usd(months["owner_draw_usd"].tail(MONTHS_PER_YEAR).mean()),
+            wanted=_usd(company["accepted_pay_usd"]),
+        )
+        lines = [(min(on, company["closed"]), *line) for on, *line in lines]  # type: ignore[misc]
+        lines.append((company["closed"], "end", f"It closed: {why}."))
+    trade = SECTOR_NAMES[company["sector"]].lower()
+    return _history(f"Company {company_id}: {trade}, district {company['district']}", lines, months)
+
+
+def _founding(company: dict[str, Any], start: date) -> Line:
+    if company["civic"]:
+        text = "It is a city department: it has no owner, and the treasury pays its wages."
+    elif company["founder"] is None:
+        text = f"It was already trading when the run began, and had been since {company['opened']}."
+    else:
+        text = (
+            f"Person {company['founder']}, aged {company['founder_age']}, founded it and "
+            f"{_FOUNDER_WAS[company['founder_was']]}. Expecting {company['founder_optimism']:.2f} "
+            f"times an ordinary company's productivity, they hoped for "
+            f"{_usd(company['hoped_profit_usd'])} of profit a month with {company['hoped_jobs']} "
+            f"staff. They put in {_usd(company['stake_usd'])} of the "
+            f"{_usd(company['invested_usd'])} that it started with. "
+            f"{_STARTUP.get(company['startup'], '')}"
+        )
+    return max(start, company["opened"]), "start", text.strip()
+
+
+def _company_troubles(months: pl.DataFrame) -> Iterator[Line]:
+    trading = (pl.col("jobs") > 0) | (pl.col("wages_usd") > 0)
+    for on, span, spell in _spells(months, trading & (pl.col("power_share") < 1)):
+        share = spell["power_share"].to_numpy().mean()
+        yield on, "power", f"{span} it was short of power, and got {share:.0%} of its draw."
+    for on, span, spell in _spells(months, pl.col("hard_to_reach")):
+        why = " and ".join(_OBSTACLES[each] for each in spell["obstacle"].unique().sort())
+        workers, customers = spell.select("worker_access", "customer_access").mean().row(0)
+        text = f"{workers:.0%} of its workers and {customers:.0%} of any customers arrived"
+        yield on, "access", f"{span} it was hard to reach ({why}): {text}."
+    for on, span, spell in _spells(months, (pl.col("profit_usd") < 0), least=3):
+        lost, sales = _usd(-spell["profit_usd"].sum()), _usd(spell["revenue_usd"].sum())
+        yield on, "money", f"{span} it lost {lost} on sales of {sales}."
+    for on, span, spell in _spells(months, pl.col("missed_usd") > 0):
+        yield (
+            on,
+            "money",
+            f"{span} it could not pay {_usd(spell['missed_usd'].sum())} that it owed.",
+        )
+
+
+def _company_years(months: pl.DataFrame) -> Iterator[Line]:
+    for on, name, year in _years(months.filter(pl.col("wages_usd") + pl.col("revenue_usd") > 0)):
+        mean = year.select(pl.col(pl.Float64, pl.Int64).mean()).row(0, named=True)
+        text = f"{name}: {mean['jobs']:,.0f} jobs and {_usd(mean['wages_usd'])} of wages a month"
+        if mean["revenue_usd"] or mean["profit_usd"]:
+            text += (
+                f", on sales of {_usd(mean['revenue_usd'])}. Profit was {_usd(mean['profit_usd'])} "
+                f"a month, and the owner drew {_usd(mean['owner_draw_usd'])}"
+            )
+        yield on, "year", f"{text}."
+
+
+def household_history(results: Results, household_id: int) -> History | None:
+    """None unless the household was followed."""
+    traced = _traced(results, "household", household_id)
+    if not traced:
+        return None
+    months = results.households_monthly.filter(id=household_id)
+    lines = [traced[0], *_incidents(results, months), *_household_troubles(months)]
+    for on, name, year in _years(months):
+        mean = year.select(pl.col(pl.Float64).mean()).row(0, named=True)
+        text = (
+            f"{name}: a month's income was {_usd(mean['income_usd'])}, rent "
+            f"{_usd(mean['rent_usd'])} and other spending {_usd(mean['spending_usd'])}, of which "
+            f"power and petrol took {_usd(mean['energy_usd'])}. "
+            f"Savings ended at {_usd(year['savings_usd'][-1])}."
+        )
+        lines.append((on, "year", text))
+    return _history(f"Household {household_id}", [*lines, *traced[1:]], months)
+
+
+def _household_troubles(months: pl.DataFrame) -> Iterator[Line]:
+    for on, span, spell in _spells(months, pl.col("dark_days") > 0):
+        days = counted(int(spell["dark_days"].sum()), "day")
+        yield on, "power", f"{span} its home was dark on {days}."
+    for on, span, spell in _spells(months, pl.col("went_short")):
+        needs = _usd((spell["rent_usd"] + spell["basics_usd"]).mean())
+        text = (
+            f"{span} it could not cover rent and basics of {needs} a month from an income of "
+            f"{_usd(spell['income_usd'].mean())}, and missed {_usd(spell['missed_usd'].sum())} "
+            "of payments."
+        )
+        yield on, "money", text
+
+
+def _traced(results: Results, subject: str, agent_id: int) -> list[Line]:
+    return results.traces.filter(kind=subject, id=agent_id).select(LINES.names()).rows()
+
+
+def _incidents(results: Results, months: pl.DataFrame) -> Iterator[Line]:
+    for event in setup_of(results.scenario).events:
+        if isinstance(event, Incident) and event.on.replace(day=1) in months["month"].to_list():
+            name = event.kind.replace("_", " ")
+            yield event.on, "city", f"The {name} began, to last {counted(event.months, 'month')}."
+
+
+def _spells(
+    months: pl.DataFrame, troubled: pl.Expr, least: int = 1
+) -> Iterator[tuple[date, str, pl.DataFrame]]:
+    """Each unbroken run of such months: its first close, words for its span, and its rows."""
+    runs = months.with_columns(run=troubled.rle_id(), close=pl.col("month").dt.month_end())
+    for spell in runs.filter(troubled).partition_by("run"):
+        first, last = spell["month"][0], spell["month"][-1]
+        if spell.height >= least:
+            span = f"In {first:%B %Y}" if first == last else f"From {first:%B %Y} to {last:%B %Y}"
+            yield spell["close"][0], span, spell
+
+
+def _years(months: pl.DataFrame) -> Iterator[tuple[date, str, pl.DataFrame]]:
+    for year in months.with_columns(year=pl.col("month").dt.year()).partition_by("year"):
+        number = year["year"][0]
+        part = "" if year.height == MONTHS_PER_YEAR else f"{counted(year.height, 'month')} of "
+        yield year["month"].dt.month_end()[-1], f"In {part}{number}", year
+
+
+def _history(title: str, lines: list[Line], months: pl.DataFrame) -> History:
+    events = pl.DataFrame(lines, LINES, orient="row").sort("date", maintain_order=True)
+    return History(title, events, months)
