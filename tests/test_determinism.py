@@ -7,8 +7,7 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from city_sim import City, load_results, load_scenario
-from city_sim.results.checkpoint import read_checkpoint, restore_checkpoint
+from city_sim import load_results
 from tests.helpers import assert_same_tables, building, event, town
 
 EVENTS = [
@@ -77,19 +76,3 @@ def test_running_in_pieces_is_the_same_as_running_at_once():
         city.step()
     assert city.results.grid_daily.height == 31 + 28 + 10
     assert_same_tables(city.run(3), town().run(5))
-
-
-def test_the_checkpoint_holds_the_whole_state(tmp_path):
-    waits = event("2027-03-01", "build", building=building("nuclear_plant"))
-    later = event("2028-02-01", "build", building=building("house", count=30, build_months=0))
-    unbroken = town(events=[*EVENTS, waits, later])
-    unbroken.run(8)
-    unbroken.save(tmp_path, report=False)
-    resumed = City(load_scenario(tmp_path / "scenario.toml"))
-    restore_checkpoint(read_checkpoint(tmp_path / "checkpoint.npz"), resumed._grid, resumed._works)
-    expected, found = unbroken.run(10), resumed.run(10)
-    assert_frame_equal(expected.buildings, found.buildings, check_exact=True)
-    for name, table in found.tables.items():
-        if name.endswith("_monthly") or name == "grid_daily":
-            assert_frame_equal(expected.tables[name].tail(table.height), table, check_exact=True)
-    assert found.city_monthly.height == 10

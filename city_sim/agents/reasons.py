@@ -3,7 +3,7 @@
 import numpy as np
 
 from city_sim.agents.tracer import COMPANY, HOUSEHOLD, Tracer
-from city_sim.core.calendar import DAYS_PER_MONTH
+from city_sim.core.calendar import DAYS_PER_MONTH, DAYS_PER_WEEK
 from city_sim.core.names import SECTOR_NAMES, Sector
 from city_sim.core.tables import Flags, Ints, Record, Rows
 from city_sim.core.words import counted, dollars
@@ -52,7 +52,8 @@ def _offer_text(tracer: Tracer, offer: Record, accepted: bool) -> str:
         why = _OWN_RULE
     elif answer == Answer.PAYS_ENOUGH and not asking:
         why = "they would take any wage that they could live on"
-    weeks = counted(int(town.day - person.jobless_since) // 7, "week")
+    days = int(town.day - person.jobless_since)
+    weeks = counted(days // DAYS_PER_WEEK, "week") if days >= DAYS_PER_WEEK else "days"
     after = "" if person.status == Status.EMPLOYED else f", after {weeks} out of work,"
     return (
         f"Person {person.id}{after} {'took' if accepted else 'turned down'} "

@@ -205,7 +205,10 @@ def buy_necessities(household: Record, home: Record, income_usd: float, world: R
     costs, shares = world.params.cost_of_living, world.params.consumer_spending
     people, shops = adult_equivalents(household, world.params), ledger.tills[Sector.G]
     taxed = people * with_tax(Sector.G, world)
-    food = max(taxed * costs.food, income_usd * shares.groceries)
+    # Better food than the basics never takes the money for a bill.
+    spare_usd = (household.cash.cents - household.basics_cents) / CENTS_PER_USD / incidents.freight
+    food = taxed * costs.food
+    food += max(0.0, min(income_usd * shares.groceries - food, spare_usd))
     goods = _buy(household, shops, Purpose.GROCERIES, food * incidents.freight, world)
     utilities = people * costs.phone
     if household.housing == Housing.HOUSED:

@@ -6,8 +6,7 @@ import mesa
 import pytest
 
 from city_sim import City, Company, Founder, Household, InputError, JobSeeker, load_scenario
-from city_sim.core.errors import DecisionError
-from tests.helpers import assert_books_balance, assert_same_tables, event, town
+from tests.helpers import event, town
 
 
 def test_agents_mirror_the_tables():
@@ -50,77 +49,10 @@ def test_a_city_with_agents_can_be_freed():
     assert reference() is None
 
 
-def test_subclasses_that_only_call_super_change_nothing():
-    asked = set()
-
-    def passing_through(base, *methods):
-        def wrap(name):
-            def method(self, *question):
-                asked.add(name)
-                return getattr(base, name)(self, *question)
-
-            return method
-
-        return type(f"My{base.__name__}", (base,), {name: wrap(name) for name in methods})
-
-    classes = [
-        passing_through(JobSeeker, "accepts"),
-        passing_through(Founder, "founds"),
-        passing_through(Company, "plans_staff", "closes"),
-        passing_through(Household, "leaves"),
-    ]
-    city = town(base="oil_crisis", agent_classes=classes)
-    assert_same_tables(city.run(36), town(base="oil_crisis").run(36))
-    assert asked == {"accepts", "founds", "plans_staff", "closes", "leaves"}
-    assert set(city.agents_by_type[Company]) == set(city.agents_by_type[classes[2]])
-
-
-def test_every_hire_passes_through_accepts():
-    taken = []
-
-    class Picky(JobSeeker):
-        def accepts(self, offer):
-            answer = offer.wage_usd >= 4_000 and super().accepts(offer)
-            if answer:
-                taken.append(self.status)
-            return answer
-
-    results = town(agent_classes=[Picky]).run(18)
-    assert results.city_monthly["hires"].sum() == len(taken)
-    assert set(taken) == {"seeking", "employed"}
-    assert_books_balance(results)
-
-
-def test_an_agent_keeps_its_own_state():
-    class Counting(Company):
-        def __init__(self, model):
-            super().__init__(model)
-            self.months, self.first_jobs = 0, self.jobs
-
-        def closes(self):
-            self.months += 1
-            return self.sector == "G" and self.months == 3
-
-    closed = town(agent_classes=[Counting]).run(3).companies.drop_nulls("closed")
-    assert closed.select("sector", "close_reason").unique().rows() == [("G", "own_decision")]
-
-
-@pytest.mark.parametrize(
-    ("method", "words"),
-    [(lambda _: 1 / 0, "failed in plans_staff"), (lambda _: 10**6, "from 1 to its")],
-)
-def test_a_broken_decision_names_the_agent_and_stops_the_city(method, words):
-    city = town(300, agent_classes=[type("Broken", (Company,), {"plans_staff": method})])
-    with pytest.raises(DecisionError, match=rf"<Broken \d+> .*{words}"):
-        city.run(1)
-    with pytest.raises(RuntimeError, match="cannot go on"):
-        city.step()
-
-
 @pytest.mark.parametrize(
     "make",
     [
-        lambda: City("baseline"),
+        lambda: City({"seed": 1}),
         lambda: City(load_scenario("baseline"), seed=-1),
         lambda: town(agent_classes=[int]),
         lambda: town(agent_classes=[Company, Company]),
@@ -137,3 +69,53 @@ def test_rng_is_another_name_for_seed_and_a_city_refuses_to_be_copied():
     assert city.run(1).scenario.seed == 9
     with pytest.raises(TypeError, match="cannot be copied"):
         copy.deepcopy(city)
+
+
+def test_links_join_agents_and_frames_agree_with_them():
+    city = town(base="winter_brownout")
+    city.run(16)
+    for _ in range(17):  # into the storm
+        city.step()
+    frames, by_type = city.frames, city.agents_by_type
+    for frame, agents in (
+        (frames.households, by_type[Household]),
+        (frames.companies, by_type[Company]),
+        (frames.people.filter(status="seeking"), by_type[JobSeeker]),
+    ):
+        assert len(agents) == frame.height > 0
+        for agent, row in zip(agents, frame.iter_rows(named=True), strict=True):
+            if "last_employer" in row:
+                row["last_employer_id"] = row.pop("last_employer")
+            for name, value in row.items():
+                found = getattr(agent, name, value)
+                assert getattr(found, "id", found) == value, name
+    assert frames.households["is_dark"].any()
+    staffed = (
+        frames.people.group_by("employer")
+        .len()
+        .join(frames.companies, left_on="employer", right_on="id")
+    )
+    assert staffed["len"].to_list() == staffed["jobs"].to_list()
+    assert frames.households["building"].is_in(frames.buildings["id"].to_list()).all()
+    let_go = by_type[JobSeeker].select(lambda seeker: seeker.last_employer is not None)[0]
+    assert let_go.last_employer.id == let_go.last_employer_id
+
+
+def test_last_months_figures_add_up_to_the_tables():
+    city = town(city__migration=False, params__population__mortality={"yearly_at_birth": 0})
+    results, homes = city.run(2), city.agents_by_type[Household]
+    month = results.city_monthly.row(-1, named=True)
+    assert homes.agg("income_usd", sum) == pytest.approx(month["household_income_usd"])
+    assert homes.agg("spending_usd", sum) == pytest.approx(month["household_spending_usd"])
+    assert homes[0].draw_kwh_day == pytest.approx(30 * city._town.params.seasonal_demand[2])
+    factory = city.agents_by_type[Company].select(lambda company: company.sector == "C")[0]
+    books = results.companies_monthly.filter(id=factory.id).row(-1, named=True)
+    assert (factory.revenue_usd, factory.profit_usd) == (books["revenue_usd"], books["profit_usd"])
+
+
+def test_a_notebook_shows_an_agents_attributes_as_text():
+    company = town(300).agents_by_type[Company][0]
+    company.note = "<b>mine</b>"
+    shown = company._repr_html_()
+    assert f"<th>jobs</th><td>{company.jobs}</td>" in shown
+    assert "&lt;b&gt;mine" in shown

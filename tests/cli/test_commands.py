@@ -7,25 +7,10 @@ from pathlib import Path
 import pytest
 
 from city_sim import load_results, load_scenario
-from city_sim.cli.app import main
 from city_sim.scenario.files import built_in_scenarios
 from city_sim.scenario.scenario import setup_of
 
 SMALL = ("--set", "city.residents=300", "--months", "2")
-
-
-@pytest.fixture
-def city_sim(monkeypatch, capsys, tmp_path):
-    """Runs a command in an empty folder; returns its status, output and errors."""
-    monkeypatch.chdir(tmp_path)
-
-    def call(*arguments):
-        monkeypatch.setattr(sys, "argv", ["city-sim", *arguments])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return call
 
 
 def test_run_answers_the_questions_and_never_overwrites(city_sim):

@@ -1,6 +1,6 @@
 import json
 import re
-import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -54,7 +54,7 @@ def test_force_never_touches_a_folder_that_is_not_a_run(city, tmp_path, name):
 def test_a_failed_write_leaves_the_earlier_run_whole(city, tmp_path, monkeypatch, failing_move):
     out = tmp_path / "run"
     city.save(out, report=False)
-    before, moves, move = contents(out), [], shutil.move
+    before, moves, move = contents(out), [], Path.replace
 
     def disk_full(*_):
         raise OSError(28, "No space left on device")
@@ -63,7 +63,7 @@ def test_a_failed_write_leaves_the_earlier_run_whole(city, tmp_path, monkeypatch
         moves.append(source)
         return disk_full() if len(moves) == failing_move else move(source, target)
 
-    monkeypatch.setattr(shutil, "move", flaky_move)
+    monkeypatch.setattr(Path, "replace", flaky_move)
     if failing_move is None:
         monkeypatch.setattr(folder_module, "write_checkpoint", disk_full)
     other = bare()

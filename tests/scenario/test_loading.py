@@ -175,3 +175,66 @@ def test_cautions():
 def test_an_override_that_spoils_an_inherited_event_takes_the_blame():
     with pytest.raises(InputError, match=r"^overrides: events\.0\.on"):
         load_scenario("oil_crisis", {"events.0.on": date(2020, 1, 1)})
+
+
+def test_a_scenario_as_people_type_it_is_the_clean_one(tmp_path):
+    clean = """extends = "oil_crisis"
+title = "Café"
+start = 2027-02-01
+years = 3
+[city]
+residents = 1500
+migration = false
+treasury_usd = "auto"
+[policy]
+income_tax = 0.25
+backup_order = "cleanest"
+[[events]]
+on = 2028-04-25
+kind = "outage"
+plant = "wind_farm"
+days = 3
+[[events]]
+on = 2028-04-25
+kind = "build"
+building = { kind = "transmission_tower", faces = "west" }
+[[events]]
+on = 2028-04-25
+kind = "close_road"
+road = "A1-B1"
+"""
+    typed = clean
+    for exact, loose in {
+        '"oil_crisis"': '"Oil_Crisis "',
+        "2027-02-01": '"2027-02-01"',
+        "1500": '"1 500"',
+        "false": '"No"',
+        '"auto"': '"Auto"',
+        "0.25": '"0,25"',
+        "cleanest": " Cleanest",
+        "2028-04-25": '"25/04/2028"',
+        "outage": "OUTAGE",
+        "wind_farm": "Wind farm",
+        "transmission_tower": "Transmission Tower",
+        "west": "West",
+        "A1-B1": "a1 - b1",
+    }.items():
+        typed = typed.replace(exact, loose)
+    (tmp_path / "clean.toml").write_text(clean, encoding="utf-8")
+    expected = load_scenario(tmp_path / "clean.toml").to_toml()
+    for encoding in ("utf-8-sig", "utf-16", "cp1252"):
+        (tmp_path / "mon scénario.toml").write_text(typed, encoding=encoding, newline="\r\n")
+        assert load_scenario(tmp_path / "mon scénario.toml").to_toml() == expected
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "fix"),
+    [
+        ("start", "03/01/2030", "Write 2030-01-03 or 2030-03-01"),
+        ("city.residents", "1.234", "Write 1234"),
+        ("policy.income_tax", "20", "write 0.2 for 20%"),
+    ],
+)
+def test_an_ambiguous_value_is_refused_with_its_fix(key, value, fix):
+    with pytest.raises(InputError, match=f"{key}: .*{fix}"):
+        load_scenario("baseline", {key: value})

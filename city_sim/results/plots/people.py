@@ -135,4 +135,4 @@ def company_ledger(results: Results, company_id: int) -> Chart:
     as_percent(shares)
     shares.set_xlim(day_number(months["month"][0]), day_number(add_months(months["month"][-1], 1)))
     heading(books, history.title)
-    return with_legend(chart, columns=5)
+    return with_legend(chart)

@@ -1,6 +1,7 @@
 """The one style of every chart."""
 
 import io
+import math
 from datetime import date
 from typing import Any
 
@@ -32,6 +33,7 @@ SECTOR_COLOURS = {
     "R": "#5588BB",
 }
 WIDTH_INCHES = 8.0
+_LEGEND_CHARACTERS, _KEY_CHARACTERS = 104, 6  # that fit across a chart, and that a key takes
 
 
 class Chart(Figure):
@@ -64,7 +66,7 @@ def nothing_to_show(axes: Axes, title: str, why: str) -> None:
     axes.set_axis_off()
 
 
-def with_legend(chart: Chart, columns: int = 8) -> Chart:
+def with_legend(chart: Chart, columns: int = 9) -> Chart:
     """One legend above the chart, naming each label once."""
     keys = {
         name: handle
@@ -73,11 +75,12 @@ def with_legend(chart: Chart, columns: int = 8) -> Chart:
     }
     if not keys:
         return chart
+    rows = math.ceil(sum(len(name) + _KEY_CHARACTERS for name in keys) / _LEGEND_CHARACTERS)
     chart.legend(
         keys.values(),
         keys,
         loc="outside upper left",
-        ncols=columns,
+        ncols=min(columns, math.ceil(len(keys) / rows)),
         frameon=False,
         columnspacing=1.0,
         handlelength=1.3,

@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 from matplotlib.axes import Axes
-from matplotlib.ticker import EngFormatter, FuncFormatter, PercentFormatter
+from matplotlib.ticker import EngFormatter, FuncFormatter
 
 from city_sim.core.calendar import add_months
 from city_sim.core.words import money
@@ -59,7 +59,9 @@ def monthly(axes: Axes, table: pl.DataFrame, column: str | pl.Expr, **style: Any
 
 
 def as_percent(axes: Axes) -> None:
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(
+        FuncFormatter(lambda share, _: f"{round(share * 100, 6) + 0:g}%".replace("-", "−"))
+    )
 
 
 def as_thousands(axes: Axes) -> None:

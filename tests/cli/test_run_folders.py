@@ -1,0 +1,80 @@
+import csv
+import json
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from city_sim import City, load_results
+from tests.helpers import assert_same_tables, town
+
+SMALL = ("--set", "city.residents=300", "--no-report")
+
+
+@pytest.fixture
+def finished(city_sim):
+    formula = 'buildings=[{kind="park", name="=HYPERLINK(1)"}]'
+    assert (
+        city_sim("run", "baseline", *SMALL, "--months", "3", "--set", formula, "--out", "a")[0] == 0
+    )
+    return "a"
+
+
+def test_resume_holds_the_whole_history(city_sim, finished):
+    status, out, _ = city_sim(
+        "resume", finished, "--months", "2", "--out", "b", "--no-report", "--json"
+    )
+    assert (status, json.loads(out)["summary"]["months"]) == (0, 5)
+    assert_same_tables(load_results("b"), City("b/scenario.toml").run())
+    assert load_results("a").city_monthly.height == 3
+    for wrong in ((), ("--months", "1", "--out", "b"), ("--months", "2400")):
+        assert city_sim("resume", finished, *wrong)[0] == 2
+
+
+def test_report_explain_and_export(city_sim, finished):
+    assert city_sim("report", finished)[0] == 0
+    assert "Follow the money" in Path("a/report.html").read_text(encoding="utf-8")
+    assert city_sim("report", finished, "--out", "a/run.json")[0] == 2
+    assert "In 3 months of 2027" in city_sim("explain", finished, "Company", "2")[1]
+    status, out, err = city_sim("explain", finished, "household", "2")
+    assert (status, "A household of" in out, "replayed" in err) == (0, True, True)
+    assert city_sim("explain", finished, "company", "999")[0] == 2
+    assert city_sim("export", finished, "--format", "csv")[0] == 0
+    with Path("a/csv/buildings.csv").open(encoding="utf-8-sig") as file:
+        assert {row["name"] for row in csv.DictReader(file)} == {"", "'=HYPERLINK(1)"}
+    assert city_sim("export", finished)[0] == city_sim("export", "nowhere")[0] == 2
+
+
+def test_checkpoints_leave_an_earlier_result_alone_and_are_tidied_away(
+    city_sim, finished, monkeypatch
+):
+    again = ("run", "baseline", *SMALL, "--out", finished, "--force", "--checkpoint-every", "0")
+    step = City.step
+    with monkeypatch.context() as patch:
+        patch.setattr(City, "step", lambda city: step(city) if city.today.month < 6 else 1 / 0)
+        assert city_sim(*again, "--months", "8")[0] == 1
+    assert load_results(finished).city_monthly.height == 3
+    assert city_sim("resume", "a-unfinished", "--no-report")[0] == 0
+    assert_same_tables(load_results("a-unfinished"), town(300, months=8).run())
+    status, _, err = city_sim(*again, "--months", "2", "--profile")
+    assert (status, "fill_openings" in err) == (0, True)
+    assert sorted(path.name for path in Path().iterdir()) == ["a", "a-unfinished"]
+
+
+def test_ctrl_c_leaves_a_run_that_resumes(tmp_path):
+    out = tmp_path / "run"
+    command = [sys.executable, "-m", "city_sim", "run", "baseline", *SMALL, "--years", "200"]
+    with subprocess.Popen(
+        [*command, "--out", out, "--checkpoint-every", "0.5"], stderr=subprocess.PIPE, text=True
+    ) as process:
+        while not out.exists() and process.poll() is None:
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+        assert "city-sim resume" in process.communicate()[1]
+    city = City.resume(out)
+    months = city.results.city_monthly.height
+    assert (process.returncode, city.running) == (1, True)
+    assert_same_tables(city.run(2), town(300).run(months + 2))
