@@ -66,7 +66,10 @@ class WeekProgram:
     def solve(self, week: slice, schedule: Schedule) -> None:
         """Writes the cheapest schedule for these hours into `schedule`."""
         problem, highs, sources = self._problem, self._highs, len(self._problem.costs)
-        self._lower[:sources], self._upper[:sources] = problem.lower[:, week], problem.upper[:, week]
+        self._lower[:sources], self._upper[:sources] = (
+            problem.lower[:, week],
+            problem.upper[:, week],
+        )
         for index, store in enumerate(problem.stores):
             self._upper[self._discharge][index] = store.power * problem.store_available[index, week]
         lower, upper, load = self._lower.ravel(), self._upper.ravel(), problem.load[week]

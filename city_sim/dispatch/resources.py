@@ -64,3 +64,4 @@ STANDARD_RESOURCES = {
         ),
     )
 }
+WEATHER_DRIVEN = ("solar_pv", "distributed_solar", "onshore_wind", "offshore_wind")

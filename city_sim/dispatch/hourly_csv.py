@@ -1,0 +1,113 @@
+"""Reads a plain CSV file with a row for each hour: the time, the load, and shares by resource."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from city_sim.core.errors import InputError
+from city_sim.core.tables import Floats
+from city_sim.dispatch import columns
+from city_sim.dispatch.resources import STANDARD_RESOURCES, WEATHER_DRIVEN
+from city_sim.dispatch.year import MOST_MW, Year
+from city_sim.files.sheets import Sheet, read_sheet
+from city_sim.files.values import looks_like_a_number
+
+_MW_IN = {"kw": 1e-3, "mw": 1.0, "gw": 1e3, "kwh": 1e-3, "mwh": 1.0, "gwh": 1e3}
+_LOAD_WORDS = {"load", "demand", "consumption"}
+_TIME_WORDS = {"time", "timestamp", "date", "datetime", "hour", "hours", "index", "utc"}
+_PERCENT_WORDS = {"%", "pct", "percent"}
+_SHARE_WORDS = {"availability", "available", "cf", "share", "capacity", "factor", *_PERCENT_WORDS}
+_SHORT_NAMES = {
+    "solar": "solar_pv",
+    "pv": "solar_pv",
+    "rooftop_solar": "distributed_solar",
+    "wind": "onshore_wind",
+    "onshore": "onshore_wind",
+    "offshore": "offshore_wind",
+}
+_CLOCK = re.compile(r"(\d{1,2})(?::00){0,2}")
+
+
+@dataclass(frozen=True, eq=False)
+class HourlyData:
+    """What the file held. Rows are consecutive hours, whatever the clocks did."""
+
+    origin: str
+    start: datetime | None
+    load_mw: Floats | None
+    availability: dict[str, Floats]
+
+    def as_year(self) -> Year:
+        """With the standard resources, less any sun or wind that has no column."""
+        if self.load_mw is None or not self.load_mw.any():
+            raise InputError(f'{self.origin} has no load. Give it a column such as "load_mw".')
+        resources = tuple(
+            resource
+            for name, resource in STANDARD_RESOURCES.items()
+            if name in self.availability or name not in WEATHER_DRIVEN
+        )
+        return Year(self.load_mw, self.availability, resources)
+
+
+def read_hourly_csv(path: Path) -> HourlyData:
+    sheet = read_sheet(path)
+    loads = [name for name in sheet.header if _LOAD_WORDS & set(_words(name))]
+    if len(loads) > 1:
+        raise InputError(f"{path} has more than one load column: {', '.join(loads)}. Keep one.")
+    others = [name for name in sheet.header if name not in loads]
+    start = _check_times(sheet, [name for name in others if _TIME_WORDS & set(_words(name))])
+    columns.check_year_length(sheet)
+    shares: dict[str, Floats] = {}
+    for column in others:
+        named = "_".join(word for word in _words(column) if word not in _SHARE_WORDS)
+        if (name := _SHORT_NAMES.get(named, named)) in shares:
+            raise InputError(f'{path}: "{column}" is a second column for {name}. Keep one.')
+        if name in STANDARD_RESOURCES:
+            shares[name] = _shares(sheet, column)
+    return HourlyData(str(path), start, _load_mw(sheet, loads[0]) if loads else None, shares)
+
+
+def _words(header: str) -> list[str]:
+    return re.findall(r"[^\W_]+|%", header.casefold())
+
+
+def _load_mw(sheet: Sheet, column: str) -> Floats:
+    units = [_MW_IN[word] for word in _words(column) if word in _MW_IN]
+    if len(units) != 1:
+        raise InputError(
+            f'{sheet.origin}: the column "{column}" must name its unit, kW, MW or GW, '
+            'as in "load_mw" or "Load (GW)".'
+        )
+    return columns.numbers_up_to(sheet, column, MOST_MW / units[0]) * units[0]
+
+
+def _shares(sheet: Sheet, column: str) -> Floats:
+    signed = any(text.endswith("%") for text in sheet.texts(column))  # read as fractions already
+    if _PERCENT_WORDS & set(_words(column)) and not signed:
+        return columns.numbers_up_to(sheet, column, 100) / 100
+    advice = ". Give a share of installed power, or put % in the header for percentages"
+    return columns.numbers_up_to(sheet, column, 1, advice)
+
+
+def _check_times(sheet: Sheet, time_columns: list[str]) -> datetime | None:
+    """Checks a count of hours, a timestamp, or a date beside an hour. Returns the first time."""
+    if not sheet.rows or not time_columns:
+        return None
+    first = {column: sheet.texts(column)[0] for column in time_columns}
+    clocks = [each for each, text in first.items() if _CLOCK.fullmatch(text)]
+    counts = [each for each, text in first.items() if looks_like_a_number(text)]
+    dates = [each for each in time_columns if each not in clocks + counts]
+    if not dates:
+        for column in counts:
+            columns.check_counts_hours(sheet, column)
+        return None
+    column, times = dates[0], sheet.times(dates[0])
+    if clocks and ":" not in first[column]:
+        column = clocks[-1]
+        for row, text in enumerate(sheet.texts(column)):
+            if not (found := _CLOCK.fullmatch(text)) or int(found[1]) > 25:
+                raise sheet.fault(row, column, f'"{text}" is not a whole hour of the day')
+            times[row] += timedelta(hours=int(found[1]))
+    columns.check_times_are_hourly(sheet, column, times)
+    return times[0]
