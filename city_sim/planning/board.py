@@ -1,0 +1,201 @@
+"""A board: what players see, and the game master's hidden settings."""
+
+import re
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    model_validator,
+)
+
+BOARD_FORMAT = 1
+MOST_GW_PER_TOKEN = 1e4
+
+ActionName = Literal["innovation", "demonstration", "benefits", "resilience"]
+ACTIONS: dict[str, tuple[str, str]] = dict(
+    zip(
+        get_args(ActionName),
+        [
+            ("Accelerated Innovation", "what you build gets cheaper faster"),
+            ("Demonstration Program", "unlocks clean firm power from the next stage"),
+            ("Benefits Sharing", "halves each token's risk of backlash"),
+            ("Climate Resilience", "halves each resource's risk of an outage in a disaster"),
+        ],
+        strict=True,
+    )
+)
+
+
+def as_name(text: Any) -> Any:
+    """Text as a name is stored and compared: lower case, with underscores between words."""
+    return (
+        "_".join(re.split(r"[\s_-]+", text.strip().casefold())) if isinstance(text, str) else text
+    )
+
+
+def _risk(text: Any) -> Any:
+    return "medium" if as_name(text) == "moderate" else as_name(text)
+
+
+def _one_line(text: str) -> str:
+    line = " ".join(text.split())
+    if not line.isprintable():
+        raise ValueError("it holds a control character")
+    return line
+
+
+def _a_name(text: str) -> str:
+    if not re.fullmatch(r"[^\W\d]\w{0,59}", text):
+        raise ValueError("a name is up to 60 letters, digits and underscores, a letter first")
+    return text
+
+
+def _falling(thresholds: tuple[float, ...]) -> tuple[float, ...]:
+    if list(thresholds) != sorted(thresholds, reverse=True):
+        raise ValueError("thresholds go from the highest down")
+    if 0 < thresholds[0] <= 1:
+        raise ValueError("thresholds are percentages: write 60 for 60%")
+    return thresholds
+
+
+Name = Annotated[str, BeforeValidator(as_name), AfterValidator(_a_name)]
+Text = Annotated[str, Field(max_length=1_000), AfterValidator(_one_line)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=0, le=100)]
+Thresholds = Annotated[
+    tuple[Annotated[float, Field(ge=0, le=100)], ...],
+    Field(min_length=1, max_length=20),
+    AfterValidator(_falling),
+]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Stage(Part):
+    year: Annotated[int, Field(ge=1900, le=2999)]
+    build_tokens: Count
+    peak_gw: Annotated[float, Field(ge=1e-6, le=1e5)]  # not used with outside data
+    clean_pct: Thresholds
+
+
+class Technology(Part):
+    """Changes to how a resource runs. The fields are those of `Resource`, which checks them."""
+
+    cost_usd_per_mwh: float | None = None
+    minimum_share: float | None = None
+    ramp_up: float | None = None
+    ramp_down: float | None = None
+    emitting: bool | None = None
+    storage_hours: float | None = None
+    charge_efficiency: float | None = None
+    discharge_efficiency: float | None = None
+
+
+class Card(Part):
+    """A resource as the board offers it."""
+
+    name: Name
+    label: Text = ""
+    note: Text = ""
+    like: Name | None = None  # the resource in the data that it runs as, if not its namesake
+    existing: bool = False
+    start_gw: Annotated[float, Field(ge=0, le=1e5)] = 0.0
+    gw_per_token: Annotated[float, Field(ge=0, le=MOST_GW_PER_TOKEN)]
+    backlash: Annotated[Literal["none", "low", "medium", "high"], BeforeValidator(_risk)] = "none"
+    needs_demonstration: bool = False
+    relicensing_stage: Count = 0  # in which a token maintains half as much, rounded up
+    technology: Technology = Technology()
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
+
+
+class Rules(Part):
+    budget_tokens: Count = 5
+    shaping_tokens: Count = 2
+    build_per_budget: Annotated[int, Field(ge=1, le=10)] = 2
+    points_per_budget: Count = 3
+    reliability_pct: Thresholds = (99.9, 99.5, 99.0, 98.0, 97.0)
+    clean_penalty_usd_per_mwh: Annotated[float, Field(ge=0)] = 200.0
+    weather_seed: Annotated[int, Field(ge=0, lt=2**32)] = 1
+    # The original program's own ways, all off unless a board asks.
+    whole_gw_per_token: bool = False
+    build_sold_per_budget: Count = 0
+    selling_stops_at_budget: Count = 10
+    final_backlash_points: Count = 0
+
+
+class BacklashChances(Part):
+    none: Share = 0.0
+    low: Share = 0.10
+    medium: Share = 0.17
+    high: Share = 0.25
+
+
+class Hidden(Part):
+    demand_deviation: Annotated[float, Field(ge=0, le=0.5)] = 0.05
+    disaster_chance: tuple[Share, ...] = (0.15, 0.30, 0.45, 0.60, 0.75)
+    disaster_weeks: Annotated[int, Field(ge=1, le=52)] = 4
+    disaster_starts: tuple[
+        Annotated[int, Field(ge=1, le=52)], Annotated[int, Field(ge=1, le=52)]
+    ] = (1, 52)
+    outage_chance: Share = 0.66
+    outage_share: Share = 0.5
+    learning_rate: Annotated[float, Field(ge=0, le=0.5)] = 0.02
+    learning_floor: Annotated[float, Field(ge=0, le=0.5)] = 0.01
+    innovation_multiplier: Annotated[float, Field(ge=1, le=10)] = 2.0
+    backlash_chance: BacklashChances = BacklashChances()
+
+
+class Start(Part):
+    """For a board that opens part of the way through a game."""
+
+    stage: Annotated[int, Field(ge=1)] = 1
+    points: Annotated[int, Field(ge=0, le=10_000)] = 0
+    actions: tuple[Annotated[ActionName, BeforeValidator(as_name)], ...] = ()
+    blocked: tuple[Name, ...] = ()
+
+
+class Board(Part):
+    format_version: int = BOARD_FORMAT
+    name: Text
+    description: Text = ""
+    rules: Rules = Rules()
+    stages: Annotated[tuple[Stage, ...], Field(min_length=1, max_length=20)]
+    resources: Annotated[tuple[Card, ...], Field(min_length=1, max_length=30)]
+    start: Start = Start()
+    hidden: Annotated[Hidden, Field(repr=False)] = Hidden()
+
+    @property
+    def names(self) -> list[str]:
+        return [card.name for card in self.resources]
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        names, stages, rules, hidden = self.names, len(self.stages), self.rules, self.hidden
+        faults = {
+            "two resources have the same name": len(set(names)) < len(names),
+            f"there are {stages} stages, and fewer disaster chances": (
+                len(hidden.disaster_chance) < stages
+            ),
+            "hidden.disaster_starts is the first week and then the last": (
+                hidden.disaster_starts[0] > hidden.disaster_starts[1]
+            ),
+            "Build tokens would sell for more than they cost": (
+                0 < rules.build_sold_per_budget < rules.build_per_budget
+            ),
+            f"the game starts after the last of its {stages} stages": self.start.stage > stages,
+            "start.blocked names a resource that is not on the board": (
+                not set(self.start.blocked) <= set(names)
+            ),
+        }
+        if fault := next((words for words, found in faults.items() if found), None):
+            raise ValueError(fault)
+        return self
