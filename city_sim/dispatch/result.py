@@ -10,7 +10,7 @@ from city_sim.dispatch.year import Year
 
 @dataclass(frozen=True, eq=False)
 class Dispatch:
-    """In each hour, outputs + unserved − spilled = load. A store's output is negative as it charges.
+    """In each hour, outputs + unserved − spilled = load. A charging store's output is negative.
 
     `cost_usd` is variable cost, plus the price of lost load, plus `penalty_usd`.
     """

@@ -154,7 +154,7 @@ class _Loader(yaml.SafeLoader):
 
 
 # YAML 1.1 reads 010 as 8 and 1:30 as 90, so whole numbers go to the validator as they were typed.
-_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:int", lambda _, node: node.value)
 
 
 def _parse_yaml(text: str, origin: str) -> Any:

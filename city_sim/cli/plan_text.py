@@ -1,0 +1,183 @@
+"""The planning game in words and tables. Nothing here is read as markup."""
+
+import textwrap
+from collections.abc import Sequence
+
+from city_sim.core.words import counted
+from city_sim.dispatch.result import Dispatch
+from city_sim.planning.board import Board
+from city_sim.planning.bots.advice import Advice
+from city_sim.planning.game import Game
+from city_sim.planning.replays import Debrief
+from city_sim.planning.risk import Risk
+from city_sim.planning.scoring import Trial, perfect_score
+from city_sim.planning.stage import StageResult
+
+_WIDTH = 88
+
+
+def wrapped(text: str) -> str:
+    return textwrap.fill(text, _WIDTH, subsequent_indent="  ")
+
+
+def printable(text: str) -> str:
+    """Control characters in a file's name or contents must not reach the terminal."""
+    return "".join(each if each.isprintable() else "?" for each in " ".join(text.split()))
+
+
+def table(rows: Sequence[Sequence[object]], align: str) -> str:
+    """`align` holds < or > for each column."""
+    cells = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    forms = [f"{side}{width}" for side, width in zip(align, widths, strict=True)]
+    return "\n".join("  ".join(map(format, row, forms)).rstrip() for row in cells)
+
+
+def titles(board: Board) -> dict[str, str]:
+    return {card.name: card.title for card in board.resources}
+
+
+def figure(number: float) -> str:
+    return f"{number:,.0f}" if number >= 1_000 else f"{number:.4g}"
+
+
+def tokens_text(game: Game) -> str:
+    now = game.position
+    return f"Tokens: {now.build} Build, {now.budget} Budget, {now.shaping} Shaping."
+
+
+def board_text(game: Game) -> str:
+    view = game.view()
+    forecast, rules = view["forecasts"][view["stage"] - 1], view["rules"]
+    phase = "Resource" if view["phase"] == "resources" else "Shaping"
+    lines = [
+        f"== Stage {view['stage']} of {len(view['forecasts'])}, {forecast['year']}: {phase} Phase. "
+        f"Score so far: {view['score']} =="
+    ]
+    if phase == "Shaping":
+        rows = [
+            (each["name"], each["title"], "taken" if each["taken"] else each["effect"])
+            for each in view["actions"]
+        ]
+        hint = "Take an action with `shape NAME`, or go on with `simulate`."
+        return "\n".join([*lines, table(rows, "<<<"), tokens_text(game), hint])
+    peaks = ", ".join(figure(each["peak_gw"]) for each in view["forecasts"][view["stage"] :])
+    lines += [
+        f"Forecast demand: peak {figure(forecast['peak_gw'])} GW, mean "
+        f"{figure(forecast['mean_gw'])} GW." + (f" Later peaks: {peaks} GW." if peaks else ""),
+        f"A point for each of: {_percentages(rules['reliability_pct'])} of demand served;",
+        f"                     {_percentages(forecast['clean_pct'])} clean.",
+    ]
+    cards: list[Sequence[object]] = [("", "GW", "Tokens", "GW/token", "Backlash", "")]
+    for each in view["resources"]:
+        kind = "existing" if each["existing"] else f"available {each['mean_availability']:.0%}"
+        kind = f"stores {each['storage_hours']:g} h" if each["storage_hours"] else kind
+        notes = [each["closed"] or kind, *["emits"] * each["emitting"]]
+        notes += [f"{figure(each['retiring_gw'])} GW would retire"] * bool(each["retiring_gw"])
+        sizes = figure(each["gw"]), each["tokens"] or "", figure(each["gw_per_token"])
+        cards.append((each["name"], *sizes, each["backlash"], ", ".join(notes)))
+    return "\n".join([*lines, "", table(cards, "<>>><<"), "", tokens_text(game)])
+
+
+def cards_text(game: Game) -> str:
+    cards = [(card.name, card.label, card.note) for card in game.board.resources]
+    return table(cards, "<<<")
+
+
+def _percentages(thresholds: Sequence[float]) -> str:
+    return ", ".join(f"{each:g}" for each in reversed(thresholds)) + "%"
+
+
+def dispatch_text(done: Dispatch, trial: Trial | None = None) -> str:
+    earned = [trial.reliability_points, trial.clean_points] if trial else []
+    reliability, clean = [counted(each, "point") for each in earned] or ("", "")
+    penalty = f"of which ${done.penalty_usd:,.0f} is the clean-target penalty"
+    rows = [
+        ("Reliability", f"{done.reliability_pct:.2f}%", reliability),
+        ("Clean share", f"{done.clean_share_pct:.1f}%", clean),
+        ("Reserve margin", f"{done.reserve_margin_pct:+.1f}%", "in the tightest hour"),
+        ("Unserved", f"{figure(done.unserved_mwh)} MWh", f"worst week: {done.worst_week}"),
+        ("Emitting", f"{figure(done.emitting_mwh)} MWh", ""),
+        ("Spilled", f"{figure(done.spilled_mwh)} MWh", ""),
+        ("Cost", f"${done.cost_usd:,.0f}", penalty if done.penalty_usd >= 1 else ""),
+    ]
+    return table(rows, "<><")
+
+
+def stage_text(board: Board, result: StageResult) -> str:
+    named, shock = titles(board), result.demand_shock
+    lines = [f"Demand was {abs(shock):.1%} {'below' if shock < 0 else 'above'} the forecast."]
+    if disaster := result.disaster:
+        hit = ", ".join(named[name] for name in disaster.resources if result.gw[name])
+        weeks = f"weeks {disaster.first_week} to {disaster.first_week + disaster.weeks - 1}"
+        harm = f"took {disaster.share:.0%} of: {hit}" if hit else "spared your plants"
+        lines.append(f"A climate disaster in {weeks} {harm}.")
+    lines += [
+        f"Reliability {result.reliability_pct:.2f}%: {counted(result.reliability_points, 'point')}."
+        f" Clean share {result.clean_share_pct:.1f}%: {counted(result.clean_points, 'point')}."
+    ]
+    if learnt := result.learnt_gw_per_token.items():
+        sizes = ", ".join(f"{named[name]} {figure(gw)}" for name, gw in learnt)
+        lines.append(f"Experience raises the GW that a token builds: {sizes}.")
+    existing = {card.name for card in board.resources if card.existing}
+    for name in result.backlash:
+        effect = "it must retire" if name in existing else "none can be built in the next stage"
+        if result.backlash_points:
+            effect = f"it costs {counted(board.rules.final_backlash_points, 'point')}"
+        lines.append(f"Social backlash against {named[name]}: {effect}.")
+    return "\n".join([f"-- Stage {result.stage}, {result.year} --", *map(wrapped, lines)])
+
+
+def score_text(game: Game) -> str:
+    rows = [("Stage", "Served", "Points", "Clean", "Points", "Total")] + [
+        (
+            f"{each.stage}: {each.year}",
+            f"{each.reliability_pct:.2f}%",
+            str(each.reliability_points),
+            f"{each.clean_share_pct:.1f}%",
+            str(each.clean_points),
+            str(each.points),
+        )
+        for each in game.results
+    ]
+    if not game.is_over:
+        return f"{table(rows, '<>>>>>')}\nThe game is not over. Score so far: {game.score}."
+    left = counted(game.position.budget, "Budget token")
+    return (
+        f"{table(rows, '<>>>>>')}\n"
+        f"Affordability: {counted(game.affordability_points, 'point')} for {left}.\n"
+        f"Final score: {game.score} of {perfect_score(game.board)}, on seed {game.seed}."
+    )
+
+
+def risk_text(risk: Risk) -> str:
+    columns = risk.reliability, risk.clean, risk.total
+    rows = [("Points", "Reliability", "Clean", "Together")] + [
+        (str(points), *(f"{odds[points]:.1%}" if points in odds else "" for odds in columns))
+        for points in sorted(set().union(*columns), reverse=True)
+    ]
+    expected = f"Expect {risk.expected_points:.1f} points, over {counted(risk.draws, 'draw')}."
+    return f"{table(rows, '>>>>')}\n{expected}"
+
+
+def debrief_text(found: Debrief) -> str:
+    stages = ", ".join(f"{luck:+.1f}" for luck in found.luck_by_stage.values())
+    lines = [
+        f"Score: {found.score}.",
+        f"Strategy: the same moves average {found.strategy:.1f} over "
+        f"{counted(len(found.scores), 'other seed')}, from {min(found.scores)} to "
+        f"{max(found.scores)}.",
+        f"Luck: {found.luck:+.1f}, better than {found.luckier_than:.0%} of the replays. "
+        f"By stage: {stages}.",
+    ]
+    if found.adapted:
+        lines.append(
+            f"In {counted(found.adapted, 'replay')} backlash forbade a move, and its tokens went "
+            "to that stage's other builds. A player who planned afresh might do better."
+        )
+    return "\n".join(map(wrapped, lines))
+
+
+def advice_text(advice: Advice) -> str:
+    reasons = [wrapped(f"- {reason}") for reason in advice.reasons]
+    return "\n".join([wrapped(f"Moves: {'; '.join(advice.moves)}"), *reasons])

@@ -1,0 +1,202 @@
+"""The planning commands that play no game: boards, dispatch, risk, debrief and score."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from city_sim import planning
+from city_sim.cli import plan_text as words
+from city_sim.cli.progress import progress_bar
+from city_sim.core.errors import InputError
+from city_sim.dispatch.result import Dispatch
+from city_sim.files.values import parse_number
+from city_sim.files.writing import replacing, write_csv
+from city_sim.planning.board import Board, as_name
+from city_sim.planning.boards import built_in_boards
+from city_sim.planning.marking import Marker, saves_in
+from city_sim.planning.moves import resource_named
+from city_sim.planning.risk import stage_risk
+from city_sim.planning.scoring import run_trial
+from city_sim.planning.years import fit_to_board, generated_years
+
+_CHART_KINDS = (".png", ".svg", ".pdf")
+
+
+def print_boards() -> None:
+    for name in built_in_boards():
+        print(name, words.wrapped(f"  {planning.load_board(name).description}"), sep="\n")
+
+
+def parse_portfolio(texts: list[str], named: Callable[[str], str]) -> dict[str, float]:
+    """From `NAME=GW` pairs, with commas, semicolons or spaces between them."""
+    text, gw = re.sub(r"\s*=\s*", "=", ",".join(texts)), dict[str, float]()
+    for pair in filter(None, map(str.strip, re.split(r"[,;]|(?<=\d)\s+(?=\S+=)", text))):
+        typed, equals, size = pair.partition("=")
+        if not equals or size.endswith("%"):
+            raise InputError(f"{pair!r} is not NAME=GW. Write, for one: solar_pv=12.5,battery=4")
+        if (name := named(typed)) in gw:
+            raise InputError(f"{name} is given twice.")
+        try:
+            gw[name] = parse_number(size.casefold().removesuffix("gw"), ".")
+        except ValueError as error:
+            raise InputError(f"{name}: {words.printable(str(error))}.") from None
+    return gw
+
+
+def on_board(board: Board) -> Callable[[str], str]:
+    return lambda typed: resource_named(board, typed)
+
+
+@contextmanager
+def counting(task: str, total: int, unit: str) -> Iterator[Callable[[], None]]:
+    with progress_bar(unit) as bar:
+        row = bar.add_task(task, total=total)
+        yield lambda: bar.advance(row)
+
+
+def check_chart_name(path: Path | None) -> None:
+    if path and path.suffix.casefold() not in _CHART_KINDS:
+        raise InputError(f"A chart's name ends in {', '.join(_CHART_KINDS)}, unlike {path}.")
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror or error}.") from None
+
+
+def save_chart(chart: Any, path: Path) -> None:
+    check_chart_name(path)
+    with _writing(path), replacing(path) as draft:
+        chart.savefig(draft, dpi=130)
+
+
+def _save_table(columns: Any, path: Path) -> None:
+    import polars as pl
+
+    with _writing(path):
+        write_csv(pl.DataFrame(columns, infer_schema_length=None), path)
+
+
+def _stage_index(board: Board, stage: int) -> int:
+    if not 1 <= stage <= len(board.stages):
+        raise InputError(f"--stage must be from 1 to {len(board.stages)}, not {stage}.")
+    return stage - 1
+
+
+def run_dispatch(
+    gw: list[str],
+    data: Path | None,
+    board_name: str | None,
+    stage: int | None,
+    plot: Path | None,
+    csv: Path | None,
+    as_json: bool,
+) -> None:
+    check_chart_name(plot)
+    if data and csv and data.resolve() == csv.resolve():
+        raise InputError(f"--csv would write over the data, {data}.")
+    trial, titles, points = None, {}, {}
+    if data and board_name is None and stage is None:
+        year = planning.read_year(data)
+        names = {as_name(name): name for name in year.names}
+        done = planning.dispatch(year, parse_portfolio(gw, lambda n: names.get(as_name(n), n)))
+    else:
+        board = planning.load_board(board_name or "standard")
+        index, titles = _stage_index(board, 1 if stage is None else stage), words.titles(board)
+        year = (
+            fit_to_board(board, planning.read_year(data)) if data else generated_years(board)[index]
+        )
+        trial = run_trial(board, index, year, parse_portfolio(gw, on_board(board)))
+        done = trial.dispatch
+        points = {
+            "reliability_points": trial.reliability_points,
+            "clean_points": trial.clean_points,
+        }
+    if plot:
+        save_chart(planning.dispatch_chart(done, titles), plot)
+    if csv:
+        _save_table(_hours(done), csv)
+    print(json.dumps(done.summary() | points) if as_json else words.dispatch_text(done, trial))
+
+
+def _hours(done: Dispatch) -> dict[str, Any]:
+    return {
+        "hour": range(1, len(done.year.load_mw) + 1),
+        "load_mw": done.year.load_mw,
+        "unserved_mw": done.unserved_mw,
+        "spilled_mw": done.spilled_mw,
+        **{f"{name}_output_mw": hourly for name, hourly in done.output_mw.items()},
+        **{f"{name}_stored_mwh": hourly for name, hourly in done.stored_mwh.items()},
+    }
+
+
+def run_risk(
+    gw: list[str],
+    board_name: str,
+    data: Path | None,
+    stage: int,
+    resilient: bool,
+    draws: int,
+    as_json: bool,
+) -> None:
+    game = planning.new_game(board_name, data=data)
+    board, index = game.board, _stage_index(game.board, stage)
+    sizes, actions = parse_portfolio(gw, on_board(board)), ["resilience"] * resilient
+    with counting("Dispatching", draws, "years") as advance:
+        risk = stage_risk(board, index, game.years[index], sizes, actions, draws, advance)
+    found = asdict(risk) | {"expected_points": risk.expected_points}
+    print(json.dumps(found) if as_json else words.risk_text(risk))
+
+
+def run_debrief(
+    save: Path, data: Path | None, seeds: int, plot: Path | None, as_json: bool
+) -> None:
+    check_chart_name(plot)
+    game = planning.load_game(save, data)
+    with counting("Replaying", seeds, "games") as advance:
+        found = planning.debrief(game, seeds, advance)
+    if plot:
+        save_chart(planning.debrief_chart(found), plot)
+    derived = {name: getattr(found, name) for name in ("strategy", "luck", "luckier_than")}
+    print(json.dumps(asdict(found) | derived) if as_json else words.debrief_text(found))
+
+
+def run_score(
+    folder: Path,
+    data: Path | None,
+    board_name: str | None,
+    seed: int | None,
+    csv: Path | None,
+    as_json: bool,
+) -> None:
+    saves, marks = saves_in(folder), []
+    marker = Marker(planning.load_board(board_name) if board_name else None, seed, data)
+    with counting("Replaying", len(saves), "games") as advance:
+        for path in saves:
+            name = path.name if path == folder else str(path.relative_to(folder))
+            marks.append(marker.mark(path, words.printable(name)))
+            advance()
+    marks.sort(key=lambda mark: (mark.score is None, -(mark.score or 0)))
+    if csv:
+        _save_table([asdict(mark) for mark in marks], csv)
+    rows = [
+        (each.file, each.score, "" if each.finished else "unfinished", each.seed, board)
+        for each in marks
+        if not each.problem and (board := f"{each.board} ({each.board_fingerprint})")
+    ]
+    if as_json:
+        print(json.dumps({"games": [asdict(mark) for mark in marks]}))
+    else:
+        lines = [words.table([("File", "Score", "", "Seed", "Board"), *rows], "<><><")] * bool(rows)
+        lines += [f"Not marked: {words.printable(each.problem)}" for each in marks if each.problem]
+        print(*lines, sep="\n")
+    if not rows:
+        raise InputError("No game could be marked.")

@@ -1,0 +1,60 @@
+"""Marks a folder of saved games by playing each again."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from city_sim.core.errors import InputError
+from city_sim.files.text import read_text
+from city_sim.planning.board import Board
+from city_sim.planning.saves import parse_save, replay
+from city_sim.planning.years import read_years
+
+
+@dataclass(frozen=True)
+class Mark:
+    file: str
+    score: int | None = None
+    finished: bool | None = None
+    seed: int | None = None
+    board: str | None = None
+    board_fingerprint: str | None = None  # shows an edited board that kept its name
+    problem: str | None = None
+
+
+def saves_in(path: Path) -> list[Path]:
+    """Each .json file in a folder or below it, or the one file named."""
+    found = [path] if path.is_file() else sorted(path.rglob("*.[jJ][sS][oO][nN]"))
+    found = [each for each in found if each.is_file() and not each.name.startswith(".")]
+    if not found:
+        raise InputError(f"There is no saved game (a .json file) at {path}.")
+    return found
+
+
+class Marker:
+    """Where a board, seed or data is given, a game played on any other gets no mark."""
+
+    def __init__(self, board: Board | None, seed: int | None, data: Path | None) -> None:
+        self._board, self._seed, self._has_data = board, seed, data is not None
+        self._years = cache(lambda board: data and read_years(board, data))
+
+    def mark(self, path: Path, name: str) -> Mark:
+        try:
+            save = parse_save(read_text(path), name)
+            if self._board and _fingerprint(save.board) != _fingerprint(self._board):
+                raise InputError(f"{name} was played on another board than {self._board.name}.")
+            if self._seed not in (None, save.seed):
+                raise InputError(f"{name} was played on seed {save.seed}, not {self._seed}.")
+            if self._has_data and not save.data_fingerprint:
+                raise InputError(f"{name} was played on generated profiles, not on this data.")
+            game = replay(save, name, self._years(save.board))
+        except (InputError, RuntimeError) as error:  # the solver's failure on one must not stop all
+            return Mark(name, problem=str(error))
+        board = save.board
+        return Mark(name, game.score, game.is_over, save.seed, board.name, _fingerprint(board))
+
+
+def _fingerprint(board: Board) -> str:
+    settings = board.model_dump_json(exclude={"name", "description"})
+    return hashlib.sha256(settings.encode()).hexdigest()[:8]
