@@ -13,7 +13,7 @@ import numpy as np
 from city_sim.core.errors import InputError
 from city_sim.core.tables import Flags, Floats
 from city_sim.dispatch.merit import fill_in_merit_order, schedule_store, worth_steps
-from city_sim.dispatch.problem import SPILL, UNSERVED, Problem, Schedule, hour_before, pose
+from city_sim.dispatch.problem import SPILL, UNSERVED, Problem, Schedule, hour_before, output_by_plant, pose
 from city_sim.dispatch.program import WeekProgram
 from city_sim.dispatch.result import Dispatch
 from city_sim.dispatch.year import Year
@@ -134,8 +134,7 @@ def _report(
     def in_mw(hourly: Floats) -> Floats:
         return np.where(np.abs(hourly) > _DUST, hourly * problem.unit_mw, 0.0)
 
-    generated = schedule.output[1:-1]
-    output = {each.name: in_mw(generated[row]) for row, each in enumerate(problem.generators)}
+    output = {name: in_mw(each) for name, each in output_by_plant(problem, schedule).items()}
     spilled = -schedule.output[SPILL]
     for name, store, charge, discharge in zip(
         problem.store_names, problem.stores, schedule.charge, schedule.discharge, strict=True
@@ -155,5 +154,5 @@ def _report(
         cost_usd=(_cost(problem, schedule) + fine) * problem.unit_mw,
         penalty_usd=fine * problem.unit_mw,
         emitting_mwh=_emitted(problem, schedule) * problem.unit_mw,
-        generated_mwh=float(generated.sum()) * problem.unit_mw,
+        generated_mwh=float(schedule.output[1:-1].sum()) * problem.unit_mw,
     )

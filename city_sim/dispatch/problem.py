@@ -15,13 +15,21 @@ _PEAK = 100.0  # every problem is scaled to this, so that tolerances suit a vill
 
 
 @dataclass(frozen=True)
+class Plant:
+    resource: Resource
+    lower: Floats
+    upper: Floats
+    ramps: tuple[float, float]
+
+
+@dataclass(frozen=True)
 class Problem:
-    """Sources are spill (a negative output), then the generators, then unserved load."""
+    """Sources are spill (a negative output), then pools of plants, then unserved load."""
 
     unit_mw: float
     edges: Ints
     load: Floats
-    generators: list[Resource]
+    pools: list[list[Plant]]  # a pool's plants differ in nothing that the dispatch weighs
     costs: Floats  # by source
     emitting: Flags
     ramp_up: Floats  # infinite where it cannot bind
@@ -46,27 +54,32 @@ class Schedule:
 def pose(year: Year, gw: Mapping[str, float]) -> Problem:
     unit_mw = float(year.load_mw.max()) / _PEAK
     installed = [(resource, mw / unit_mw) for resource, mw in year.installed(gw)]
-    plants = [(each, power) for each, power in installed if not each.stores]
     stores = [(each, power) for each, power in installed if each.stores]
     load, edges = year.load_mw / unit_mw, year.week_edges
-    lower, upper = np.zeros((2, len(plants) + 2, len(load)))
-    ramp_up, ramp_down = np.full((2, len(plants) + 2), np.inf)
-    for source, (plant, power) in enumerate(plants, start=1):
-        upper[source] = power * year.available(plant.name)
-        lower[source] = np.minimum(power * plant.minimum_share, upper[source])
-        if min(plant.ramp_up, plant.ramp_down) < 1:
-            ramp_up[source], ramp_down[source] = power * plant.ramp_up, power * plant.ramp_down
-            _ease_minimum(lower[source], ramp_up[source], ramp_down[source], edges)
+    pools: dict[object, list[Plant]] = {}
+    for each, power in installed:
+        if not each.stores:
+            plant = _plant(each, power, year.available(each.name), edges)
+            alike = each.name if each.is_slow else (each.cost_usd_per_mwh, each.emitting)
+            pools.setdefault(alike, []).append(plant)
+    lower, upper = np.zeros((2, len(pools) + 2, len(load)))
+    ramp_up, ramp_down = np.full((2, len(pools) + 2), np.inf)
+    for source, pool in enumerate(pools.values(), start=1):
+        for plant in pool:
+            lower[source] += plant.lower
+            upper[source] += plant.upper
+        ramp_up[source], ramp_down[source] = pool[0].ramps
     lower[SPILL] = np.minimum(0.0, load - lower.sum(axis=0))
     upper[UNSERVED] = load
-    costs = [0.0, *(plant.cost_usd_per_mwh for plant, _ in plants), year.lost_load_usd_per_mwh]
+    kinds = [pool[0].resource for pool in pools.values()]
+    costs = [0.0, *(each.cost_usd_per_mwh for each in kinds), year.lost_load_usd_per_mwh]
     return Problem(
         unit_mw=unit_mw,
         edges=edges,
         load=load,
-        generators=[plant for plant, _ in plants],
+        pools=list(pools.values()),
         costs=np.array(costs, dtype=np.float64),
-        emitting=np.array([False, *(plant.emitting for plant, _ in plants), False]),
+        emitting=np.array([False, *(each.emitting for each in kinds), False]),
         ramp_up=ramp_up,
         ramp_down=ramp_down,
         lower=lower,
@@ -75,6 +88,27 @@ def pose(year: Year, gw: Mapping[str, float]) -> Problem:
         stores=[store_record(store, power) for store, power in stores],
         store_available=np.array([year.available(store.name) for store, _ in stores]),
     )
+
+
+def output_by_plant(problem: Problem, schedule: Schedule) -> dict[str, Floats]:
+    """The plants of a pool are turned down in equal proportion."""
+    outputs = {}
+    for source, pool in enumerate(problem.pools, start=1):
+        lower, room = problem.lower[source], problem.upper[source] - problem.lower[source]
+        used = np.divide(schedule.output[source] - lower, room, out=0 * room, where=room > 0)
+        for plant in pool:
+            outputs[plant.resource.name] = plant.lower + used * (plant.upper - plant.lower)
+    return outputs
+
+
+def _plant(resource: Resource, power: float, available: Floats, edges: Ints) -> Plant:
+    upper = power * available
+    lower = np.minimum(power * resource.minimum_share, upper)
+    if not resource.is_slow:
+        return Plant(resource, lower, upper, (np.inf, np.inf))
+    ramps = power * resource.ramp_up, power * resource.ramp_down
+    _ease_minimum(lower, *ramps, edges)
+    return Plant(resource, lower, upper, ramps)
 
 
 def hour_before(edges: Ints) -> Ints:

@@ -32,7 +32,8 @@ class WeekProgram:
         self._highs = highspy.Highs()
         for option, value in _OPTIONS.items():
             self._highs.setOptionValue(option, value)
-        self._highs.addVars(prices.size, self._lower.ravel(), self._upper.ravel())
+        self._posed = self._lower.flatten(), self._upper.flatten()  # the bounds that HiGHS has
+        self._highs.addVars(prices.size, *self._posed)
         self._highs.changeColsCost(prices.size, self._columns, prices.ravel())
         self._add_constraints()
 
@@ -73,7 +74,9 @@ class WeekProgram:
         for index, store in enumerate(problem.stores):
             self._upper[self._discharge][index] = store.power * problem.store_available[index, week]
         lower, upper, load = self._lower.ravel(), self._upper.ravel(), problem.load[week]
-        highs.changeColsBounds(len(lower), self._columns, lower, upper)
+        moved = self._columns[(lower != self._posed[0]) | (upper != self._posed[1])]
+        highs.changeColsBounds(len(moved), moved, lower[moved], upper[moved])
+        self._posed = lower.copy(), upper.copy()
         highs.changeRowsBounds(self._hours, self._columns[: self._hours], load, load)
         highs.run()
         if highs.getModelStatus() != highspy.HighsModelStatus.kOptimal:
@@ -81,7 +84,8 @@ class WeekProgram:
             highs.run()
         if (status := highs.getModelStatus()) != highspy.HighsModelStatus.kOptimal:
             raise RuntimeError(f"HiGHS could not dispatch a week: {status.name}")
-        solved = np.clip(highs.getSolution().col_value, lower, upper).reshape(-1, self._hours)
+        values = np.fromiter(highs.getSolution().col_value, np.float64, len(lower))
+        solved = values.clip(lower, upper).reshape(-1, self._hours)
         schedule.output[:, week] = solved[:sources]
         schedule.charge[:, week] = solved[self._charge]
         schedule.discharge[:, week] = solved[self._discharge]
@@ -92,6 +96,6 @@ _OPTIONS = {
     "output_flag": False,
     "presolve": "off",
     "solver": "simplex",
-    "simplex_dual_edge_weight_strategy": 0,
-    "simplex_scale_strategy": 0,
+    "simplex_dual_edge_weight_strategy": 1,  # Devex: cheaper to restart than steepest edge
+    "simplex_scale_strategy": 0,  # the problem is scaled already
 }

@@ -39,13 +39,16 @@ class Resource:
                 raise InputError(
                     f"{self.name}: {field} is {value:g}, but must be from {low:g} to {high:g}."
                 )
-        limited = self.minimum_share or min(self.ramp_up, self.ramp_down) < 1
-        if self.stores and (limited or self.emitting):
+        if self.stores and (self.minimum_share or self.is_slow or self.emitting):
             raise InputError(f"{self.name}: a store cannot emit or have a minimum or a ramp limit.")
 
     @property
     def stores(self) -> bool:
         return self.storage_hours > 0
+
+    @property
+    def is_slow(self) -> bool:
+        return min(self.ramp_up, self.ramp_down) < 1
 
 
 # The figures of Path to Zero's data. Cost is variable O&M plus heat rate times fuel price.
