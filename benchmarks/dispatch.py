@@ -5,14 +5,11 @@ the standard board. Each time runs from hourly arrays in memory to a year's tota
 building the model and leaves out reading files, imports and compiling.
 """
 
-import os
-
-for _threads in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS"):
-    os.environ[_threads] = "1"
-
 import argparse
 import json
 import logging
+import os
+import subprocess
 import sys
 import time
 import warnings
@@ -29,6 +26,7 @@ from city_sim.planning import dispatch, new_game, read_year
 
 TARGETS = {"exact": 50, "approximate": 1_000}
 COST_TOLERANCE = 1e-6
+THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS")
 
 
 def cases():
@@ -100,6 +98,9 @@ def timed(function, *arguments, repeats=1):
 
 
 def main():
+    if any(os.environ.get(name) != "1" for name in THREADS):  # read once, as libraries load
+        one_thread = os.environ | dict.fromkeys(THREADS, "1")
+        sys.exit(subprocess.call([sys.executable, *sys.argv], env=one_thread))
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--every", type=int, default=1, help="take every Nth case")
     chosen = cases()[:: parser.parse_args().every]

@@ -13,7 +13,15 @@ import numpy as np
 from city_sim.core.errors import InputError
 from city_sim.core.tables import Flags, Floats
 from city_sim.dispatch.merit import fill_in_merit_order, schedule_store, worth_steps
-from city_sim.dispatch.problem import SPILL, UNSERVED, Problem, Schedule, hour_before, output_by_plant, pose
+from city_sim.dispatch.problem import (
+    SPILL,
+    UNSERVED,
+    Problem,
+    Schedule,
+    hour_before,
+    output_by_plant,
+    pose,
+)
 from city_sim.dispatch.program import WeekProgram
 from city_sim.dispatch.result import Dispatch
 from city_sim.dispatch.year import Year

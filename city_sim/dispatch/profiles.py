@@ -24,7 +24,7 @@ DISTRIBUTED_OVER_UTILITY_SOLAR = 0.180 / 0.252
 
 _LATITUDE = np.radians(42.0)
 _FITTING_ROUNDS = 12
-_WINDS_SHARE = 0.62  # of the weather behind them; their outputs then correlate at about 0.57
+_WINDS_SHARE = 0.645  # of the weather behind them; their outputs then correlate at about 0.57
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,9 @@ def generate_profiles(seed: int, year: int) -> Profiles:
     random = np.random.RandomState([seed % 2**32, seed >> 32 & 0xFFFFFFFF, year])
     warmth, cloud, inland, at_sea, gusts_inland, gusts_at_sea = random.standard_normal((6, hours))
     at_sea = _WINDS_SHARE * inland + np.sqrt(1 - _WINDS_SHARE**2) * at_sea
-    onshore = 0.32 * _weather(inland, 20, 0.8) + 0.05 * _weather(gusts_inland, 1)
+    # Fronts pass in days, so whole weeks differ less than a long memory alone would make them.
+    inland = inland - 0.09 * _weather(inland, 90)
+    onshore = 0.325 * _weather(inland, 30, 0.8) + 0.05 * _weather(gusts_inland, 1)
     offshore = 0.55 * _weather(at_sea, 13, 1.4) + 0.08 * _weather(gusts_at_sea, 1)
     clear, cloudiness = _clear_sky(hours), _weather(cloud, 14, 2)
     curves: dict[str, Callable[[Floats], Floats]] = {

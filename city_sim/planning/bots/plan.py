@@ -39,6 +39,12 @@ class Planner:
     def __init__(self, situation: Situation) -> None:
         self.board, self.now, years = situation.board, situation.position, situation.years
         self.horizon = len(self.board.stages) - self.now.stage
+        cards = zip(self.board.resources, self.now.gw, self.now.gw_per_token, strict=True)
+        self.usable = [
+            index
+            for index, (card, gw, per_token) in enumerate(cards)
+            if per_token and (gw or not card.existing)
+        ]
         rules = self.board.rules
         self._token_worth = rules.points_per_budget / (
             rules.build_sold_per_budget or rules.build_per_budget

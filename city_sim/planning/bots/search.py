@@ -6,13 +6,27 @@ plan, since the search has dice of its own.
 
 import math
 from random import Random
+from typing import NamedTuple
 
 from city_sim.planning.board import ACTIONS
 from city_sim.planning.bots.plan import Plan, Planner
 from city_sim.planning.position import prices, tokens_to_keep
 
-# By round: the plans kept, the loss in points that is often accepted, and the guiding slope.
-_ROUNDS = ((8, 0.4, 8.0), (4, 0.3, 3.0), (2, 0.2, 0.5), (1, 0.1, 0.1))
+
+class _Round(NamedTuple):
+    plans: int
+    heat: float  # the loss in points that is often accepted, at first
+    slope: float
+    reshaping: float  # the share of tries that change the Shaping Actions
+
+
+# In the first round each start keeps its actions, until its tokens have had time to suit them.
+_ROUNDS = (
+    _Round(8, 0.4, 8.0, 0.0),
+    _Round(4, 0.3, 3.0, 0.1),
+    _Round(2, 0.2, 0.5, 0.08),
+    _Round(1, 0.1, 0.1, 0.08),
+)
 _COLDEST = 0.03
 _TRIES_BY_HORIZON = (1_200, 3_200, 8_000, 20_000, 60_000)
 
@@ -21,19 +35,19 @@ def best_plan(planner: Planner, effort: float = 1.0) -> Plan:
     dice, longest = Random(0), len(_TRIES_BY_HORIZON)
     tries = _TRIES_BY_HORIZON[min(planner.horizon, longest) - 1] * effort
     tries *= min(1.0, longest / planner.horizon) ** 3  # a long game must not take much longer
-    plans = [_first_guess(planner, dice) for _ in range(_ROUNDS[0][0])]
-    for kept, heat, slope in _ROUNDS:
-        each = math.ceil(tries / len(_ROUNDS) / kept)
-        plans = [_anneal(planner, plan, each, heat, slope, dice) for plan in plans[:kept]]
+    plans = [_first_guess(planner, start, dice) for start in range(_ROUNDS[0].plans)]
+    for round_ in _ROUNDS:
+        each = math.ceil(tries / len(_ROUNDS) / round_.plans)
+        plans = [_anneal(planner, plan, each, round_, dice) for plan in plans[: round_.plans]]
         plans.sort(key=lambda plan: -planner.value(planner.steps(plan)))
     return plans[0]
 
 
-def _first_guess(planner: Planner, dice: Random) -> Plan:
-    """Keeps what exists and spends the rest at random. It buys nothing, so it is always legal."""
+def _first_guess(planner: Planner, start: int, dice: Random) -> Plan:
+    """Keeps what exists and spends the rest at random. It is always legal."""
     board, now, rows = planner.board, planner.now, list[tuple[int, ...]]()
     cards = list(zip(board.resources, now.gw, prices(board, now), strict=True))
-    new = [index for index, card in enumerate(board.resources) if not card.existing]
+    new = [index for index in planner.usable if not board.resources[index].existing]
     for stage in board.stages[now.stage :]:
         left = stage.build_tokens if rows else now.build + sum(now.tokens)
         row = []
@@ -45,24 +59,27 @@ def _first_guess(planner: Planner, dice: Random) -> Plan:
         rows.append(tuple(row))
     if now.phase == "shaping":
         rows[0] = now.tokens
-    open_actions = [name for name in ACTIONS if name not in now.actions]
-    taken = frozenset(dice.sample(open_actions, min(now.shaping, len(open_actions))))
+    # An unlock pays only with tokens behind it, which small steps seldom find. So half of the
+    # starts take it first, and a quarter buy the Shaping token that it may need.
+    actions = [name for name in dice.sample(list(ACTIONS), len(ACTIONS)) if name not in now.actions]
+    if start % 2 == 0:
+        actions.sort(key=lambda name: name != "demonstration")
+    buys = start % 4 == 0 and now.budget > 0 and not now.bought_shaping
+    taken = frozenset(actions[: now.shaping + buys])
     return Plan(tuple(rows), (taken, *[frozenset[str]()] * (planner.horizon - 1)))
 
 
-def _anneal(
-    planner: Planner, plan: Plan, tries: int, hottest: float, slope: float, dice: Random
-) -> Plan:
+def _anneal(planner: Planner, plan: Plan, tries: int, round_: _Round, dice: Random) -> Plan:
     steps = planner.steps(plan)
     best = plan = Plan(tuple(step.tokens for step in steps), plan.actions)
-    best_value = value = planner.value(steps, slope)
+    best_value = value = planner.value(steps, round_.slope)
     for attempt in range(tries):
-        change = _reshaped if dice.random() < 0.08 else _respent
+        change = _reshaped if dice.random() < round_.reshaping else _respent
         tried = change(planner, plan, dice)
         if tried == plan or not (steps := planner.steps(tried)):
             continue
-        tried_value = planner.value(steps, slope)
-        heat = hottest * (_COLDEST / hottest) ** (attempt / tries)
+        tried_value = planner.value(steps, round_.slope)
+        heat = round_.heat * (_COLDEST / round_.heat) ** (attempt / tries)
         if tried_value - value > heat * math.log(1 - dice.random()):
             plan, value = Plan(tuple(step.tokens for step in steps), tried.actions), tried_value
             if value > best_value:
@@ -88,9 +105,9 @@ def _reshaped(planner: Planner, plan: Plan, dice: Random) -> Plan:
 def _respent(planner: Planner, plan: Plan, dice: Random) -> Plan:
     """Moves, adds or drops tokens, often in the lots in which they are bought and sold."""
     tokens, rules = [list(each) for each in plan.tokens], planner.board.rules
-    if not (open_stages := tokens[planner.now.phase == "shaping" :]):
+    open_stages, resources = tokens[planner.now.phase == "shaping" :], planner.usable
+    if not (open_stages and resources):
         return plan
-    resources = range(len(tokens[0]))
     likely = [*resources, *(index for row in tokens for index in resources if row[index])]
 
     def take(row: list[int], count: int) -> int:

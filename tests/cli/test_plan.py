@@ -1,0 +1,165 @@
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from city_sim.cli.app import main
+from city_sim.planning import load_game, new_game, save_game
+from city_sim.planning.boards import built_in_boards
+from tests.dispatch.reference import reference
+
+ONE_STAGE = """
+[[stages]]
+year = 2030
+build_tokens = 4
+peak_gw = 50
+clean_pct = [60]
+[[resources]]
+name = "natural_gas"
+label = "[red]$gas^$"
+existing = true
+start_gw = 80
+gw_per_token = 20
+"""
+
+
+@pytest.fixture
+def plan(monkeypatch, capsys, tmp_path):
+    """Runs a command in a folder that holds a small board; gives its status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+    Path("small.toml").write_text(ONE_STAGE)
+
+    def call(command, typed=""):
+        monkeypatch.setattr(sys, "argv", ["city-sim", "plan", *command.split()])
+        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return call
+
+
+def steady_csv(path, mw=1_000):
+    Path(path).parent.mkdir(exist_ok=True)
+    Path(path).write_text("load_mw\n" + f"{mw}\n" * 8_760)
+
+
+def test_dispatch_on_the_originals_data(plan):
+    case = json.loads(reference("dispatch-cases.json").read_text())[1]
+    Path("year").symlink_to(reference(f"years/{case['year']}"))
+    gw = ",".join(f"{name}={size}" for name, size in case["gw"].items())
+    printed = json.loads(plan(f"dispatch --data year --gw {gw} --json")[1])
+    expected = {name: case[name] for name in case.keys() - {"id", "year", "gw"}}
+    assert {name: printed[name] for name in expected} == pytest.approx(expected, rel=1e-6)
+
+
+def test_dispatch_writes_its_hours_and_a_chart(plan):
+    steady_csv("year.csv")
+    options = "--gw Natural_Gas=0.99GW --csv out/hours.csv --plot out/year.svg"
+    status, out, _ = plan(f"dispatch --data year.csv --board small.toml {options}")
+    assert status == 0
+    assert out.split("\n")[0].split() == ["Reliability", "99.00%", "3", "points"]
+    assert pl.read_csv("out/hours.csv")["unserved_mw"].sum() == pytest.approx(87_600)
+    assert "worst week" in Path("out/year.svg").read_text()
+
+
+def test_a_game_from_a_moves_file_on_outside_data(plan):
+    steady_csv("data/2030.csv", 30_000)
+    Path("moves.txt").write_text("maintain natural_gas 4\r\ncommit\r\nsimulate", "utf-16")
+    status, out, _ = plan("play small.toml --data data --moves moves.txt --save a.json --json")
+    printed = json.loads(out)
+    assert (status, printed["score"], printed["stages"][0]["reliability_points"]) == (0, 20, 5)
+    assert plan("debrief a.json")[0] == 2
+    found = json.loads(plan("debrief a.json --data data --seeds 2 --plot a.png --json")[1])
+    assert (found["strategy"], Path("a.png").exists()) == (20, True)
+
+
+def test_a_bot_plays_and_the_advisor_explains(plan):
+    status, out, _ = plan("play small.toml --bot Advisor --seed 4")
+    assert status == 0
+    assert all(words in out for words in ("on [red]$gas^$", "Final score: 20 of 21, on seed 4"))
+
+
+def test_the_keyboard_warns_confirms_and_saves_every_move(plan):
+    typed = "maintain nat 3\nbuild moon\ncommit\nno\nmaintain nat\nundo\ntest nat=1\nchart\nhelp\n"
+    status, out, _ = plan("play small.toml --seed 123456", typed)
+    assert status == 0
+    assert "20 GW of [red]$gas^$ will retire for good" in out
+    assert "123456" not in out
+    assert Path("games/small-1.png").exists()
+    assert load_game("games/small-1.json").moves == ("maintain natural_gas 3",)
+    typed = "maintain nat; commit\nshape benefits\n\nshape resilience\ny\nsimulate\n"
+    printed = json.loads(plan("resume games/small-1.json --json", typed)[1])
+    assert (printed["phase"], printed["stages"][0]["actions"]) == ("over", ["resilience"])
+    assert load_game("games/small-1.json").score == printed["score"]
+    plan("play small.toml", "quit\n")
+    assert load_game("games/small-1.json").is_over
+    assert load_game("games/small-2.json").moves == ()
+
+
+def test_risk(plan):
+    printed = json.loads(plan("risk small.toml --gw natural_gas=200 --draws 5 --json")[1])
+    assert (printed["total"], printed["expected_points"]) == ({"5": 1}, 5)
+
+
+def test_marking_goes_past_a_bad_file_and_keeps_names_as_text(plan):
+    moves = ("maintain natural_gas 4", "commit", "simulate")
+    save_game(new_game("small.toml", 1).play(*moves), "class/=good.json")
+    save_game(new_game("small.toml", 1), "class/slow/game.json")
+    save_game(new_game("small.toml", 2).play(*moves), "class/other seed.json")
+    good = Path("class/=good.json").read_text()
+    Path("class/cut.json").write_text(good[:200])
+    Path("class/rich.json").write_text(good.replace('"budget_tokens": 5', '"budget_tokens": 9'))
+    status, out, _ = plan("score class --board small.toml --seed 1 --csv marks.csv --json")
+    games = {each["file"]: each for each in json.loads(out)["games"]}
+    assert (status, games["=good.json"]["score"]) == (0, 20)
+    assert games[str(Path("slow/game.json"))]["finished"] is False
+    faults = {
+        "cut.json": "not a saved game",
+        "rich.json": "another board",
+        "other seed.json": "seed 2",
+    }
+    assert all(words in games[name]["problem"] for name, words in faults.items())
+    assert pl.read_csv("marks.csv")["file"][0] == "'=good.json"
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("dispatch --gw solar_pv=1,5", "'5' is not NAME=GW"),
+        ("dispatch --gw solar_pv=nan", "not a number"),
+        ("dispatch --gw solar_pv=-1", "must be from 0"),
+        ("dispatch --gw battery=1,battery=2", "given twice"),
+        ("dispatch --gw battery=1 --stage 6", "from 1 to 5"),
+        ("dispatch --gw battery=1 --data nowhere", "cannot be read"),
+        ("dispatch --gw battery=1 --plot a.txt", "ends in .png"),
+        ("play small.toml --bot smart", "The bots: random"),
+        ("play small.toml --bot random --data .", "no data for 2030"),
+        ("play small.toml --bot random --seed -1", "A seed is"),
+        ("play small.toml --bot random --moves small.toml", "not both"),
+        ("play small.toml --moves small.toml", "line 2, stage 1"),
+        ("play small.toml --save small.toml/a.json", "cannot be written"),
+        ("resume small.toml", "not a saved game"),
+        ("score .", "no saved game"),
+    ],
+)
+def test_bad_input_is_named(plan, command, words):
+    status, out, err = plan(command)
+    assert (status, out) == (2, "")
+    assert words in err
+
+
+def test_a_save_is_never_written_over_by_a_new_game(plan):
+    Path("mine.json").write_text("kept")
+    assert plan("play small.toml --bot random --save mine.json")[0] == 2
+    assert Path("mine.json").read_text() == "kept"
+
+
+def test_boards_are_listed_and_help_is_light(plan):
+    assert set(built_in_boards()) <= set(plan("boards")[1].split("\n"))
+    script = "import sys, city_sim.cli.plan; print({'numba', 'mesa', 'numpy'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
