@@ -60,7 +60,7 @@ def daily(state: CityState) -> Steps:
         partial(events.apply_todays_events, grid, works),
         state.agents.tracer.look_after_events,
         partial(billing.adopt_efficiency_if_chosen, grid),
-        partial(incidents.feel_incidents, town),
+        partial(incidents.feel_incidents, grid),
         partial(january.print_january_forecast, grid),
         partial(run_the_grid, grid),
         partial(trips.note_open_roads, town),

@@ -74,6 +74,11 @@ class Household(Followable):
         return int(self._record.dark_days)
 
     @property
+    def dark_hours(self) -> int:
+        """Last month's."""
+        return int(self._record.dark_hours)
+
+    @property
     def draw_kwh_day(self) -> float:
         """What its home asks of the grid at this season."""
         usual = self._town.params.residential_kwh_per_unit_day * self._registry.grid.season

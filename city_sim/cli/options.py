@@ -22,6 +22,10 @@ def scenario_from_options(
     overrides = [(f"--set {text}", *parse_assignment(text)) for text in assignments or ()]
     overrides += [(f"--{key}", key, value) for key, value in given.items()]
     scenario = load_with(name, overrides)
+    if setup_of(scenario).grid.weather_csv is not None:
+        from city_sim.grid.weather import read_weather_file  # slow to import, and seldom needed
+
+        read_weather_file(setup_of(scenario))
     for caution in cautions(setup_of(scenario)):
         warn(caution)
     return scenario

@@ -78,8 +78,6 @@ class Luck(IntEnum):
     EXPOSURE = auto()
     FIRST_SPELL = auto()
     TRACING = auto()
-    WEATHER = auto()
-    DISASTER = auto()
 
 
 def days_luck(seed: int, day: int) -> int:

@@ -54,14 +54,27 @@ class Rung(IntEnum):
 
 
 class Source(IntEnum):
-    """What a building supplies. The first four are the city's own kinds of power."""
+    """What a building supplies. Those before BATTERY are the city's own kinds of power."""
 
     WIND = 0
     SOLAR = 1
     NUCLEAR = 2
     COAL = 3
-    TOWER = 4
-    NONE = 5
+    GAS = 4
+    CLEAN_FIRM = 5
+    BATTERY = 6
+    TOWER = 7
+    NONE = 8
+
+
+class Weather(IntEnum):
+    """What drives a plant's output from hour to hour, by the planning game's names."""
+
+    STEADY = 0
+    ONSHORE_WIND = 1
+    OFFSHORE_WIND = 2
+    SOLAR_PV = 3
+    DISTRIBUTED_SOLAR = 4
 
 
 class Side(IntEnum):
@@ -72,7 +85,9 @@ class Side(IntEnum):
 
 
 RUNG_COUNT = int(Rung.NONE)
-PLANT_SOURCES = (Source.WIND, Source.SOLAR, Source.NUCLEAR, Source.COAL)
+PLANT_SOURCES = tuple(source for source in Source if source < Source.BATTERY)
+SALEABLE_SOURCES = PLANT_SOURCES[: Source.GAS]
+WEATHER_COUNT = len(Weather)
 PLANT_SOURCE_COUNT = len(PLANT_SOURCES)
 SIDE_COUNT = len(Side)
 

@@ -51,7 +51,11 @@ class HourlyData:
 
 
 def read_hourly_csv(path: Path) -> HourlyData:
-    sheet = read_sheet(path)
+    return hourly_data(read_sheet(path))
+
+
+def hourly_data(sheet: Sheet) -> HourlyData:
+    path = sheet.origin
     loads = [name for name in sheet.header if _LOAD_WORDS & set(_words(name))]
     if len(loads) > 1:
         raise InputError(f"{path} has more than one load column: {', '.join(loads)}. Keep one.")
@@ -65,7 +69,7 @@ def read_hourly_csv(path: Path) -> HourlyData:
             raise InputError(f'{path}: "{column}" is a second column for {name}. Keep one.')
         if name in STANDARD_RESOURCES:
             shares[name] = _shares(sheet, column)
-    return HourlyData(str(path), start, _load_mw(sheet, loads[0]) if loads else None, shares)
+    return HourlyData(path, start, _load_mw(sheet, loads[0]) if loads else None, shares)
 
 
 def _words(header: str) -> list[str]:

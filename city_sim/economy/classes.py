@@ -77,3 +77,4 @@ def _rank(households: Rows, cuts: Floats, median_cents: float, world: Record) ->
         fifth.missed_cents += household.missed_cents
         fifth.missing_payments += household.missed_cents > 0
         fifth.dark_days += household.dark_days
+        fifth.dark_hours += household.dark_hours

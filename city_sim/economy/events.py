@@ -11,11 +11,14 @@ from city_sim.economy.incidents import start_incident
 from city_sim.economy.orders import Order, Works, borrow, start_what_can_be_paid_for
 from city_sim.economy.tourism import advertise
 from city_sim.grid.grid import Grid
+from city_sim.grid.shocks import kinds_hit, share_lost
 from city_sim.scenario.events import (
     Borrow,
     Build,
+    ClimateDisaster,
     CloseCompanies,
     CloseRoad,
+    DemandShock,
     Demolish,
     Incident,
     OpenRoad,
@@ -53,6 +56,8 @@ def apply_todays_events(grid: Grid, works: Works) -> None:
                 _change_road(town, event)
             case Outage():
                 _start_outage(town, event)
+            case DemandShock() | ClimateDisaster():
+                _announce_shock(town, event)
             case TurnTower():
                 _turn_towers(town, event)
         grid.buildings_changed()
@@ -81,6 +86,19 @@ def _start_outage(town: Town, event: Outage) -> None:
         )
     else:
         town.note("event", f"The outage finds no working {event.plant}.", warning=True)
+
+
+def _announce_shock(town: Town, event: DemandShock | ClimateDisaster) -> None:
+    """The grid's survey feels it."""
+    until = "" if event.ends == date.max else f" until {event.ends}"
+    if isinstance(event, DemandShock):
+        town.note("event", f"Demand for power changes by {event.change:+.1%}{until}.")
+        return
+    kinds = list(town.setup.blueprints)
+    standing = set(town.buildings.rows["kind"][town.standing()].tolist())
+    hit = [kind for kind in kinds_hit(town, event) if kinds.index(kind) in standing]
+    loss = f"takes {share_lost(town, event):.0%} of the output of {', '.join(hit)}{until}"
+    town.note("event", f"A climate disaster {loss if hit else 'spares the plants'}.")
 
 
 def _turn_towers(town: Town, event: TurnTower) -> None:

@@ -48,9 +48,10 @@ def adult_equivalents(household: Record, params: Record) -> float:
 
 @kernel
 def power_bill_usd(home: Record, world: Record) -> float:
-    """A home pays for the days on which it was lit."""
+    """A home pays for the power that it got."""
     params, now = world.params, world.now
     daily_kwh = params.residential_kwh_per_unit_day * params.seasonal_demand[now.month_of_year]
+    daily_kwh *= world.incidents.power_demand
     return float(
         daily_kwh * now.month_days * home.power_share * world.policy.home_power_usd_per_kwh
     )
@@ -86,12 +87,10 @@ def budget_cents(household: Record, world: Record) -> int:
 def face_the_month(household: Record, home: Record, districts: Rows, world: Record) -> None:
     """The month's rent and cost of living."""
     household.spending_cents = household.energy_cents = household.missed_cents = 0
-    household.dark_days = 0
+    household.dark_days = household.dark_hours = 0
     if household.housing == Housing.HOUSED:
-        household.rent_cents, household.dark_days = (
-            asking_rent_cents(home, districts),
-            home.dark_days,
-        )
+        household.rent_cents = asking_rent_cents(home, districts)
+        household.dark_days, household.dark_hours = home.dark_days, home.dark_hours
     household.basics_cents = basics_cents(household, home, world)
 
 

@@ -3,6 +3,7 @@
 from city_sim.core.kernel import kernel
 from city_sim.core.names import SECTOR_COUNT
 from city_sim.core.tables import Rows
+from city_sim.grid.grid import Grid
 from city_sim.scenario.events import Incident
 from city_sim.town.town import Town
 
@@ -15,12 +16,12 @@ def start_incident(town: Town, incident: Incident) -> None:
     town.note("event", f"{name} begins. Prices return to normal on {incident.ends}.")
 
 
-def feel_incidents(town: Town) -> None:
-    _feel_incidents(town.world_rows)
+def feel_incidents(grid: Grid) -> None:
+    _feel_incidents(grid.town.world_rows, grid.survey.totals["demand_multiplier"])
 
 
 @kernel
-def _feel_incidents(worlds: Rows) -> None:
+def _feel_incidents(worlds: Rows, power_demand: float) -> None:
     """Keeps each multiplier at its mean over the month's days so far."""
     world = worlds[0]
     params, incidents, today = world.params, world.incidents, world.now.day
@@ -30,6 +31,7 @@ def _feel_incidents(worlds: Rows) -> None:
     freight = params.oil_crisis_supply_chain_surcharge if oil else 1.0
     incidents.petrol = _running_mean(incidents.petrol, petrol, days)
     incidents.freight = _running_mean(incidents.freight, freight, days)
+    incidents.power_demand = _running_mean(incidents.power_demand, power_demand, days)
     for sector in range(SECTOR_COUNT):
         revenue = params.oil_crisis_sector_revenue_multipliers[sector] if oil else 1.0
         if today < incidents.recession_ends:

@@ -38,7 +38,7 @@ def open_first_companies(town: Town, employers: Rows) -> None:
     """Opens the generated town's employers, deals out its jobs at random, and houses everyone."""
     world, buildings, districts = town.world, town.buildings.rows, town.roads.districts
     world.incidents.revenue[:] = world.incidents.petrol = world.incidents.freight = 1
-    world.markets.water_share = 1
+    world.incidents.power_demand = world.markets.water_share = 1
     rows = town.companies.add(len(employers))
     people, households, companies = town.people.rows, town.households.rows, town.companies.rows
     workers = np.flatnonzero(people["status"] == Status.SEEKING)

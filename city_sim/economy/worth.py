@@ -30,9 +30,10 @@ def worker_brings_usd(sector: int, productivity: float, world: Record) -> float:
     """A month's output, all sold, less the goods and power that go into it."""
     params = world.params
     price = params.unit_price_by_sector[sector] * revenue_multiplier(sector, world)
+    kwh = params.kwh_per_unit_by_sector[sector] * world.incidents.power_demand
     margin = (
         price * (1 - params.consumer_cost_of_goods_by_sector[sector])
-        - params.kwh_per_unit_by_sector[sector] * world.policy.business_power_usd_per_kwh
+        - kwh * world.policy.business_power_usd_per_kwh
     )
     return float(params.monthly_output_per_worker_by_sector[sector] * productivity * margin)
 

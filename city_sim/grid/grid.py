@@ -2,12 +2,15 @@
 
 import numpy as np
 
+from city_sim.core.calendar import HOURS_PER_DAY
 from city_sim.core.names import Rung, label
 from city_sim.core.tables import Floats, Ints, Record, Rows, new_rows
 from city_sim.grid.day import run_day
-from city_sim.grid.layouts import GRID_DAY, GRID_STATE
+from city_sim.grid.hours import run_hours
+from city_sim.grid.layouts import GRID_DAY, GRID_HOUR, GRID_STATE
 from city_sim.grid.region import buyer_rows, region_record
 from city_sim.grid.survey import Survey, take_survey, total_draw_kwh
+from city_sim.grid.weather import Forecaster
 from city_sim.town.buildings import oldest_first
 from city_sim.town.town import Town
 
@@ -22,6 +25,9 @@ class Grid:
         self.state_rows = new_rows(GRID_STATE, 1)
         self.state = self.state_rows[0]
         self.month_rows = new_rows(GRID_DAY, _LONGEST_MONTH_DAYS)
+        self.is_hourly = town.setup.grid.resolution == "hourly"
+        self.forecaster = Forecaster(town.setup, int(town.now.seed))
+        self.hour_rows = new_rows(GRID_HOUR, _LONGEST_MONTH_DAYS * HOURS_PER_DAY * self.is_hourly)
         self._survey: Survey | None = None
         self._oldest_first: Ints = np.empty(0, np.int64)
         self._ordered_up_to_id = 0
@@ -32,8 +38,13 @@ class Grid:
         return self.month_rows[: self.state["days_recorded"]]
 
     @property
+    def hours(self) -> Rows:
+        return self.hour_rows[: self.state["days_recorded"] * HOURS_PER_DAY]
+
+    @property
     def season(self) -> float:
-        return float(self.town.params.seasonal_demand[self.town.now.month_of_year])
+        usual = self.town.params.seasonal_demand[self.town.now.month_of_year]
+        return float(usual * self.survey.totals.demand_multiplier)
 
     @property
     def survey(self) -> Survey:
@@ -76,17 +87,14 @@ def run_the_grid(grid: Grid) -> None:
     town, survey, state = grid.town, grid.survey, grid.state
     day = grid.month_rows[state["days_recorded"]]
     state["days_recorded"] += 1
-    run_day(
-        day,
-        survey.totals,
-        survey.civic,
-        survey.homes,
-        survey.plants,
-        grid.region,
-        grid.buyers,
-        town.buildings.rows,
-        town.world_rows,
-    )
+    standing = (survey.civic, survey.homes, survey.plants, grid.region, grid.buyers)
+    if grid.is_hourly:
+        shapes = grid.forecaster.hours_from(town.today, town.params["battery_forecast_days"])
+        hours, scratch = grid.hours[-HOURS_PER_DAY:], new_rows(GRID_DAY, HOURS_PER_DAY)
+        workings = (hours, shapes, scratch, grid.state_rows, survey.totals_rows)
+        run_hours(day, *workings, *standing, town.buildings.rows, town.world_rows)
+    else:
+        run_day(day, survey.totals, *standing, town.buildings.rows, town.world_rows)
     if (day["short"] or state["last_day"]["short"]) and _short_rungs(day) != _short_rungs(
         state["last_day"]
     ):
@@ -107,9 +115,10 @@ def _shortage_text(day: Record) -> str:
 def start_a_new_month(grid: Grid) -> None:
     was_short = grid.days["short"].any()
     grid.month_rows[:] = new_rows(GRID_DAY, 1)
+    grid.hour_rows[:] = new_rows(GRID_HOUR, 1)
     grid.state["days_recorded"] = 0
     grid.buyers["bought_kwh"] = grid.buyers["paid_usd"] = 0
     buildings = grid.town.buildings.rows
     buildings["burned_kwh"][grid.town.facilities] = 0
     if was_short:
-        buildings["dark_days"] = 0
+        buildings["dark_days"] = buildings["dark_hours"] = buildings["unlit_days"] = 0

@@ -45,8 +45,12 @@ def january_survey(grid: Grid, with_orders: bool = False) -> Survey:
     return grid.survey_on(january if with_orders else grid.town.day, outages_on=january)
 
 
+def _january_multiplier(totals: Record, params: Record) -> float:
+    return float(params.seasonal_demand[_JANUARY] * totals.demand_multiplier)
+
+
 def january_outlook(survey: Survey, params: Record) -> Outlook:
-    demand = float(survey.totals.draw_kwh.sum() * params.seasonal_demand[_JANUARY])
+    demand = float(survey.totals.draw_kwh.sum() * _january_multiplier(survey.totals, params))
     supply, bands = float(survey.totals.supply_kwh), params.reserve_margin_bands
     if fits(demand * (1 + bands.comfortable), supply, supply):
         band = "comfortable"
@@ -74,7 +78,10 @@ def backup_quotes(grid: Grid) -> dict[str, Quote]:
     """Each order at a January peak. With fewer than two backup sources there is no choice."""
     survey, params = january_survey(grid), grid.town.params
     totals = survey.totals
-    if np.count_nonzero([*totals.importable_kwh, totals.output_kwh[Source.COAL]]) < 2:
+    if (
+        np.count_nonzero([*totals.importable_kwh, *totals.output_kwh[[Source.COAL, Source.GAS]]])
+        < 2
+    ):
         return {}
     quotes = {}
     season = params.seasonal_demand[_JANUARY]
@@ -90,8 +97,8 @@ class FoundingGate:
 
     def __init__(self, grid: Grid) -> None:
         self._params = grid.town.params
-        self._season = self._params.seasonal_demand[_JANUARY]
         totals = january_survey(grid).totals
+        self._season = _january_multiplier(totals, self._params)
         self._supply, self._draws = totals.supply_kwh, totals.draw_kwh.copy()
 
     def admit(self, building: Record, leaving: Record | None = None) -> bool:

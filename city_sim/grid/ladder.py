@@ -1,8 +1,11 @@
 """Who gets the day's supply: civic buildings, homes, shops, then industry."""
 
+import numpy as np
+
+from city_sim.core.calendar import HOURS_PER_DAY
 from city_sim.core.kernel import kernel
 from city_sim.core.names import Rung
-from city_sim.core.tables import Record, Rows
+from city_sim.core.tables import Floats, Record, Rows
 
 # A draw that fits exactly on paper may miss by a rounding error in binary.
 _ROUNDING = 1e-12
@@ -27,18 +30,22 @@ def _count_lit(queue: Rows, season: float, left_kwh: float, supply_kwh: float) -
 
 
 @kernel
-def serve_ladder(day: Record, totals: Record, civic: Rows, homes: Rows, season: float) -> None:
+def serve_ladder(
+    day: Record, totals: Record, civic: Rows, homes: Rows, season: float, load: Floats
+) -> None:
     """Civic buildings and homes are lit whole. Shops, then industry, share what is left."""
-    supply = day.supply_kwh = totals.supply_kwh
+    day.supply_kwh = totals.supply_kwh
+    supply = totals.supply_kwh + day.battery_kwh
     for rung in (Rung.CIVIC, Rung.HOMES, Rung.SHOPS, Rung.INDUSTRY):
-        asked = totals.draw_kwh[rung] * season
+        scale = season * load[rung]
+        asked = totals.draw_kwh[rung] * scale
         left = max(0.0, supply - day.delivered_kwh)
         if rung == Rung.CIVIC:
-            day.civic_lit = _count_lit(civic, season, left, supply)
-            served = civic[day.civic_lit - 1].running_kwh * season if day.civic_lit else 0.0
+            day.civic_lit = _count_lit(civic, scale, left, supply)
+            served = civic[day.civic_lit - 1].running_kwh * scale if day.civic_lit else 0.0
         elif rung == Rung.HOMES:
-            day.homes_lit = _count_lit(homes, season, left, supply)
-            served = homes[day.homes_lit - 1].running_kwh * season if day.homes_lit else 0.0
+            day.homes_lit = _count_lit(homes, scale, left, supply)
+            served = homes[day.homes_lit - 1].running_kwh * scale if day.homes_lit else 0.0
         else:
             served = asked if fits(asked, left, supply) else left
         day.asked_kwh[rung], day.served_kwh[rung] = asked, served
@@ -51,9 +58,15 @@ def serve_ladder(day: Record, totals: Record, civic: Rows, homes: Rows, season: 
 
 
 @kernel
+def darken(building: Record, hours: int, share_lost: float, today: int) -> None:
+    building.dark_days += 1
+    building.all_dark_days += 1
+    building.dark_hours += hours
+    building.unlit_days += share_lost
+    building.last_dark_on = today
+
+
+@kernel
 def mark_dark(queue: Rows, lit: int, buildings: Rows, today: int) -> None:
     for index in range(lit, len(queue)):
-        building = buildings[queue[index].building]
-        building.dark_days += 1
-        building.all_dark_days += 1
-        building.last_dark_on = today
+        darken(buildings[queue[index].building], np.int64(HOURS_PER_DAY), 1.0, today)  # type: ignore[arg-type]

@@ -3,14 +3,15 @@
 import numpy as np
 
 from city_sim.core.calendar import MONTHS_PER_YEAR
-from city_sim.core.names import PLANT_SOURCE_COUNT, RUNG_COUNT, SIDE_COUNT
+from city_sim.core.names import PLANT_SOURCE_COUNT, RUNG_COUNT, SIDE_COUNT, WEATHER_COUNT
 from city_sim.core.tables import DAY, record_type
+from city_sim.dispatch.storage import STORE
 
 _BY_RUNG = (np.float64, RUNG_COUNT)
 _BY_SOURCE = (np.float64, PLANT_SOURCE_COUNT)
 _BY_SIDE = (np.float64, SIDE_COUNT)
 
-COAL_BACKUP = SIDE_COUNT  # stands for the city's own coal in a backup order, among the sides
+OWN_BACKUP = SIDE_COUNT  # in a backup order, this plus a source stands for the city's own plants
 BACKUP_ORDERS = ("cheapest", "cleanest")
 
 REGION = record_type(
@@ -18,7 +19,9 @@ REGION = record_type(
     price_multiplier=_BY_SIDE,
     carbon_g_per_kwh=_BY_SIDE,
     spare_kwh=_BY_SIDE,
-    backup_orders=(np.int64, (len(BACKUP_ORDERS), SIDE_COUNT + 1)),
+    own_usd_per_kwh=_BY_SOURCE,
+    own_carbon_g_per_kwh=_BY_SOURCE,
+    backup_orders=(np.int64, (len(BACKUP_ORDERS), SIDE_COUNT + 2)),
 )
 
 BUYER = record_type(
@@ -36,6 +39,10 @@ BUYER = record_type(
 TOTALS = record_type(
     draw_kwh=_BY_RUNG,
     output_kwh=_BY_SOURCE,
+    output_by_weather_kwh=(np.float64, (PLANT_SOURCE_COUNT, WEATHER_COUNT)),
+    store=STORE,  # all the batteries as one
+    store_available=np.float64,  # the share of their power that can discharge
+    demand_multiplier=np.float64,
     wires_kwh=_BY_SIDE,
     importable_kwh=_BY_SIDE,
     supply_kwh=np.float64,
@@ -54,6 +61,9 @@ GRID_DAY = record_type(
     supply_kwh=np.float64,
     local_supply_kwh=np.float64,
     short=np.bool_,
+    short_hours=np.int64,
+    battery_kwh=np.float64,
+    charging_kwh=np.float64,
     asked_kwh=_BY_RUNG,
     served_kwh=_BY_RUNG,
     civic_lit=np.int64,
@@ -68,6 +78,22 @@ GRID_DAY = record_type(
     carbon_g_per_kwh=np.float64,
 )
 
+# An hour's draw and output, as multiples of their means.
+HOUR_SHAPE = record_type(load=_BY_RUNG, output=(np.float64, WEATHER_COUNT))
+
+GRID_HOUR = record_type(
+    day=DAY,
+    dark_homes=np.int32,
+    demand_kwh=np.float64,
+    delivered_kwh=np.float64,
+    used_kwh=_BY_SOURCE,
+    imported_kwh=np.float64,
+    exported_kwh=np.float64,
+    battery_kwh=np.float64,
+    charging_kwh=np.float64,
+    stored_kwh=np.float64,
+)
+
 _BY_MONTH = (np.float64, MONTHS_PER_YEAR)
 LEDGER_YEAR = record_type(
     residents=_BY_MONTH, demand_kwh=_BY_MONTH, delivered_kwh=_BY_MONTH, carbon_g=_BY_MONTH
@@ -76,6 +102,7 @@ LEDGER_YEAR = record_type(
 GRID_STATE = record_type(
     days_recorded=np.int64,  # this month
     last_day=GRID_DAY,
+    stored_kwh=np.float64,
     home_pollution=np.float64,  # of the last closed month
     efficiency_adopted=np.bool_,
     efficiency_paid_cents=np.int64,

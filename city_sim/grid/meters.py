@@ -41,7 +41,7 @@ def _read_meters(buildings: Rows, shares: Floats, chimneys: Ints, world: Record)
         if building.rung == Rung.SHOPS or building.rung == Rung.INDUSTRY:
             building.power_share = shares[building.rung]
         else:
-            building.power_share = 1 - building.dark_days / world.now.month_days
+            building.power_share = 1 - building.unlit_days / world.now.month_days
         building.pollution = 0.0
         for row in chimneys:
             building.pollution += pollution_from(buildings[row], building, world.params)

@@ -5,18 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from city_sim.core.kernel import kernel
-from city_sim.core.names import Rung, Source
-from city_sim.core.tables import Ints, Record, Rows, new_record, new_rows
+from city_sim.core.names import Rung, Source, Weather
+from city_sim.core.tables import Floats, Ints, Record, Rows, new_rows
+from city_sim.dispatch.resources import STANDARD_RESOURCES
 from city_sim.grid.demand import draw_kwh
 from city_sim.grid.layouts import PLANT, QUEUE, TOTALS
+from city_sim.grid.shocks import shocks_on
 from city_sim.town.buildings import tiles_apart
-from city_sim.town.roads import NEVER
 from city_sim.town.town import Town
 
 
 @dataclass(frozen=True)
 class Survey:
     totals: Record
+    totals_rows: Rows  # the totals, and a spare row for an hour's
     civic: Rows
     homes: Rows
     plants: Rows
@@ -30,8 +32,10 @@ def take_survey(
     buildings = town.buildings.rows
     standing = oldest_first[buildings["works_from"][oldest_first] <= day]
     rungs, sources = buildings["rung"][standing], buildings["source"][standing]
+    totals_rows, shocks = new_rows(TOTALS, 2), shocks_on(town, outages_on)
     survey = Survey(
-        totals=new_record(TOTALS),
+        totals=totals_rows[0],
+        totals_rows=totals_rows,
         civic=_listing(QUEUE, standing[rungs == Rung.CIVIC]),
         homes=_listing(QUEUE, standing[rungs == Rung.HOMES]),
         plants=_listing(PLANT, standing[sources != Source.NONE]),
@@ -47,10 +51,22 @@ def take_survey(
         town.setup.city["wind"]
     ]
     _add_up_supply(
-        survey.totals, survey.plants, tall, buildings, region, town.params, regime, outages_on
+        survey.totals,
+        survey.plants,
+        tall,
+        shocks.available,
+        buildings,
+        region,
+        town.params,
+        regime,
+        outages_on,
     )
     coming = np.maximum(buildings["works_from"], buildings["out_until"])
-    survey.totals["changes_on"] = coming[coming > day].min(initial=NEVER)
+    survey.totals["changes_on"] = coming[coming > day].min(initial=shocks.end_on)
+    survey.totals["demand_multiplier"] = shocks.demand_multiplier
+    battery, store = STANDARD_RESOURCES["battery"], survey.totals["store"]
+    store["charge_efficiency"] = battery.charge_efficiency
+    store["discharge_efficiency"] = battery.discharge_efficiency
     return survey
 
 
@@ -106,6 +122,7 @@ def _add_up_supply(
     totals: Record,
     plants: Rows,
     obstacles: Ints,
+    available: Floats,
     buildings: Rows,
     region: Record,
     params: Record,
@@ -114,17 +131,24 @@ def _add_up_supply(
 ) -> None:
     for plant in plants:
         building = buildings[plant.building]
-        if building.out_until > day:
-            continue
+        share = available[building.kind] * (building.out_until <= day)
         if building.source == Source.TOWER:
             if region.has_neighbour[building.faces]:
-                totals.wires_kwh[building.faces] += building.carries_kwh_day
-            continue
-        plant.output_kwh = building.output_kwh_day
-        if building.source == Source.WIND:
-            plant.output_kwh *= wind_regime * wind_share(building, obstacles, buildings, params)
-        totals.output_kwh[building.source] += plant.output_kwh
-        totals.supply_kwh += plant.output_kwh
+                totals.wires_kwh[building.faces] += building.carries_kwh_day * share
+        elif building.source == Source.BATTERY:
+            totals.store.capacity += building.stores_kwh
+            totals.store.power += building.power_kw * (building.out_until <= day)
+            totals.store_available += building.power_kw * share
+        else:
+            plant.output_kwh = building.output_kwh_day * share
+            if building.source == Source.WIND:
+                sheltered = building.weather != Weather.OFFSHORE_WIND
+                kept = wind_share(building, obstacles, buildings, params) if sheltered else 1.0
+                plant.output_kwh *= wind_regime * kept
+            totals.output_kwh[building.source] += plant.output_kwh
+            totals.output_by_weather_kwh[building.source, building.weather] += plant.output_kwh
+            totals.supply_kwh += plant.output_kwh
+    totals.store_available /= totals.store.power or 1.0
     for side in range(len(totals.wires_kwh)):
         totals.importable_kwh[side] = min(region.spare_kwh[side], totals.wires_kwh[side])
         totals.supply_kwh += totals.importable_kwh[side]

@@ -31,7 +31,14 @@ def _spare_after_reserve(day: Record, totals: Record, params: Record) -> Floats:
     """Each kind's unused output, less a reserve that is held back from the least valuable first."""
     spare = np.empty(PLANT_SOURCE_COUNT)
     reserve = max(0.0, params.reserve_margin_bands.comfortable) * day.delivered_kwh
-    for source in (Source.COAL, Source.SOLAR, Source.WIND, Source.NUCLEAR):
+    for source in (
+        Source.GAS,
+        Source.CLEAN_FIRM,
+        Source.COAL,
+        Source.SOLAR,
+        Source.WIND,
+        Source.NUCLEAR,
+    ):
         unused = totals.output_kwh[source] - day.used_kwh[source]
         held = min(reserve, unused)
         spare[source] = unused - held
@@ -40,7 +47,7 @@ def _spare_after_reserve(day: Record, totals: Record, params: Record) -> Floats:
 
 
 @kernel
-def sell_surplus(day: Record, totals: Record, buyers: Rows, params: Record) -> None:
+def sell_surplus(day: Record, totals: Record, buyers: Rows, params: Record, days: float) -> None:
     """Serves the buyers, best-paying first, as far as spare local power and the wires allow."""
     spare = _spare_after_reserve(day, totals, params)
     room = np.empty(SIDE_COUNT)
@@ -57,5 +64,5 @@ def sell_surplus(day: Record, totals: Record, buyers: Rows, params: Record) -> N
             earned = sold * buyer.price_usd * (1 - params.export_transit_share)
             day.exported_kwh[buyer.source] += sold
             day.export_revenue_usd += earned
-            buyer.bought_kwh += sold
-            buyer.paid_usd += earned
+            buyer.bought_kwh += sold * days
+            buyer.paid_usd += earned * days

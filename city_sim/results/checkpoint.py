@@ -34,6 +34,7 @@ def _record_arrays(grid: Grid) -> dict[str, NDArray[Any]]:
         "world": town.world_rows,
         "grid": grid.state_rows,
         "days": grid.month_rows,
+        "hours": grid.hour_rows,
         "buyers": grid.buyers,
         "roads": town.roads.rows,
         "districts": town.roads.districts,

@@ -16,6 +16,7 @@ from city_sim.scenario.events import Incident
 from city_sim.scenario.scenario import setup_of
 
 _ANSWERS = {"comfortable": "Yes", "tight": "Only just", "brownout": "No"}
+_JANUARY_DAYS = 31
 
 
 def _month(iso: str) -> str:
@@ -29,7 +30,9 @@ def findings(results: Results) -> dict[str, list[str]]:
     incidents = _incidents(results, energy)
     return {
         **({"What happened?": incidents} if incidents else {}),
-        "Will the lights stay on in January?": _lights(summary, end, results.grid_daily),
+        "Will the lights stay on in January?": _lights(
+            summary, end, results.grid_daily, not results.grid_hourly.is_empty()
+        ),
         "At what cost and carbon?": [*_cost(summary, end, energy), _award(summary, end, energy)],
         "How are jobs doing?": _jobs(summary),
         "Does the city pay its way?": _treasury(summary, results.balances_monthly),
@@ -80,9 +83,19 @@ def _before_and_during(results: Results, event: Incident) -> list[str]:
     ]
 
 
-def _lights(summary: dict[str, Any], end: dict[str, Any], days: pl.DataFrame) -> list[str]:
+def _lights(
+    summary: dict[str, Any], end: dict[str, Any], days: pl.DataFrame, hourly: bool
+) -> list[str]:
+    january = days.filter(pl.col("date").dt.month() == 1).tail(_JANUARY_DAYS)
     if end["january_spare"] is None:
         said = ["Nothing in the city draws power."]
+    elif hourly and january.height:
+        hours = int(january["short_hours"].sum())
+        said = [
+            f"{'No' if hours else 'Yes'}, going by January {january['date'][-1].year}: power fell "
+            f"short in {counted(hours, 'hour')} of it. By the day, and with the year's mean sun and "
+            f"wind, spare power in January is {end['january_spare']:+.1%} ({end['january_band']})."
+        ]
     else:
         said = [
             f"{_ANSWERS[end['forecast_band']]}. As the city stands at the end, spare power in "
@@ -105,6 +118,8 @@ def _lights(summary: dict[str, Any], end: dict[str, Any], days: pl.DataFrame) ->
         f"Power fell short on {counted(summary['short_days'], 'day')} "
         f"({summary['short_january_days']:,} in January), and {summary['delivered_share']:.2%} of "
         "demand was delivered.",
+        f"That was {counted(summary['lost_load_hours'], 'hour')} of lost load, and "
+        f"{summary['lost_load_kwh']:,.0f} kWh. The worst week began on {summary['worst_week']}.",
         f"On the worst day, {worst['date']}, {worst['delivered_kwh'] / worst['demand_kwh']:.0%} "
         f"was delivered. {dark}",
     ]
@@ -116,9 +131,7 @@ def _cost(summary: dict[str, Any], end: dict[str, Any], energy: dict[str, Any]) 
         money(summary[name] / years)
         for name in ("import_cost_usd", "fuel_cost_usd", "export_revenue_usd")
     )
-    said = [
-        f"In a mean year, imports cost {imports}, coal fuel {fuel}, and exports earned {exports}."
-    ]
+    said = [f"In a mean year, imports cost {imports}, fuel {fuel}, and exports earned {exports}."]
     if end["carbon_label"] is None:
         said.append(
             "No power was delivered in the last month. "

@@ -67,6 +67,7 @@ class Frames:
                     rows, "usual_income", "rent", "basics", "spending", "energy", "missed"
                 ),
                 "dark_days": rows["dark_days"],
+                "dark_hours": rows["dark_hours"],
                 "is_dark": self._grid.power_shares(homes) == 0,
                 "pollution": homes["pollution"],
             }

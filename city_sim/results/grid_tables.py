@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from city_sim.core.calendar import HOURS_PER_DAY
-from city_sim.core.names import PLANT_SOURCES, Rung, Side, Source, label
+from city_sim.core.names import PLANT_SOURCES, SALEABLE_SOURCES, Rung, Side, Source, label
 from city_sim.core.tables import Rows
 from city_sim.grid.award import carbon_label, clean_current_progress
 from city_sim.grid.grid import Grid
@@ -22,6 +22,7 @@ GRID_MONTHLY = pl.Schema(
         "demand_kwh": pl.Float64,
         "delivered_kwh": pl.Float64,
         "short_days": pl.Int64,
+        "short_hours": pl.Int64,
         "carbon_tonnes": pl.Float64,
         "carbon_g_per_kwh": pl.Float64,
         "carbon_label": pl.String,
@@ -76,7 +77,24 @@ def grid_daily(days: Rows) -> pl.DataFrame:
             "local_supply_kwh": days["local_supply_kwh"],
             **{f"{label(rung)}_demand_kwh": asked[:, rung] for rung in rungs},
             **{f"imported_{label(side)}_kwh": days["imported_kwh"][:, side] for side in Side},
-            **{f"exported_{label(s)}_kwh": days["exported_kwh"][:, s] for s in PLANT_SOURCES},
+            **{f"exported_{label(s)}_kwh": days["exported_kwh"][:, s] for s in SALEABLE_SOURCES},
+            **{name: days[name] for name in ("short_hours", "battery_kwh", "charging_kwh")},
+        }
+    )
+
+
+def grid_hourly(hours: Rows) -> pl.DataFrame:
+    """`hours` holds whole days."""
+    clock = pl.Series(
+        np.arange(len(hours)) % HOURS_PER_DAY * np.timedelta64(1, "h").astype("m8[us]")
+    )
+    flows = ("imported", "exported", "battery", "charging", "stored")
+    return frame(
+        {
+            "time": dates(hours["day"]).cast(pl.Datetime("us")) + clock,
+            **{name: hours[name] for name in ("demand_kwh", "delivered_kwh", "dark_homes")},
+            **{f"{label(source)}_kwh": hours["used_kwh"][:, source] for source in PLANT_SOURCES},
+            **{f"{name}_kwh": hours[f"{name}_kwh"] for name in flows},
         }
     )
 
@@ -94,6 +112,7 @@ def grid_month(grid: Grid) -> dict[str, Any]:
         "demand_kwh": days["demand_kwh"].sum(),
         "delivered_kwh": delivered,
         "short_days": int(days["short"].sum()),
+        "short_hours": int(days["short_hours"].sum()),
         "carbon_tonnes": grams / GRAMS_PER_TONNE,
         "carbon_g_per_kwh": carbon,
         "carbon_label": carbon_label(carbon, **labels) if delivered else None,

@@ -24,6 +24,7 @@ HOUSEHOLDS_MONTHLY = pl.Schema(
         **{f"{stem}_usd": pl.Float64 for stem in ("income", *_HOUSEHOLD_MONEY, "savings")},
         "went_short": pl.Boolean,
         "dark_days": pl.Int64,
+        "dark_hours": pl.Int64,
     }
 )
 TRACES = pl.Schema(
@@ -41,6 +42,7 @@ def month_of_households(tracer: Tracer) -> list[dict[str, Any]]:
             "savings_usd": (each.cash.cents + each.nest_egg.cents) / CENTS_PER_USD,
             "went_short": bool(each.went_short),
             "dark_days": int(each.dark_days),
+            "dark_hours": int(each.dark_hours),
         }
         for each in tracer.town.households.rows[tracer.rows(HOUSEHOLD)]
     ]
@@ -63,6 +65,7 @@ def fifths_monthly(rows: Rows) -> pl.DataFrame:
             **{name: totals[name] for name in _COUNTS},
             **{name: usd / each for name, usd in in_dollars(totals, *_MONEY).items()},
             "dark_days": totals["dark_days"] / each,
+            "dark_hours": totals["dark_hours"] / each,
         }
     ).with_columns(
         energy_burden=pl.when(pl.col("income_usd") > 0).then(

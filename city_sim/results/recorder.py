@@ -13,7 +13,7 @@ import polars as pl
 from city_sim.agents.tracer import Tracer
 from city_sim.core.tables import Rows, new_rows
 from city_sim.grid.grid import Grid
-from city_sim.grid.layouts import GRID_DAY
+from city_sim.grid.layouts import GRID_DAY, GRID_HOUR
 from city_sim.results import (
     city_table,
     company_tables,
@@ -62,6 +62,7 @@ _FROM_ROWS: dict[str, tuple[pl.Schema, Callable[[Grid], list[dict[str, Any]]]]] 
 # Every table that grows, and the column that dates its rows once they are final.
 _DATED_BY = dict.fromkeys([*_FROM_RECORDS, *_FROM_ROWS, "households_monthly"], "month") | {
     "grid_daily": "date",
+    "grid_hourly": "time",
     "traces": "date",
     "companies": "closed",
     "spells": "ended",
@@ -91,12 +92,14 @@ class Recorder:
         for name, (_, read_rows) in _FROM_ROWS.items():
             raw[name] += [{"month": month, **row} for row in read_rows(grid)]
         raw["grid_daily"].append(grid.days.copy())
+        raw["grid_hourly"].append(grid.hours.copy())
         raw["spells"].append(self._spells_ended())
         companies = town.companies.rows
         raw["companies"].append(companies[companies["alive"] & ~companies["open"]])
         raw["traces"] += self._tracer.notes
         self._tracer.notes = []
-        if raw["companies_monthly"][-1].nbytes * len(raw["companies"]) > MOST_BYTES_HELD:
+        month_bytes = raw["companies_monthly"][-1].nbytes + grid.hours.nbytes
+        if month_bytes * len(raw["companies"]) > MOST_BYTES_HELD:
             self._archive_the_raw()
 
     def _spells_ended(self) -> Rows:
@@ -114,15 +117,23 @@ class Recorder:
         self._add_dated(
             self._archive,
             _joined(GRID_DAY, *raw["grid_daily"]),
+            _joined(GRID_HOUR, *raw["grid_hourly"]),
             _joined(COMPANY, *raw["companies"]),
             _joined(SPELL, *raw["spells"]),
             raw["traces"],
         )
 
     def _add_dated(
-        self, archive: Archive, days: Rows, companies: Rows, spells: Rows, notes: list[Any]
+        self,
+        archive: Archive,
+        days: Rows,
+        hours: Rows,
+        companies: Rows,
+        spells: Rows,
+        notes: list[Any],
     ) -> None:
         archive.add("grid_daily", grid_tables.grid_daily(days))
+        archive.add("grid_hourly", grid_tables.grid_hourly(hours))
         archive.add("companies", company_tables.companies_table(companies, self._grid.town))
         archive.add("spells", people_tables.spells_table(spells))
         archive.add("traces", pl.DataFrame(notes, people_tables.TRACES, orient="row"))
@@ -133,7 +144,7 @@ class Recorder:
         grid, town, archive = self._grid, self._grid.town, self._archive.copy()
         spells = _joined(SPELL, self._spells_ended(), people_tables.ongoing_spells(town))
         companies = town.companies.rows[town.companies.living()]
-        self._add_dated(archive, grid.days, companies, spells, self._tracer.notes)
+        self._add_dated(archive, grid.days, grid.hours, companies, spells, self._tracer.notes)
         archive.replace("companies", archive.read("companies").sort("id"))
         archive.add("neighbours", grid_tables.neighbours(grid))
         archive.add("buildings", town_tables.buildings_table(grid))

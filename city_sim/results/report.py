@@ -28,6 +28,7 @@ def render_report(results: Results) -> str:
         findings=findings(results),
         plots=results.plots,
         hardest_day=days["date"][hardest_day or 0],
+        is_hourly=not results.grid_hourly.is_empty(),
         company=company,
         story=company and company_history(results, company).events.head(_MOST_STORY_LINES).rows(),
         neighbours=results.neighbours.to_dicts(),

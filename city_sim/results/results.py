@@ -30,6 +30,7 @@ class Results:
     """Every table of a run, each a polars DataFrame. `docs/results.md` describes the columns."""
 
     grid_daily = _Table()
+    grid_hourly = _Table()
     grid_monthly = _Table()
     exports_monthly = _Table()
     neighbours = _Table()

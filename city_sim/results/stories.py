@@ -149,7 +149,8 @@ def household_history(results: Results, household_id: int) -> History | None:
 def _household_troubles(months: pl.DataFrame) -> Iterator[Line]:
     for on, span, spell in _spells(months, pl.col("dark_days") > 0):
         days = counted(int(spell["dark_days"].sum()), "day")
-        yield on, "power", f"{span} its home was dark on {days}."
+        hours = counted(int(spell["dark_hours"].sum()), "hour")
+        yield on, "power", f"{span} its home was dark on {days}, for {hours} in all."
     for on, span, spell in _spells(months, pl.col("went_short")):
         needs = _usd((spell["rent_usd"] + spell["basics_usd"]).mean())
         text = (

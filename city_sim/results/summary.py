@@ -1,9 +1,12 @@
 """A run's headline figures."""
 
+from datetime import date
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import polars as pl
 
+from city_sim.core.calendar import DAYS_PER_WEEK
 from city_sim.core.ledger import CENTS_PER_USD
 
 if TYPE_CHECKING:
@@ -13,6 +16,14 @@ if TYPE_CHECKING:
 def _total(table: pl.DataFrame, column: str) -> Any:
     # numpy's sum does not depend on how many threads polars has.
     return table[column].to_numpy().sum().item()
+
+
+def worst_week(days: pl.DataFrame) -> date:
+    """The first of the seven days that went shortest or, if none did, that had least to spare."""
+    lack = days["demand_kwh"] - days["delivered_kwh" if days["short_hours"].sum() else "supply_kwh"]
+    weeks = np.convolve(lack.to_numpy(), np.ones(min(DAYS_PER_WEEK, days.height)), "valid")
+    first: date = days["date"][int(weeks.round(3).argmax())]
+    return first
 
 
 def summarise(results: "Results") -> dict[str, Any]:
@@ -32,6 +43,9 @@ def summarise(results: "Results") -> dict[str, Any]:
         "delivered_share": delivered / demand if demand else 1.0,
         "short_days": _total(grid, "short_days"),
         "short_january_days": _total(januaries, "short_days"),
+        "lost_load_hours": _total(grid, "short_hours"),
+        "lost_load_kwh": max(0.0, demand - delivered) if _total(grid, "short_days") else 0.0,
+        "worst_week": worst_week(days).isoformat() if _total(grid, "short_days") else None,
         "most_dark_homes": days["dark_homes"].max(),
         "january_spare": grid_end["january_spare"],
         "january_band": grid_end["january_band"],

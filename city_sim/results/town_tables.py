@@ -22,7 +22,16 @@ def buildings_table(grid: Grid) -> pl.DataFrame:
             "kind": pl.Series(list(town.setup.blueprints)).gather(rows["kind"].astype(np.int64)),
             "name": pl.Series([None, *entry_names], dtype=pl.String).gather(rows["entry"] + 1),
             "rung": names(rows["rung"], Rung),
-            **{name: rows[name] for name in (*measures, "output_kwh_day", "carries_kwh_day")},
+            **{
+                name: rows[name]
+                for name in (
+                    *measures,
+                    "output_kwh_day",
+                    "carries_kwh_day",
+                    "power_kw",
+                    "stores_kwh",
+                )
+            },
             "faces": unless(rows["source"] != Source.TOWER, names(rows["faces"], Side)),
             "works_from": dates(rows["works_from"]),
             "efficient": rows["efficient"],

@@ -20,7 +20,7 @@ def _differences(default: Any, value: Any, key: str) -> Iterator[tuple[str, str,
     if isinstance(value, dict):
         for name, item in value.items():
             yield from _differences(default.get(name), item, f"{key}.{name}".lstrip("."))
-    elif value != default:
+    elif value != default and key != "grid.weather_csv":
         yield key, "not set" if default is None else _brief(default), _brief(value)
 
 

@@ -7,7 +7,15 @@ from typing import Any
 from city_sim.core.errors import did_you_mean
 from city_sim.core.names import CIVIC_LETTERS, Side, labels
 from city_sim.scenario.entries import LARGEST_MAP_TILES
-from city_sim.scenario.events import CloseRoad, Demolish, OpenRoad, Outage, SetPolicy, TurnTower
+from city_sim.scenario.events import (
+    ClimateDisaster,
+    CloseRoad,
+    Demolish,
+    OpenRoad,
+    Outage,
+    SetPolicy,
+    TurnTower,
+)
 from city_sim.scenario.messages import Key, dotted
 from city_sim.scenario.scenario import Setup
 from city_sim.scenario.streets import StreetPlan
@@ -61,6 +69,9 @@ def _event_faults(setup: Setup) -> Faults:
             yield ["events", index, "on"], f"{event.on} is before the run starts, on {setup.start}."
         if isinstance(event, Outage) and event.plant not in plants:
             yield ["events", index, "plant"], _not_among(event.plant, plants)
+        for kind in (event.plants or ()) if isinstance(event, ClimateDisaster) else ():
+            if kind not in supply_kinds:
+                yield ["events", index, "plants"], _not_among(kind, supply_kinds)
         if isinstance(event, TurnTower) and event.tower not in towers:
             yield ["events", index, "tower"], _not_among(event.tower, towers)
 
@@ -141,13 +152,18 @@ def cautions(setup: Setup) -> list[str]:
                 f"The efficiency programme cannot be undone: it stays on after {event.on}."
             )
         adopted = adopted or wanted
+    if setup.grid.resolution == "daily" and setup.grid.weather != "seeded":
+        found.append('grid.weather has no effect without grid.resolution = "hourly".')
     sides = {neighbour.side for neighbour in setup.neighbours}
     for key, building in setup.listed_buildings():
         supplies = setup.blueprints[building.kind].supplies
         if supplies == "tower" and building.faces not in sides:
             found.append(f"{dotted(key)} faces {building.faces}, where there is no neighbour.")
         idle = {"faces", "carries_kwh_day"} if supplies != "tower" else set()
-        idle |= {"output_kwh_day"} if supplies in ("tower", "none") else set()
+        idle |= {"output_kwh_day"} if supplies in ("tower", "battery", "none") else set()
+        idle |= {"power_kw", "stores_kwh"} if supplies != "battery" else set()
+        if supplies == "battery" and setup.grid.resolution == "daily":
+            found.append(f'{dotted(key)} is a battery, which needs grid.resolution = "hourly".')
         for name in sorted(idle & building.model_fields_set):
             found.append(f"{dotted(key)}.{name} has no effect on a {building.kind}.")
     return found

@@ -1,7 +1,7 @@
 """The shape of a whole scenario file, and its defaults."""
 
 from datetime import date
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
@@ -42,14 +42,10 @@ def _known_format(version: int) -> int:
     return version
 
 
-def _daily(resolution: str) -> str:
-    if resolution != "daily":
-        raise ValueError(f'"{resolution}" is not available; the one resolution is "daily"')
-    return resolution
-
-
 class GridSection(Entry):
-    resolution: Annotated[str, AfterValidator(_daily)]
+    resolution: Literal["daily", "hourly"]
+    weather: str  # "seeded", "flat", or a CSV file
+    weather_csv: str | None = None  # that file's text, so that a resolved scenario stands alone
 
 
 class TraceSection(Entry):
@@ -86,7 +82,7 @@ def default_document() -> dict[str, Any]:
         "seed": 1,
         "start": date(2027, 1, 1),
         "years": 10,
-        "grid": {"resolution": "daily"},
+        "grid": {"resolution": "daily", "weather": "seeded"},
         "trace": {"households": [], "companies": [], "sample": 0},
         **default_sections(),
         "buildings": [],

@@ -57,6 +57,8 @@ class Dimensions(Entry):
     height_m: Annotated[float, Field(ge=0, le=10_000)] = 0
     output_kwh_day: Amount = 0
     carries_kwh_day: Amount = 0
+    power_kw: Amount = 0
+    stores_kwh: Amount = 0
     process_kwh_per_seat_day: Annotated[float, Field(ge=0, le=1e6)] = 0
     build_months: Months = 0
     cost_usd: Amount = 0
@@ -74,7 +76,12 @@ class Blueprint(Dimensions):
     """A kind of building."""
 
     rung: Literal["civic", "homes", "shops", "industry", "none"]
-    supplies: Literal["wind", "solar", "nuclear", "coal", "tower", "none"] = "none"
+    supplies: Literal[
+        "wind", "solar", "nuclear", "coal", "gas", "clean_firm", "battery", "tower", "none"
+    ] = "none"
+    weather: Literal["steady", "onshore_wind", "offshore_wind", "solar_pv", "distributed_solar"] = (
+        "steady"
+    )
     sectors: list[SectorLetter] = []
     premium: bool = False
     shelter: bool = False

@@ -14,6 +14,8 @@ from city_sim.scenario.entries import (
     Building,
     Count,
     Entry,
+    KindName,
+    Share,
     SideName,
 )
 from city_sim.scenario.sections import policy_change_model
@@ -91,6 +93,25 @@ class Outage(Lasting):
         return self
 
 
+class DemandShock(Lasting):
+    """Changes every building's draw by a share."""
+
+    kind: Literal["demand_shock"]
+    change: Annotated[float, Field(ge=-1, le=10)]
+
+
+class ClimateDisaster(Lasting):
+    """Takes a share of the output of some kinds of plant, for four weeks unless told otherwise."""
+
+    kind: Literal["climate_disaster"]
+    plants: list[KindName] | None = None
+    share: Share | None = None
+
+    @property
+    def ends(self) -> date:
+        return self.on + timedelta(weeks=4) if super().ends == date.max else super().ends
+
+
 class CloseRoad(Lasting):
     kind: Literal["close_road"]
     road: str
@@ -129,6 +150,8 @@ Event = Annotated[
     | Borrow
     | CloseCompanies
     | Outage
+    | DemandShock
+    | ClimateDisaster
     | TurnTower
     | CloseRoad
     | OpenRoad,

@@ -14,7 +14,7 @@ from city_sim.core.errors import InputError
 from city_sim.files.values import AmbiguousError
 from city_sim.scenario.consistency import contradictions
 from city_sim.scenario.document import Document, default_document
-from city_sim.scenario.files import Layer, find_scenario, read_layers
+from city_sim.scenario.files import Layer, find_scenario, read_layers, with_weather_file
 from city_sim.scenario.mending import mended, with_exact_names
 from city_sim.scenario.messages import Key, dotted, explain, walk
 from city_sim.scenario.scenario import Scenario, Setup, setup_of
@@ -95,6 +95,8 @@ class _Draft:
 
     def add_layer(self, layer: Layer) -> None:
         own = deepcopy(layer.settings)
+        if "grid" in own:
+            own["grid"] = with_weather_file(own["grid"], Path(layer.origin).parent, layer.origin)
         if _OTHER_LENGTH.keys() <= own.keys():
             raise InputError(f"{layer.origin}: years, months: give one of them, not both.")
         for key in ("title", "description", *(_OTHER_LENGTH.get(key) for key in own)):
@@ -117,6 +119,9 @@ class _Draft:
         value = _plain(value)
         self._settings.pop(_OTHER_LENGTH.get(key, ""), None)
         self._settings = self._with_value(self._settings, parts, 0, value, origin)
+        if parts == ["grid", "weather"] or (key == "grid" and isinstance(value, dict)):
+            given = value if key == "grid" else {"weather": value}
+            self._settings["grid"] |= with_weather_file(given, Path(), origin)
         if key in _ADDED_LISTS and isinstance(value, list):
             self._entry_origins[key] = [(origin, at) for at in range(len(value))]
         elif parts[0] in _ADDED_LISTS and len(parts) > 1 and parts[1].isdecimal():

@@ -6,7 +6,7 @@ import numpy as np
 
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import CENTS_PER_USD
-from city_sim.core.names import Rung, Sector, Side, Source
+from city_sim.core.names import Rung, Sector, Side, Source, Weather
 from city_sim.core.tables import NO_ROW, Ints, Record
 from city_sim.core.words import counted
 from city_sim.scenario.entries import Blueprint, Building
@@ -24,6 +24,8 @@ _COPIED_FIELDS = (
     "height_m",
     "output_kwh_day",
     "carries_kwh_day",
+    "power_kw",
+    "stores_kwh",
     "process_kwh_per_seat_day",
     "attraction",
     "rooms",
@@ -60,6 +62,7 @@ def add_buildings(town: Town, kind: str, plan: Blueprint, corners: Ints) -> Ints
         "kind": list(town.setup.blueprints).index(kind),
         "rung": Rung[plan.rung.upper()],
         "source": Source[plan.supplies.upper()],
+        "weather": Weather[plan.weather.upper()],
         "sectors": sum(1 << Sector[letter] for letter in set(plan.sectors)),
         "entry": GENERATED,
         "district": town.roads.district_at(corners),
@@ -114,6 +117,9 @@ def find_sites(town: Town, source: Source, size: Ints, count: int, faces: Side) 
         Source.SOLAR: (0, 0),
         Source.NUCLEAR: (width, depth),
         Source.COAL: (width, 0),
+        Source.GAS: (width, 0),
+        Source.CLEAN_FIRM: (width, depth),
+        Source.BATTERY: (0, 0),
         Source.TOWER: town.land.edge(faces),
         Source.NONE: town.land.centre,
     }

@@ -78,6 +78,7 @@ INCIDENTS = record_type(
     revenue=(np.float64, SECTOR_COUNT),
     petrol=np.float64,
     freight=np.float64,
+    power_demand=np.float64,
 )
 
 MARKETS = record_type(
@@ -115,6 +116,7 @@ FIFTH = record_type(
     homeless=np.int64,
     missing_payments=np.int64,
     dark_days=np.int64,
+    dark_hours=np.int64,
     income_cents=np.int64,
     spending_cents=np.int64,
     energy_cents=np.int64,

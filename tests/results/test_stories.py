@@ -70,7 +70,7 @@ def test_a_household_that_was_not_followed_is_replayed(city):
     household = plain.agents_by_type[Household].select(lambda each: each.id == dark)[0]
     plain.run(30)
     assert str(household.history()) == str(city.history("household", dark))
-    assert "In February 2027 its home was dark on 5 days." in str(household.history())
+    assert "In February 2027 its home was dark on 5 days, for 120 hours" in str(household.history())
 
 
 def test_with_subclasses_only_the_followed_have_a_story_and_it_names_the_override():

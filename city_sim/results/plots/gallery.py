@@ -8,6 +8,13 @@ from city_sim.results.plots.style import Chart
 from city_sim.results.results import Results
 
 
+def _day(given: date | str | None) -> date | None:
+    try:
+        return date.fromisoformat(given) if isinstance(given, str) else given
+    except ValueError:
+        raise InputError(f'"{given}" is not a date such as 2030-04-25.') from None
+
+
 class Plots:
     """Each method returns a matplotlib figure, which a notebook shows and `savefig` saves."""
 
@@ -18,11 +25,11 @@ class Plots:
 
     def energy_today(self, on: date | str | None = None) -> Chart:
         """One day's supply and ladder; the last day's by default."""
-        try:
-            day = date.fromisoformat(on) if isinstance(on, str) else on
-        except ValueError:
-            raise InputError(f'"{on}" is not a date such as 2030-04-25.') from None
-        return energy_page.today(self._results, day)
+        return energy_page.today(self._results, _day(on))
+
+    def week(self, first: date | str | None = None) -> Chart:
+        """Seven days of an hourly run; the worst by default."""
+        return power.week(self._results, _day(first))
 
     def energy_year(self, year: int | None = None) -> Chart:
         """A year's supply, with January's spare, backup quotes and Clean Current at its end."""

@@ -88,7 +88,7 @@ def who_is_hurt(results: Results) -> Chart:
         "Power and petrol, share of income": pl.col("energy_burden"),
         "Spending, against its first year": spending / spending.head(MONTHS_PER_YEAR).mean() - 1,
         "Households missing a payment": pl.col("missing_payments") / pl.col("households"),
-        "Dark days in the month, a household": pl.col("dark_days"),
+        "Dark hours in the month, a household": pl.col("dark_hours"),
     }
     panels = chart.subplots(2, 2, sharex=True).flat
     for axes, (title, measure) in zip(panels, measures.items(), strict=True):

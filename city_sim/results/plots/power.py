@@ -1,7 +1,11 @@
 """The grid over the whole run."""
 
-import polars as pl
+from datetime import date, timedelta
 
+import polars as pl
+from matplotlib.axes import Axes
+
+from city_sim.core.errors import InputError
 from city_sim.results.plots.style import (
     BLUE,
     GREEN,
@@ -10,10 +14,15 @@ from city_sim.results.plots.style import (
     RUNG_COLOURS,
     SOURCE_COLOURS,
     Chart,
+    dates_along,
+    heading,
+    new_chart,
+    tidy,
     with_legend,
 )
 from city_sim.results.plots.timeline import as_percent, as_thousands, monthly, time_chart
-from city_sim.results.results import Results
+from city_sim.results.results import Results, scan
+from city_sim.results.summary import worst_week
 from city_sim.scenario.scenario import setup_of
 
 _MOST_STEPS_DRAWN = 500
@@ -22,6 +31,12 @@ _MOST_STEPS_DRAWN = 500
 def in_use(days: pl.DataFrame, colours: dict[str, str]) -> dict[str, str]:
     """The sources or rungs that had any power on these days."""
     return {name: colour for name, colour in colours.items() if days[f"{name}_kwh"].sum()}
+
+
+def _stack(axes: Axes, times: pl.Series, table: pl.DataFrame, colours: dict[str, str]) -> None:
+    layers = [table[f"{name}_kwh"].to_numpy() for name in colours]
+    names = [name.replace("_", " ") for name in colours]
+    axes.stackplot(times, layers, labels=names, colors=list(colours.values()), step="post")
 
 
 def _daily_stack(results: Results, colours: dict[str, str]) -> Chart:
@@ -36,9 +51,7 @@ def _daily_stack(results: Results, colours: dict[str, str]) -> Chart:
         unit += ", weekly means"
     chart, axes = time_chart(results, unit)
     if shown:
-        layers = [days[f"{name}_kwh"].to_numpy() for name in shown]
-        names = [name.replace("_", " ") for name in shown]
-        axes.stackplot(days["date"], layers, labels=names, colors=list(shown.values()), step="post")
+        _stack(axes, days["date"], days, shown)
     axes.step(days["date"], days["demand_kwh"], where="post", color="black", lw=1, label="demand")
     as_thousands(axes)
     return with_legend(chart)
@@ -50,6 +63,38 @@ def supply_stack(results: Results) -> Chart:
 
 def ladder(results: Results) -> Chart:
     return _daily_stack(results, RUNG_COLOURS)
+
+
+def week(results: Results, first: date | None) -> Chart:
+    first = first or worst_week(results.grid_daily)
+    span = pl.col("time").is_between(first, first + timedelta(weeks=1), closed="left")
+    hours = scan(results, "grid_hourly").filter(span).collect()
+    if hours.is_empty():
+        raise InputError(
+            f'The run has no hours from {first}. Hours need grid.resolution = "hourly".'
+        )
+    chart = new_chart(4.6)
+    supply, dark = chart.subplots(2, sharex=True, height_ratios=[3, 1])
+    times, shown = hours["time"], in_use(hours, SOURCE_COLOURS)
+    if shown:
+        _stack(supply, times, hours, shown)
+    supply.step(times, hours["demand_kwh"], where="post", color="black", lw=1, label="demand")
+    short = {
+        "step": "post",
+        "hatch": "////",
+        "fc": "none",
+        "ec": RED,
+        "lw": 0,
+        "label": "not served",
+    }
+    supply.fill_between(times, hours["delivered_kwh"], hours["demand_kwh"], **short)
+    dark.fill_between(times, hours["dark_homes"], step="post", color=GREY, lw=0)
+    supply.set(ylabel="kW", xlim=(times[0], times[-1]))
+    dark.set(ylabel="dark homes", ylim=(0, 1 + hours["dark_homes"].to_numpy().max()))
+    heading(supply, f"The week from {first}. Supply above the demand line charges batteries")
+    for axes in (supply, dark):
+        as_thousands(tidy(dates_along(axes)))
+    return with_legend(chart)
 
 
 def dark_homes(results: Results) -> Chart:

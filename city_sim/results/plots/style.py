@@ -15,7 +15,16 @@ BLUE, SKY, GREEN, YELLOW = "#0072B2", "#56B4E9", "#009E73", "#F0E442"
 ORANGE, RED, PURPLE, GREY = "#E69F00", "#D55E00", "#CC79A7", "#555555"
 PALE = "#DDDDDD"
 SERIES = (BLUE, ORANGE, GREEN, PURPLE, SKY, RED, GREY, YELLOW)  # for lines with no fixed colour
-SOURCE_COLOURS = {"wind": SKY, "solar": YELLOW, "nuclear": PURPLE, "coal": GREY, "imported": ORANGE}
+SOURCE_COLOURS = {
+    "wind": SKY,
+    "solar": YELLOW,
+    "nuclear": PURPLE,
+    "clean_firm": BLUE,
+    "coal": GREY,
+    "gas": RED,
+    "imported": ORANGE,
+    "battery": "#332288",
+}
 RUNG_COLOURS = {"civic": PURPLE, "homes": ORANGE, "shops": SKY, "industry": BLUE}
 # No twelve colours can be told apart by everyone, so a sector's letter always goes with its own.
 SECTOR_COLOURS = {

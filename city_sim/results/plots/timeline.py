@@ -21,7 +21,7 @@ from city_sim.results.plots.style import (
     tidy,
 )
 from city_sim.results.results import Results
-from city_sim.scenario.events import Incident, Outage
+from city_sim.scenario.events import ClimateDisaster, Incident, Outage
 from city_sim.scenario.scenario import setup_of
 
 _SHADES = {"oil_crisis": RED, "recession": PURPLE, "tech_boom": GREEN}
@@ -31,10 +31,12 @@ def time_axes(results: Results, axes: Axes, unit: str = "", most_ticks: int = 8)
     """An event that lasts is shaded, and any other is a dotted line."""
     setup, end = setup_of(results.scenario), add_months(results.city_monthly["month"][-1], 1)
     events = [event for event in setup.events if event.on < end]
-    brief = [event for event in events if not isinstance(event, Incident | Outage)]
+    brief = [
+        event for event in events if not isinstance(event, Incident | Outage | ClimateDisaster)
+    ]
     kinds = list(dict.fromkeys(event.kind.replace("_", " ") for event in brief))
     for event in events:
-        if isinstance(event, Incident | Outage):
+        if isinstance(event, Incident | Outage | ClimateDisaster):
             span = day_number(event.on), day_number(min(end, event.ends))
             colour, name = _SHADES.get(event.kind, GREY), event.kind.replace("_", " ")
             axes.axvspan(*span, color=colour, alpha=0.13, linewidth=0, label=name)

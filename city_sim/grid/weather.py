@@ -1,0 +1,96 @@
+"""The hours' sun, wind and habits, each as a multiple of its mean."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import numpy as np
+
+from city_sim.core.calendar import HOURS_PER_DAY
+from city_sim.core.errors import InputError
+from city_sim.core.names import RUNG_COUNT, Rung, Weather, label
+from city_sim.core.tables import Floats, Rows, new_rows
+from city_sim.dispatch.hourly_csv import HourlyData, hourly_data
+from city_sim.dispatch.profiles import generate_profiles
+from city_sim.files.sheets import parse_sheet
+from city_sim.grid.layouts import HOUR_SHAPE
+from city_sim.scenario.scenario import Setup
+
+_DRIVEN = [each for each in Weather if each != Weather.STEADY]
+_LEAP_DAY = 59  # counted from 0
+
+
+def read_weather_file(setup: Setup) -> HourlyData | None:
+    if setup.grid.weather_csv is None:
+        return None
+    data = hourly_data(parse_sheet(setup.grid.weather_csv, setup.grid.weather))
+    if data.load_mw is None and not any(label(each) in data.availability for each in _DRIVEN):
+        wanted = ", ".join(["load_kw", *map(label, _DRIVEN)])
+        raise InputError(f"{data.origin} has none of the columns {wanted}.")
+    return data
+
+
+@dataclass
+class Forecaster:
+    """Gives each day its hours, and those of the days just after it."""
+
+    setup: Setup
+    seed: int
+
+    def __post_init__(self) -> None:
+        self._file = read_weather_file(self.setup)
+        self._years: dict[int, Rows] = {}
+
+    def hours_from(self, day: date, days: int) -> Rows:
+        first = (day.timetuple().tm_yday - 1) * HOURS_PER_DAY
+        hours = self.year(day.year)[first : first + days * HOURS_PER_DAY]
+        if (day + timedelta(days - 1)).year > day.year:
+            more = self.year(day.year + 1)[: days * HOURS_PER_DAY - len(hours)]
+            return np.concatenate([hours, more]).view(HOUR_SHAPE)
+        return hours
+
+    def year(self, year: int) -> Rows:
+        if year not in self._years:
+            self._years = {each: rows for each, rows in self._years.items() if each == year - 1}
+            self._years[year] = self._make_year(year)
+        return self._years[year]
+
+    def _make_year(self, year: int) -> Rows:
+        days = (date(year + 1, 1, 1) - date(year, 1, 1)).days
+        hours = new_rows(HOUR_SHAPE, days * HOURS_PER_DAY)
+        hours["load"] = hours["output"] = 1
+        if self.setup.grid.weather == "flat":
+            return hours
+        habits = self.setup.params["hourly"]["load_by_hour"]
+        for rung in range(RUNG_COUNT):
+            hours["load"][:, rung] = _over_each_days_mean(np.tile(habits[label(Rung(rung))], days))
+        shares = generate_profiles(self.seed, year).availability
+        if self._file is not None:
+            shares |= {
+                name: self._on_the_calendar(each, days)
+                for name, each in self._file.availability.items()
+            }
+            if self._file.load_mw is not None:
+                load = _over_each_days_mean(self._on_the_calendar(self._file.load_mw, days))
+                hours["load"] = load[:, None]
+        for each in _DRIVEN:
+            share = shares[label(each)]
+            hours["output"][:, each] = share / (share.mean() or 1)
+        return hours
+
+    def _on_the_calendar(self, hourly: Floats, days: int) -> Floats:
+        """The file's year from 1 January, with a leap day dropped or repeated to fit."""
+        if start := self._file and self._file.start:
+            hourly = np.roll(hourly, (start.timetuple().tm_yday - 1) * HOURS_PER_DAY + start.hour)
+        by_day = hourly.reshape(-1, HOURS_PER_DAY)
+        if len(by_day) > days:
+            by_day = np.delete(by_day, _LEAP_DAY, axis=0)
+        elif len(by_day) < days > 365:
+            by_day = np.insert(by_day, _LEAP_DAY, by_day[_LEAP_DAY - 1], axis=0)
+        return np.resize(by_day, days * HOURS_PER_DAY)
+
+
+def _over_each_days_mean(hourly: Floats) -> Floats:
+    """The buildings and the season say how much a day draws; a shape says only when."""
+    by_day = hourly.reshape(-1, HOURS_PER_DAY).astype(np.float64)
+    means = by_day.mean(axis=1, keepdims=True)
+    return np.divide(by_day, means, out=np.ones_like(by_day), where=means > 0).ravel()
