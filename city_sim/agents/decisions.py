@@ -87,7 +87,7 @@ def _ranked(registry: Registry, applications: Rows) -> Rows:
             read = partial(answers.some_of, options=applicants)
             order = _ask(company, "ranks", read, list(applicants))
             piles[at] = piles[at][[i for n in order for i in np.flatnonzero(senders == people[n])]]
-    return np.concatenate(piles).view(applications.dtype)
+    return np.concatenate(piles, dtype=applications.dtype)
 
 
 def households_spend(registry: Registry) -> None:

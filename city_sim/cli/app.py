@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from city_sim.cli.plan import plan_app
+from city_sim.cli.serve import serve_app
 from city_sim.cli.studies import studies_app
 from city_sim.core.errors import InputError
 from city_sim.core.version import __version__
@@ -22,6 +23,7 @@ app = typer.Typer(
 )
 app.add_typer(studies_app)
 app.add_typer(plan_app, name="plan")
+app.add_typer(serve_app)
 
 ScenarioName = Annotated[
     str, typer.Argument(metavar="SCENARIO", help="A TOML file, or a built-in scenario's name.")

@@ -45,7 +45,7 @@ class Forecaster:
         hours = self.year(day.year)[first : first + days * HOURS_PER_DAY]
         if (day + timedelta(days - 1)).year > day.year:
             more = self.year(day.year + 1)[: days * HOURS_PER_DAY - len(hours)]
-            return np.concatenate([hours, more]).view(HOUR_SHAPE)
+            return np.concatenate([hours, more], dtype=HOUR_SHAPE)
         return hours
 
     def year(self, year: int) -> Rows:
@@ -93,4 +93,5 @@ def _over_each_days_mean(hourly: Floats) -> Floats:
     """The buildings and the season say how much a day draws; a shape says only when."""
     by_day = hourly.reshape(-1, HOURS_PER_DAY).astype(np.float64)
     means = by_day.mean(axis=1, keepdims=True)
-    return np.divide(by_day, means, out=np.ones_like(by_day), where=means > 0).ravel()
+    shape: Floats = np.divide(by_day, means, out=np.ones_like(by_day), where=means > 0)
+    return shape.ravel()

@@ -93,7 +93,7 @@ def _lights(
         hours = int(january["short_hours"].sum())
         said = [
             f"{'No' if hours else 'Yes'}, going by January {january['date'][-1].year}: power fell "
-            f"short in {counted(hours, 'hour')} of it. By the day, and with the year's mean sun and "
+            f"short in {counted(hours, 'hour')} of it. By the day, in the year's mean sun and "
             f"wind, spare power in January is {end['january_spare']:+.1%} ({end['january_band']})."
         ]
     else:

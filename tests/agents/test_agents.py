@@ -102,7 +102,7 @@ def test_links_join_agents_and_frames_agree_with_them():
 
 
 def test_last_months_figures_add_up_to_the_tables():
-    city = town(city__migration=False, params__population__mortality={"yearly_at_birth": 0})
+    city = town(city__migration=False, params__population__mortality={"doubling_years": 100})
     results, homes = city.run(2), city.agents_by_type[Household]
     month = results.city_monthly.row(-1, named=True)
     assert homes.agg("income_usd", sum) == pytest.approx(month["household_income_usd"])

@@ -148,9 +148,7 @@ def test_developers_return_to_a_town_with_no_houses_or_shops():
 
 def test_hoteliers_return_to_a_town_with_no_hotel():
     motels = event("2027-03-01", "build", building={"kind": "motel", "count": 3, "build_months": 0})
-    nights = (
-        town(10_000, events=[*demolish("hotel", "motel"), motels])
-        .run(48)
-        .city_monthly["visitor_nights"]
-    )
+    uncapped = {"params__economy__annual_rate_of_new_employer_businesses": 1}
+    city = town(10_000, events=[*demolish("hotel", "motel"), motels], **uncapped)
+    nights = city.run(24).city_monthly["visitor_nights"]
     assert nights[2] == 0 < nights[3:].sum()

@@ -129,7 +129,9 @@ def test_without_bus_stops_those_with_no_car_cannot_get_far():
 
 
 def test_visitors_stay_three_nights_and_pay_hotels_by_the_night():
-    results = town(10_000, buildings=[]).run(2)
+    city = town(10_000)
+    city._town.companies.rows["knack"] = 3  # so that no hotel is short of staff
+    results = city.run(2)
     month = results.city_monthly.row(1, named=True)
     assert month["visitor_nights"] == pytest.approx(3 * month["visitors"], rel=0.01)
     assert flow_usd(results, "visitor_spending")[1] == pytest.approx(
@@ -140,7 +142,7 @@ def test_visitors_stay_three_nights_and_pay_hotels_by_the_night():
     )
     takings = results.companies.join(hotels, on="building").join(results.companies_monthly, on="id")
     assert takings.filter(month=month["month"])["revenue_usd"].sum() == pytest.approx(
-        150 * month["visitor_nights"], rel=0.1
+        150 * month["visitor_nights"], rel=0.01
     )
 
 

@@ -3,6 +3,7 @@
 import json
 
 from city_sim.core import tables
+from city_sim.planning.on_city import _review_tariffs
 from city_sim.results.findings import findings
 from city_sim.scenario import loading, scenario
 from city_sim.town import town as town_module
@@ -84,4 +85,9 @@ if __name__ == "__main__":
         params__town__starting_supply_mix__wind=0.1,
     )
     findings(city.run(13))
+    disaster = event("2027-01-01", "climate_disaster")
+    hourly = town(
+        100, grid__resolution="hourly", events=[disaster], buildings=[building("battery")]
+    )
+    _review_tariffs(hourly, hourly._town.setup, hourly.run(1))
     print(json.dumps(sorted(name for name in read if isinstance(name, str))))

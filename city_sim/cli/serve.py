@@ -1,0 +1,5 @@
+"""The serve command."""
+
+import typer
+
+serve_app = typer.Typer()

@@ -1,0 +1,291 @@
+"""The game on a city: tokens become plants, and the town lives through each stage's five years."""
+
+from dataclasses import asdict, dataclass, field, fields, replace
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from city_sim.core.calendar import HOURS_PER_DAY, MONTHS_PER_YEAR, add_months
+from city_sim.core.errors import InputError
+from city_sim.core.ledger import CENTS_PER_USD
+from city_sim.core.names import Weather, label
+from city_sim.dispatch.profiles import generate_profiles
+from city_sim.dispatch.resources import Resource
+from city_sim.dispatch.year import MW_PER_GW, WEEK_HOURS, Year
+from city_sim.model import City
+from city_sim.planning.board import Board, Card
+from city_sim.planning.boards import load_board
+from city_sim.planning.game import Game, new_game
+from city_sim.planning.position import Position
+from city_sim.planning.stage import StageResult
+from city_sim.planning.years import fit_to_board
+from city_sim.results.grid_tables import GRAMS_PER_TONNE
+from city_sim.results.results import Results
+from city_sim.scenario.loading import load_scenario, scenario_from_settings
+from city_sim.scenario.scenario import Scenario, Setup, setup_of
+
+STAGE_YEARS = 5
+_KW_PER_MW = 1_000
+_GAME_HOURS = 52 * WEEK_HOURS
+_KINDS = {
+    "nuclear": "nuclear_plant",
+    "solar_pv": "solar_farm",
+    "distributed_solar": "rooftop_solar",
+    "onshore_wind": "wind_farm",
+    "offshore_wind": "offshore_wind_farm",
+}
+_TARIFFS = ("home_power_usd_per_kwh", "business_power_usd_per_kwh")
+
+
+@dataclass(frozen=True)
+class TownStage:
+    """What a stage was like to live through. Stocks are as at its end, and fifths poorest first."""
+
+    stage: int
+    first_year: int
+    last_year: int
+    residents: int
+    jobs: int
+    unemployment_rate: float  # the mean
+    companies_closed: int
+    treasury_usd: float
+    carbon_tonnes: float
+    carbon_g_per_kwh: float
+    lost_load_hours: int
+    energy_burden: list[float]
+    dark_hours: list[float]  # a household's, in a mean year
+
+
+@dataclass(frozen=True, kw_only=True)
+class CityGame(Game):
+    """Start one with `new_city_game`."""
+
+    scenario: Scenario = field(repr=False)
+    lived: tuple[TownStage, ...] = field(default=(), repr=False)
+    _city: City = field(repr=False, compare=False)  # never stepped: each stage runs on a fork
+
+    @property
+    def city_results(self) -> Results:
+        """The town's tables so far."""
+        return self._city.results
+
+    def play(self, *moves: str) -> "CityGame":
+        game = self
+        for move in moves:
+            before, game = game.position, Game.play(game, move)  # type: ignore[assignment]
+            if len(game.results) > len(game.lived):
+                game = _live_the_stage(game, before)
+        return game
+
+    def view(self) -> dict[str, Any]:
+        town = {"title": self.scenario.title, "residents": self._city._town.residents}
+        return super().view() | {"city": town | {"stages": [asdict(each) for each in self.lived]}}
+
+    def restart(self, seed: int) -> "CityGame":
+        return open_on_city(self.board, self.scenario, seed)
+
+    def without_the_city(self) -> Game:
+        """The same game on the forecasts as they stand, for replays that need only its score."""
+        return Game(**{each.name: getattr(self, each.name) for each in fields(Game)})
+
+
+def new_city_game(
+    scenario: Scenario | str | Path, board: Board | str | Path = "standard", seed: int = 1
+) -> CityGame:
+    """The board is scaled so that its first peak is the town's. `seed` is the game's own luck."""
+    scenario = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
+    board = board if isinstance(board, Board) else load_board(board)
+    if board.start.stage > 1:
+        raise InputError(f"{board.name} opens part-way through a game, so it cannot go on a city.")
+    scenario = _without_its_own_supply(scenario, len(board.stages))
+    peak_gw = _forecast(City(scenario), 1.0).load_mw.max() / MW_PER_GW
+    return open_on_city(_scaled(board, peak_gw, scenario.start.year), scenario, seed)
+
+
+def open_on_city(board: Board, scenario: Scenario, seed: int) -> CityGame:
+    """For a board and a scenario that `new_city_game` has already fitted to each other."""
+    city = City(scenario)
+    game = replace(new_game(board, seed, _forecasts(board, city)), outside_data=False)
+    opening = {each.name: getattr(game, each.name) for each in fields(Game)}
+    return CityGame(**opening, scenario=scenario, _city=city)
+
+
+def _without_its_own_supply(scenario: Scenario, stages: int) -> Scenario:
+    """The players' plants are the town's only power."""
+    setup = setup_of(scenario)
+    supply = {kind for kind, plan in setup.blueprints.items() if plan.supplies != "none"}
+    supply |= {each.name for _, each in setup.listed_buildings() if each.kind in supply}
+
+    def is_of_supply(event: dict[str, Any]) -> bool:
+        building = event.get("building")
+        named = building["kind"] if isinstance(building, dict) else building
+        return event["kind"] in ("outage", "turn_tower", "climate_disaster") or named in supply
+
+    settings = {key: value for key, value in setup.settings.items() if key != "years"} | {
+        "months": stages * STAGE_YEARS * MONTHS_PER_YEAR,
+        "city": setup.city | {"power": "none"},
+        "grid": setup.settings["grid"] | {"resolution": "hourly"},
+        "buildings": [each for each in setup.settings["buildings"] if each["kind"] not in supply],
+        "events": [each for each in setup.settings["events"] if not is_of_supply(each)],
+    }
+    return scenario_from_settings(settings, scenario.title)
+
+
+def _scaled(board: Board, peak_gw: float, first_year: int) -> Board:
+    scale, settings = peak_gw / board.stages[0].peak_gw, board.model_dump()
+    for place, stage in enumerate(settings["stages"]):
+        stage |= {"peak_gw": stage["peak_gw"] * scale, "year": first_year + place * STAGE_YEARS}
+    for card in settings["resources"]:
+        card |= {name: card[name] * scale for name in ("start_gw", "gw_per_token")}
+        card["relicensing_stage"] = 0  # it rounds to whole GW, as the next setting does
+    settings["rules"]["whole_gw_per_token"] = False
+    return Board.model_validate(settings)
+
+
+def _growth(board: Board, stage: int) -> float:
+    """Each building draws more as the board's demand grows, as it would with electrification."""
+    return board.stages[stage].peak_gw / board.stages[0].peak_gw
+
+
+def _forecasts(board: Board, city: City) -> tuple[Year, ...]:
+    stages = range(len(board.stages))
+    return tuple(fit_to_board(board, _forecast(city, _growth(board, each))) for each in stages)
+
+
+def _forecast(city: City, growth: float) -> Year:
+    """The buildings as they stand, in this year's weather."""
+    grid, year = city._grid, city.today.year
+    hours = grid.forecaster.year(year)[:_GAME_HOURS]
+    days = np.datetime64(f"{year}-01-01") + np.arange(_GAME_HOURS) // HOURS_PER_DAY
+    season = grid.town.params.seasonal_demand[days.astype("M8[M]").astype(int) % MONTHS_PER_YEAR]
+    draw_kw = (hours["load"] * grid.survey.totals.draw_kwh).sum(axis=1) / HOURS_PER_DAY
+    if draw_kw.max() < 1:
+        raise InputError("Next to nothing in this town draws power, so there is no game to play.")
+    usual = generate_profiles(0, year).availability
+    shares = {
+        label(each): np.minimum(1, hours["output"][:, each] * usual[label(each)].mean())
+        for each in Weather
+        if each != Weather.STEADY
+    }
+    return Year(draw_kw * season * growth / _KW_PER_MW, shares)
+
+
+def _live_the_stage(game: CityGame, before: Position) -> CityGame:
+    city, result, year = game._city.fork(), game.results[-1], game.years[before.stage]
+    setup, start = setup_of(game.scenario), city.today
+    for card, resource, had, per_token in zip(
+        game.board.resources, year.resources, before.gw, before.gw_per_token, strict=True
+    ):
+        gw, standing = result.gw[card.name], had if game.lived else 0.0
+        if gw < standing:
+            city.add_event("demolish", building=card.name)
+            standing = 0.0
+        inherited = min(gw, had) - standing
+        # Experience makes a token buy more, and so each GW cost less.
+        price = card.gw_per_token / per_token if per_token else 0.0
+        for size, price_level in ((inherited, 0.0), (gw - had, price)):
+            if size > 0:
+                plant = _plant(setup, card, resource, year, size, price_level)
+                city.add_event("build", building=plant, bond=price_level > 0)
+    _add_the_luck(city, game.board, year, result)
+    for _ in range(STAGE_YEARS):
+        _review_tariffs(city, setup, city.run(MONTHS_PER_YEAR))
+    played = len(game.results)
+    years = (
+        game.years
+        if game.is_over
+        else (*game.years[:played], *_forecasts(game.board, city)[played:])
+    )
+    lived = (*game.lived, _look_back(city.results, result.stage, start))
+    return replace(game, years=years, lived=lived, _city=city)
+
+
+def _kind(card: Card, resource: Resource) -> str:
+    if resource.stores or resource.emitting:
+        return "battery" if resource.stores else "gas_plant"
+    return _KINDS.get(card.like or card.name, "clean_firm_plant")
+
+
+def _plant(
+    setup: Setup, card: Card, resource: Resource, year: Year, gw: float, price_level: float
+) -> dict[str, Any]:
+    """A building of this size that works at once, at its blueprint's cost pro rata."""
+    kind, kw = _kind(card, resource), gw * MW_PER_GW * _KW_PER_MW
+    plan = setup.blueprints[kind]
+    if resource.stores:
+        rating, sizes = "stores_kwh", {"power_kw": kw, "stores_kwh": kw * resource.storage_hours}
+    else:
+        regimes = setup.params["energy"]["wind_output_multiplier_by_regime"]
+        regime = regimes[setup.city["wind"]] if plan.supplies == "wind" else 1
+        kwh_day = kw * HOURS_PER_DAY * year.available(card.name).mean() / (regime or 1)
+        rating, sizes = "output_kwh_day", {"output_kwh_day": kwh_day}
+    scale = sizes[rating] / getattr(plan, rating) if getattr(plan, rating) else 0.0
+    costs = {"cost_usd": plan.cost_usd * scale * price_level, "upkeep_usd": plan.upkeep_usd * scale}
+    return {"kind": kind, "name": card.name, "build_months": 0, **sizes, **costs}
+
+
+def _add_the_luck(city: City, board: Board, year: Year, result: StageResult) -> None:
+    """The demand shock lasts the stage. A disaster comes once, in its first year."""
+    change = _growth(board, result.stage - 1) * (1 + result.demand_shock) - 1
+    city.add_event("demand_shock", change=change, months=STAGE_YEARS * MONTHS_PER_YEAR)
+    if disaster := result.disaster:
+        cards = zip(board.resources, year.resources, strict=True)
+        kinds = {_kind(card, each) for card, each in cards if card.name in disaster.resources}
+        on = date(city.today.year, 1, 1) + timedelta(weeks=disaster.first_week - 1)
+        city.add_event(
+            "climate_disaster",
+            on if on >= city.today else add_months(on, MONTHS_PER_YEAR),
+            days=timedelta(weeks=disaster.weeks).days,
+            plants=sorted(kinds),
+            share=disaster.share,
+        )
+
+
+def _review_tariffs(city: City, setup: Setup, results: Results) -> None:
+    """Each year the tariffs pass on what a kWh cost to supply, beyond what they already cover."""
+    since, town = add_months(city.today, -MONTHS_PER_YEAR), city._town
+    bills = results.budget_monthly.filter(
+        pl.col("month") >= since, pl.col("line").is_in(["Fuel Purchases", "Debt Service"])
+    )
+    upkeep_cents = town.buildings.rows["upkeep_cents"][city._grid.survey.plants["building"]].sum()
+    cost = (
+        _sum(bills, "paid_usd")
+        + _sum(bills, "missed_usd")
+        + upkeep_cents * MONTHS_PER_YEAR / CENTS_PER_USD
+    )
+    demand = _sum(results.grid_monthly.tail(MONTHS_PER_YEAR), "demand_kwh")
+    extra = cost / max(1.0, demand) - setup.params["hourly"]["supply_cost_in_tariffs_usd_per_kwh"]
+    city.set_policy(**{name: round(max(0.0, setup.policy[name] + extra), 4) for name in _TARIFFS})
+
+
+def _sum(table: pl.DataFrame, column: str) -> float:
+    return float(table[column].to_numpy().sum())
+
+
+def _look_back(results: Results, stage: int, start: date) -> TownStage:
+    town, grid, fifths = (
+        table.filter(pl.col("month") >= start)
+        for table in (results.city_monthly, results.grid_monthly, results.fifths_monthly)
+    )
+    end, by_fifth = town.row(-1, named=True), fifths.partition_by("fifth")
+    tonnes = _sum(grid, "carbon_tonnes")
+    return TownStage(
+        stage=stage,
+        first_year=start.year,
+        last_year=end["month"].year,
+        residents=end["residents"],
+        jobs=end["employed"],
+        unemployment_rate=_sum(town, "unemployment_rate") / town.height,
+        companies_closed=int(_sum(town, "companies_closed")),
+        treasury_usd=end["treasury_usd"],
+        carbon_tonnes=tonnes,
+        carbon_g_per_kwh=tonnes * GRAMS_PER_TONNE / max(1.0, _sum(grid, "delivered_kwh")),
+        lost_load_hours=int(_sum(grid, "short_hours")),
+        energy_burden=[
+            _sum(each, "energy_usd") / max(1.0, _sum(each, "income_usd")) for each in by_fifth
+        ],
+        dark_hours=[_sum(each, "dark_hours") / STAGE_YEARS for each in by_fifth],
+    )
