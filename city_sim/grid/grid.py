@@ -89,7 +89,7 @@ def run_the_grid(grid: Grid) -> None:
     state["days_recorded"] += 1
     standing = (survey.civic, survey.homes, survey.plants, grid.region, grid.buyers)
     if grid.is_hourly:
-        shapes = grid.forecaster.hours_from(town.today, town.params["battery_forecast_days"])
+        shapes = grid.forecaster.hours_from(town.today, int(town.params["battery_forecast_days"]))
         hours, scratch = grid.hours[-HOURS_PER_DAY:], new_rows(GRID_DAY, HOURS_PER_DAY)
         workings = (hours, shapes, scratch, grid.state_rows, survey.totals_rows)
         run_hours(day, *workings, *standing, town.buildings.rows, town.world_rows)
