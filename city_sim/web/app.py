@@ -1,0 +1,54 @@
+"""Puts the routes, the guard and the error pages together."""
+
+import logging
+from collections.abc import Awaitable, Callable
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from city_sim.core.errors import InputError
+from city_sim.web import guard, hosting, playing
+from city_sim.web.pages import Site, page
+from city_sim.web.table import UnreadableGameError
+
+_LOG = logging.getLogger(__name__)
+
+
+def make_app(site: Site) -> FastAPI:
+    app = FastAPI(openapi_url=None)  # its documentation pages load from the network
+    app.state.site = site
+    app.include_router(playing.router)
+    app.include_router(hosting.router)
+    app.mount("/static", StaticFiles(packages=[("city_sim.web", "static")]))
+    for kind in (HTTPException, RequestValidationError, InputError, UnreadableGameError, Exception):
+        app.add_exception_handler(kind, _explain)
+
+    @app.middleware("http")
+    async def guarded(
+        request: Request, answer: Callable[[Request], Awaitable[Response]]
+    ) -> Response:
+        refusal = guard.refusal(request, site.loopback_only)
+        response = _notice(*refusal) if refusal else await answer(request)
+        response.headers.update(guard.HEADERS)
+        return response
+
+    return app
+
+
+def _notice(status: int, text: str) -> Response:
+    return page("notice", status, heading="That did not work", text=text)
+
+
+async def _explain(_: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return _notice(error.status_code, error.detail)
+    if isinstance(error, RequestValidationError):
+        return _notice(400, "That form could not be read.")
+    if isinstance(error, InputError):
+        return _notice(400, str(error))
+    if isinstance(error, UnreadableGameError):
+        _LOG.error("%s", error)
+        return _notice(500, "This game's save cannot be read. The server's terminal says why.")
+    return _notice(500, "The server failed, and its terminal says why. Earlier moves are saved.")

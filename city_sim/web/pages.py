@@ -1,0 +1,67 @@
+"""Renders pages. A template is given a game's `view()`, and never the game with its secrets."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import jinja2
+from fastapi import Depends, Request
+from fastapi.responses import HTMLResponse, RedirectResponse, Response
+
+from city_sim.core.words import counted, money
+from city_sim.web.guard import LARGEST_UPLOAD_BYTES, TOO_LARGE
+from city_sim.web.room import Room
+from city_sim.web.roster import LONGEST_NAME
+from city_sim.web.setup import Setup
+from city_sim.web.units import figure
+
+NO_SUCH_LINK = "There is nothing at this link. Check that all of it was copied."
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("city_sim.web"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.filters |= {"counted": counted, "figure": figure, "money": money}
+_TEMPLATES.globals |= {
+    "longest_name": LONGEST_NAME,
+    "largest_upload": LARGEST_UPLOAD_BYTES,
+    "too_large": TOO_LARGE,
+}
+
+
+@dataclass(frozen=True)
+class Site:
+    room: Room
+    setup: Setup
+    loopback_only: bool
+
+    @property
+    def has_open_door(self) -> bool:
+        """Whether `/` leads to the host's page: only for one player, at their own computer."""
+        return self.loopback_only and self.room.roster.lesson is None
+
+
+async def _site(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+ThisSite = Annotated[Site, Depends(_site)]
+
+
+def page(template: str, status: int = 200, problem: str = "", **values: Any) -> HTMLResponse:
+    html = _TEMPLATES.get_template(f"{template}.html").render(problem=problem, **values)
+    return HTMLResponse(html, status)
+
+
+def go_to(path: str) -> RedirectResponse:
+    """After a change, so that a reload does not send it again."""
+    return RedirectResponse(path, 303)
+
+
+def attachment(content: str | bytes, name: str, kind: str) -> Response:
+    disposition = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(content, headers=disposition, media_type=kind)

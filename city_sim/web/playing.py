@@ -1,0 +1,129 @@
+"""The routes under a player's or a team's link."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Form, HTTPException, Request, Response
+
+from city_sim.core.errors import InputError
+from city_sim.planning.moves import parse_move
+from city_sim.web import hints
+from city_sim.web.pages import NO_SUCH_LINK, ThisSite, attachment, go_to
+from city_sim.web.roster import Seat
+from city_sim.web.screens import Screens
+from city_sim.web.table import Progress, StaleTurnError
+from city_sim.web.transfer import download
+
+router = APIRouter(prefix="/play/{key}")
+
+
+async def _seat(key: str, site: ThisSite) -> Seat:
+    if seat := site.room.seat_with(key):
+        return seat
+    raise HTTPException(404, NO_SUCH_LINK)
+
+
+ThisSeat = Annotated[Seat, Depends(_seat)]
+Field = Annotated[str, Form()]
+
+
+@router.get("")
+def board(site: ThisSite, seat: ThisSeat) -> Response:
+    return Screens(site, seat).board()
+
+
+@router.post("")
+def act(
+    site: ThisSite,
+    seat: ThisSeat,
+    turn: Field = "",
+    move: Field = "",
+    tool: Field = "",
+    confirmed: Field = "",
+) -> Response:
+    """Plays a move, or uses a tool that is none: `undo`, `hint` or `follow`."""
+    tools: dict[str, Callable[[], object]] = {
+        "undo": lambda: site.room.change(seat, turn, Progress.undo),
+        "hint": lambda: _ask_for_hint(site, seat),
+        "follow": lambda: _follow_hint(site, seat, turn),
+    }
+    try:
+        with site.room.table(seat).lock:
+            if tool not in tools:
+                return _play(site, seat, turn, move, bool(confirmed))
+            tools[tool]()
+    except InputError as error:
+        status = 409 if isinstance(error, StaleTurnError) else 400
+        return Screens(site, seat).board(status, str(error))
+    return go_to(f"/play/{seat.key}")
+
+
+def _play(site: ThisSite, seat: Seat, turn: str, text: str, confirmed: bool) -> Response:
+    room = site.room
+    game = room.table(seat).at(turn).game
+    move, stage = parse_move(game.board, text), game.position.stage + 1
+    if move.verb == "simulate" and room.is_held(stage):
+        raise InputError(f"The lecturer has not yet opened stage {stage} for simulation.")
+    screens = Screens(site, seat)
+    if not confirmed and (warnings := screens.warnings(move)):
+        game.play(str(move))  # refuses an illegal move before asking
+        return screens.show("confirm", move=move, warnings=warnings)
+    room.change(seat, turn, lambda progress: progress.play(str(move)))
+    return go_to(f"/play/{seat.key}" + f"/stage/{stage}" * (move.verb == "simulate"))
+
+
+def _ask_for_hint(site: ThisSite, seat: Seat) -> None:
+    table = site.room.table(seat)
+    game, old = table.progress.game, table.hint
+    if not site.room.gives_hints:
+        raise InputError("The lecturer has turned hints off.")
+    if game.is_over:
+        raise InputError("The game is over.")
+    if old and old.suits(game) and not (old.advice.done() and old.advice.exception()):
+        return
+    # Teams that open a stage alike then share one answer.
+    table.hint = hints.ask(table.progress.opening if game.position.phase == "resources" else game)
+
+
+def _follow_hint(site: ThisSite, seat: Seat, turn: str) -> None:
+    table = site.room.table(seat)
+    hint, game = table.hint, table.at(turn).game
+    ready = hint and hint.suits(game) and hint.advice.done() and not hint.advice.exception()
+    if not (hint and ready and site.room.gives_hints):
+        raise InputError("There is no hint to follow. Ask the advisor first.")
+    site.room.change(seat, turn, lambda progress: progress.following(hint.advice.result().moves))
+
+
+@router.post("/name")
+def rename(site: ThisSite, seat: ThisSeat, name: Field = "") -> Response:
+    try:
+        site.room.rename(seat, name)
+    except InputError as error:
+        return Screens(site, seat).board(400, str(error))
+    return go_to(f"/play/{seat.key}")
+
+
+@router.get("/simulator")
+def simulator(site: ThisSite, seat: ThisSeat, request: Request) -> Response:
+    return Screens(site, seat).simulator(request.query_params)
+
+
+@router.get("/stage/{number:int}")
+def stage(site: ThisSite, seat: ThisSeat, number: int, request: Request) -> Response:
+    screens = Screens(site, seat)
+    try:
+        return screens.stage(number, request.query_params)
+    except InputError as error:
+        return screens.board(404, str(error))
+
+
+@router.get("/leaderboard")
+def leaderboard(site: ThisSite, seat: ThisSeat) -> Response:
+    if not site.room.roster.lesson:
+        raise HTTPException(404, "Only a class has a leaderboard.")
+    return Screens(site, seat).show("ranking", ranked=site.room.roster.ranked(), own=seat.id)
+
+
+@router.get("/save")
+def save(site: ThisSite, seat: ThisSeat) -> Response:
+    return attachment(download(site.room, seat), f"{seat.id}.json", "application/json")

@@ -1,0 +1,51 @@
+"""What a player downloads, and what may be uploaded."""
+
+from typing import Literal
+
+from city_sim.core.errors import InputError
+from city_sim.files.text import decode
+from city_sim.planning.board import Part
+from city_sim.planning.checking import check_version, checked
+from city_sim.planning.saves import Save, parse_save, save_text
+from city_sim.web.room import Room
+from city_sim.web.roster import Seat, json_object
+from city_sim.web.table import Progress, replayed
+
+BOOKMARK_FORMAT = 1
+
+
+class Bookmark(Part):
+    """A save with neither seed nor board. The server's own save of that game supplies them."""
+
+    format_version: int = BOOKMARK_FORMAT
+    kind: Literal["bookmark"] = "bookmark"
+    game: str
+    moves: tuple[str, ...]
+
+
+def download(room: Room, seat: Seat) -> str:
+    game = room.progress(seat).game
+    if room.reveals_luck and (game.is_over or room.roster.lesson):
+        return save_text(game)
+    return Bookmark(game=seat.id, moves=game.moves).model_dump_json(indent=1) + "\n"
+
+
+def uploaded(room: Room, content: bytes, origin: str) -> Progress:
+    text = decode(content, origin)
+    settings = json_object(text, origin, "a saved game")
+    if settings.get("kind") == "bookmark":
+        check_version(settings, BOOKMARK_FORMAT, origin)
+        save = _completed(room, checked(Bookmark, settings, origin), origin)
+    else:
+        save = parse_save(text, origin)
+    return replayed(save, origin, room.data)
+
+
+def _completed(room: Room, bookmark: Bookmark, origin: str) -> Save:
+    seat = next((seat for seat in room.roster.seats if seat.id == bookmark.game), None)
+    if seat is None:
+        raise InputError(
+            f"{origin} was saved before its game ended, so its luck is kept in the folder where "
+            "that game began. Serve that folder, or load the game's file from its saves folder."
+        )
+    return room.table(seat).stored().model_copy(update={"moves": bookmark.moves})

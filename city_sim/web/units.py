@@ -1,0 +1,35 @@
+"""Sizes in the unit that suits a game: a country's in GW, and a town's in MW or kW."""
+
+import re
+from dataclasses import dataclass
+
+from city_sim.dispatch.year import MW_PER_GW
+from city_sim.planning.game import Game
+
+
+def figure(number: float) -> str:
+    return f"{number:,.0f}" if abs(number) >= 1_000 else f"{round(number, 3):.4g}"
+
+
+@dataclass(frozen=True)
+class Unit:
+    name: str
+    per_gw: float
+
+    def power(self, gw: float) -> str:
+        return f"{figure(gw * self.per_gw)}\N{NO-BREAK SPACE}{self.name}"
+
+    def energy(self, mwh: float) -> str:
+        return f"{self.power(mwh / MW_PER_GW)}h"
+
+    def within(self, sentence: str) -> str:
+        """The advisor speaks in GW."""
+        size = r"(?<![\d.,])(\d+(?:\.\d+)?(?:e[-+]\d+)?) GW\b"
+        return re.sub(size, lambda found: self.power(float(found[1])), sentence)
+
+
+def unit_for(game: Game) -> Unit:
+    peak_mw = game.years[0].load_mw.max()
+    if peak_mw >= MW_PER_GW:
+        return Unit("GW", 1)
+    return Unit("MW", 1e3) if peak_mw >= 1 else Unit("kW", 1e6)
