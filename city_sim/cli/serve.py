@@ -49,10 +49,10 @@ def serve(
             "Install it with: pip install 'city-sim[web]'"
         )
     from city_sim.web.server import open_server
-    from city_sim.web.setup import Setup
+    from city_sim.web.options import Options
 
     folder = folder or Path("games", "browser" if teams is None else "class")
-    with open_server(folder, Setup(board, city, data, seed), teams, host, port) as server:
+    with open_server(folder, Options(board, city, data, seed), teams, host, port) as server:
         print(*_greeting(server), sep="\n", flush=True)
         server.run()
 
@@ -64,9 +64,9 @@ def _greeting(server: "Server") -> list[str]:
     lines = [f"Open {home}"]
     if lesson := roster.lesson:
         finished = sum(seat.standing.phase == "over" for seat in roster.seats)
-        state = "It has ended: for a new one, name a new folder." if lesson.ended else ""
+        state = " It has ended: for a new one, name a new folder." if lesson.ended else ""
         lines = [
-            f"A class of {counted(len(roster.seats), 'team')}, {finished} finished. {state}".strip(),
+            f"A class of {counted(len(roster.seats), 'team')}, {finished} finished.{state}",
             f"The lecturer's page, with the teams' links (keep it to yourself): {home}",
             f"The leaderboard, for a projector: {server.address}/watch/{lesson.watch_key}",
         ]

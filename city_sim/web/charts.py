@@ -1,4 +1,4 @@
-"""A dispatch as shapes for SVG. The page sets the labels, so that they keep their size on phones."""
+"""A dispatch as shapes for SVG. Labels are kept apart, so that they stay legible on phones."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

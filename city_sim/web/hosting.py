@@ -68,7 +68,7 @@ def act(
     try:
         match action, room.roster.lesson is not None:
             case "new", False:
-                game = site.setup.chosen(board, town)
+                game = site.options.chosen(board, town)
                 return _seated(site, Progress(game, game))
             case "load", False:
                 if not (file and file.filename):
@@ -127,11 +127,11 @@ def _seated(site: Site, progress: Progress) -> Response:
 
 
 def _desk(site: Site, request: Request, status: int = 200, problem: str = "") -> Response:
-    roster, setup = site.room.roster, site.setup
+    roster, options = site.room.roster, site.options
     shared = {"roster": roster, "home": _home(site), "folder": site.room.folder}
     if roster.lesson:
         base, local = request.base_url, is_loopback(host_name(request))
         return page("desk", status, problem, stages=_stages(site), base=base, local=local, **shared)
-    boards = {value: (board.name, board.description) for value, board in setup.boards().items()}
-    towns, own_town = setup.towns(), bool(setup.city)
+    boards = {value: (board.name, board.description) for value, board in options.boards().items()}
+    towns, own_town = options.towns(), bool(options.city)
     return page("lobby", status, problem, boards=boards, towns=towns, own_town=own_town, **shared)

@@ -11,7 +11,7 @@ from city_sim.core.words import counted, money
 from city_sim.web.guard import LARGEST_UPLOAD_BYTES, TOO_LARGE
 from city_sim.web.room import Room
 from city_sim.web.roster import LONGEST_NAME
-from city_sim.web.setup import Setup
+from city_sim.web.options import Options
 from city_sim.web.units import figure
 
 NO_SUCH_LINK = "There is nothing at this link. Check that all of it was copied."
@@ -35,7 +35,7 @@ _TEMPLATES.globals |= {
 @dataclass(frozen=True)
 class Site:
     room: Room
-    setup: Setup
+    options: Options
     loopback_only: bool
 
     @property

@@ -13,7 +13,7 @@ from city_sim.web.app import make_app
 from city_sim.web.guard import is_loopback
 from city_sim.web.pages import Site
 from city_sim.web.room import Room, sole_use_of
-from city_sim.web.setup import Setup, prepare
+from city_sim.web.options import Options, prepare
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,12 @@ class Server:
 
 @contextmanager
 def open_server(
-    folder: Path, setup: Setup, teams: int | None = None, host: str = "127.0.0.1", port: int = 0
+    folder: Path, options: Options, teams: int | None = None, host: str = "127.0.0.1", port: int = 0
 ) -> Iterator[Server]:
     with _listen(host, port) as listener, sole_use_of(folder):
         bound, port = listener.getsockname()[:2]
-        site = Site(Room(folder, setup.data), setup, is_loopback(bound))
-        prepare(site.room, setup, teams)
+        site = Site(Room(folder, options.data), options, is_loopback(bound))
+        prepare(site.room, options, teams)
         # There is no access log, since each address holds a key.
         config = uvicorn.Config(
             make_app(site), log_level="warning", access_log=False, ws="none", lifespan="off"

@@ -19,7 +19,7 @@ MOST_TEAMS = 200
 
 
 @dataclass(frozen=True)
-class Setup:
+class Options:
     """What the command line asked for. Only this may name a file: a browser picks from a list."""
 
     board: str | None = None
@@ -65,26 +65,26 @@ class Setup:
         return new_city_game(city, board, seed)
 
 
-def prepare(room: Room, setup: Setup, teams: int | None) -> None:
+def prepare(room: Room, options: Options, teams: int | None) -> None:
     """Starts or resumes a class, or checks one player's options before the server starts."""
     roster, table = room.roster, Table(room.folder / "opening.json", room.data)
     if teams is not None and not 1 <= teams <= MOST_TEAMS:
         raise InputError(f"A class has from 1 to {MOST_TEAMS} teams, not {teams:,}.")
     if roster.lesson:
-        _check_same_class(room, table, setup, teams)
+        _check_same_class(room, table, options, teams)
     elif teams is None:
-        setup.game()
+        options.game()
     elif roster.seats:
         raise InputError(f"{room.folder} holds one player's games. Name a new folder for a class.")
     else:
-        game = setup.game()
+        game = options.game()
         table.keep(Progress(game, game))
         room.amend(lesson=Lesson(watch_key=new_key(), open_stages=len(game.board.stages)))
     while len(room.roster.seats) < (teams or 0):
         room.add(table.progress, "Team")
 
 
-def _check_same_class(room: Room, table: Table, setup: Setup, teams: int | None) -> None:
+def _check_same_class(room: Room, table: Table, options: Options, teams: int | None) -> None:
     try:
         opening = table.progress.game
     except UnreadableGameError as error:
@@ -94,10 +94,10 @@ def _check_same_class(room: Room, table: Table, setup: Setup, teams: int | None)
         raise InputError(f"{room.folder} holds a class of {count} teams, not {teams}. {anew}")
     if (teams or 0) > count and room.reveals_luck:
         raise InputError(f"The class in {room.folder} has ended, so no team can join. {anew}")
-    other_game = (setup.board or setup.city) and (
-        save_text(setup.game(opening.seed)) != save_text(opening)
+    other_game = (options.board or options.city) and (
+        save_text(options.game(opening.seed)) != save_text(opening)
     )
-    if other_game or setup.seed not in (None, opening.seed):
+    if other_game or options.seed not in (None, opening.seed):
         raise InputError(
             f"The class in {room.folder} plays another board, town or seed. To resume it, leave "
             f"those options out. {anew}"

@@ -1,0 +1,121 @@
+"""A class playing at once against `city-sim serve` on loopback, with no pause between clicks.
+
+Each team plays a whole game of its own choices, sends every move twice at once, and opens the
+simulator and the leaderboard in each stage. The server is then killed and started again. It fails
+on any error, on any move lost or doubled, and on any score that differs from the same game's
+played without a server.
+"""
+
+import argparse
+import asyncio
+import csv
+import re
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+
+import httpx
+import numpy as np
+
+from city_sim.planning import Game, load_game
+from city_sim.planning.bots.simple import random_bot
+
+
+@contextmanager
+def server(folder: str, *options: str) -> Iterator[str]:
+    """Gives the address of the lecturer's page."""
+    command = [sys.executable, "-m", "city_sim", "serve", folder, "--port", "0", *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            found = (re.search(r"http://\S+/host/\w+", line) for line in process.stdout)
+            yield next(filter(None, found))[0]
+        finally:
+            process.kill()
+
+
+def teams_at(desk: str) -> list[dict[str, str]]:
+    sheet = httpx.get(f"{desk}/teams.csv", timeout=60, trust_env=False).content.decode("utf-8-sig")
+    return sorted(csv.DictReader(sheet.splitlines()), key=lambda row: row["save"])
+
+
+def rehearse(game: Game, team: int) -> Game:
+    dice = Random(team)
+    while not game.is_over:
+        game = game.play(*random_bot(game.situation, dice).moves)
+    return game
+
+
+async def play(link: str, game: Game, waits: dict[str, list[float]], faults: list[str]) -> None:
+    async with httpx.AsyncClient(follow_redirects=True, timeout=600, trust_env=False) as client:
+
+        async def visit(kind: str, path: str = "") -> httpx.Response:
+            start = time.perf_counter()
+            answer = await client.get(link + path)
+            waits[kind].append(time.perf_counter() - start)
+            if answer.status_code != 200:
+                faults.append(f"{kind} gave {answer.status_code}")
+            return answer
+
+        page = await visit("board")
+        for move in game.moves:
+            turn = re.search(r'name="turn" value="(\w+)"', page.text)[1]
+            form, start = {"turn": turn, "move": move, "confirmed": "yes"}, time.perf_counter()
+            pair = await asyncio.gather(*(client.post(link, data=form) for _ in range(2)))
+            waits["simulate" if move == "simulate" else "move"].append(time.perf_counter() - start)
+            page, repeat = sorted(pair, key=lambda answer: answer.status_code)
+            if (page.status_code, repeat.status_code) != (200, 409):
+                faults.append(f"{move} gave {page.status_code} and {repeat.status_code}")
+                return
+            if move == "commit":
+                await visit("simulator", "/simulator")
+            elif move == "simulate":
+                await visit("leaderboard", "/leaderboard")
+                page = await visit("board")
+
+
+async def play_all(
+    teams: list[dict[str, str]], games: list[Game], faults: list[str]
+) -> dict[str, list[float]]:
+    waits: dict[str, list[float]] = defaultdict(list)
+    pairs = zip(teams, games, strict=True)
+    await asyncio.gather(*(play(team["link"], game, waits, faults) for team, game in pairs))
+    return waits
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--teams", type=int, default=30)
+    parser.add_argument("--city", help="play on this scenario's town")
+    options, faults = parser.parse_args(), []
+    town = ["--city", options.city] if options.city else []
+    with TemporaryDirectory() as folder:
+        with server(folder, "--teams", str(options.teams), "--seed", "1", *town) as desk:
+            opening = load_game(Path(folder, "opening.json"))
+            games = [rehearse(opening, team) for team in range(options.teams)]
+            start = time.perf_counter()
+            waits = asyncio.run(play_all(teams_at(desk), games, faults))
+            seconds = time.perf_counter() - start
+        with server(folder) as desk, httpx.Client(timeout=600, trust_env=False) as client:
+            for team, game in zip(teams_at(desk), games, strict=True):
+                if tuple(client.get(f"{team['link']}/save").json()["moves"]) != game.moves:
+                    faults.append(f"{team['team']} lost or doubled a move")
+                replayed = f"Final score: {game.score} of" in client.get(team["link"]).text
+                if not replayed or int(team["score"]) != game.score:
+                    faults.append(f"{team['team']} did not score {game.score}")
+    moves = sum(len(game.moves) for game in games)
+    print(f"{options.teams} teams, {moves:,} moves in {seconds:.1f} s, {len(faults)} faults")
+    for kind, each in waits.items():
+        median, slow, worst = np.percentile(each, [50, 95, 100])
+        print(f"{kind:12} median {median:.2f} s, 95% within {slow:.2f} s, worst {worst:.2f} s")
+    if faults:
+        sys.exit("\n".join(faults))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,157 @@
+"""The board in real Chromium."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from city_sim.planning import load_game, new_game
+from tests.web.driving import SEED, WHOLE_GAME, serving
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+PATIENCE_MS = 120_000
+PHONE = {"width": 360, "height": 740}
+
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(
+            executable_path=CHROMIUM, args=["--disable-gpu", "--disable-quic"]
+        )
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def page(browser):
+    """It fails a test on a script error, or on anything that the page's own policy blocks."""
+    context, faults = browser.new_context(), []
+    context.set_default_timeout(PATIENCE_MS)
+    page = context.new_page()
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
+    yield page
+    context.close()
+    assert faults == []
+
+
+def press(page, name, role="button"):
+    page.get_by_role(role, name=name, exact=True).click()
+
+
+def shows(page, heading):
+    expect(page.locator("h1")).to_contain_text(heading)
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def lay(page, title, count):
+    page.get_by_label(f"Tokens on {title}").select_option(label=str(count))
+    expect(page.locator("body")).not_to_have_attribute("aria-busy", "true")
+
+
+def test_a_whole_game_scores_as_in_the_terminal(page, alone, tmp_path):
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto(alone.address)
+    press(page, "Start the game")
+    shows(page, "2030: build")
+    expect(page.locator("#card-nuclear")).to_have_css("border-top-color", "rgb(224, 123, 0)")
+    lay(page, "Natural gas", 3)
+    lay(page, "Distributed solar", 6)
+    press(page, "Put a token on Battery")
+    expect(page.locator("#build-tokens")).to_have_text("0")
+
+    press(page, "Test this portfolio", "link")
+    page.get_by_label("Natural gas").fill("150")
+    press(page, "Run the year")
+    expect(page.locator(".meter").first).to_contain_text("100.00%")
+    page.get_by_label("Show").select_option("9")
+    expect(page.get_by_role("img", name="through week 9")).to_be_visible()
+    press(page, "Back to the board", "link")
+
+    with page.expect_download() as saving:
+        press(page, "Save", "link")
+    press(page, "New or load", "link")
+    page.locator("#file").set_input_files(saving.value.path())
+    press(page, "Load")
+
+    for year in range(2030, 2055, 5):
+        shows(page, f"{year}: build")
+        if year > 2030:
+            lay(page, "Distributed solar", 6)
+            lay(page, "Battery", 2)
+        press(page, "End the Resource Phase")
+        press(page, "Confirm")
+        if year == 2030:
+            press(page, "Take Climate Resilience")
+            press(page, "Confirm")
+        press(page, f"Simulate {year}")
+        shows(page, f"{year}: you earned")
+        page.locator("#onward").click()
+
+    expected = new_game(seed=SEED).play(*WHOLE_GAME)
+    shows(page, f"Final score: {expected.score} of")
+    with page.expect_download() as saving:
+        press(page, "Save", "link")
+    saving.value.save_as(tmp_path / "done.json")
+    assert load_game(tmp_path / "done.json").results == expected.results
+    assert [url for url in asked if not url.startswith(alone.address)] == []
+
+
+def test_a_double_click_spends_once_even_if_the_answer_comes_between(page, alone):
+    player = alone.new_game()
+    page.goto(alone.address + player.link)
+    page.locator("#buy").dblclick()
+    expect(page.locator("#budget-tokens")).to_have_text("4")
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    expect(page.locator("body")).not_to_have_attribute("aria-busy", "true")
+    page.reload()
+    expect(page.locator("#budget-tokens")).to_have_text("4")
+    assert player.moves() == ("buy build 2",)
+
+
+def test_a_team_plays_by_keyboard_on_a_phone(page, lesson):
+    def key_in(name):
+        for _ in range(40):
+            if page.evaluate("document.activeElement.id") == name:
+                return page.keyboard.press("Enter")
+            page.keyboard.press("Tab")
+        pytest.fail(f"Tab does not reach {name}")
+
+    lesson.host("pace", open_stages="0", hints="on")
+    page.set_viewport_size(PHONE)
+    page.goto(lesson.address + lesson.team(0).link)
+    shows(page, "2030: build")
+    key_in("more-solar_pv")
+    expect(page.get_by_role("status")).to_contain_text("4 Build")
+    expect(page.locator("#more-solar_pv")).to_be_focused()
+    key_in("hint")
+    expect(page.locator("#hint")).to_have_text("Lay my tokens this way")
+    key_in("hint")
+    expect(page.locator("#tokens-natural_gas option:checked")).not_to_have_text("0")
+    lesson.team(0).play("commit")  # from a teammate's phone
+    key_in("commit")
+    expect(page.locator("#problem")).to_contain_text("had moved on")
+    shows(page, "2030: shape")
+    expect(page.locator("#simulate")).to_be_disabled()
+    lesson.host("pace", open_stages="1")
+    expect(page.locator("#simulate")).to_be_enabled()
+    key_in("simulate")
+    shows(page, "you earned")
+    key_in("onward")
+    shows(page, "Final score")
+
+
+def test_an_open_page_outlasts_a_restart(page, tmp_path):
+    with serving(tmp_path) as served:
+        page.goto(served.address + served.new_game().link)
+    press(page, "Put a token on Battery")
+    expect(page.locator("#toast")).to_contain_text("did not answer")
+    with serving(tmp_path, port=int(served.address.rpartition(":")[2])):
+        press(page, "Put a token on Battery")
+        expect(page.locator("#build-tokens")).to_have_text("9")
