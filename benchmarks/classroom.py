@@ -98,6 +98,8 @@ def main() -> None:
         with server(folder, "--teams", str(options.teams), "--seed", "1", *town) as desk:
             opening = load_game(Path(folder, "opening.json"))
             games = [rehearse(opening, team) for team in range(options.teams)]
+            pace = {"action": "pace", "open_stages": len(opening.board.stages)}  # none waits
+            httpx.post(desk, data=pace, timeout=60, trust_env=False)
             start = time.perf_counter()
             waits = asyncio.run(play_all(teams_at(desk), games, faults))
             seconds = time.perf_counter() - start

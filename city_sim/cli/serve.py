@@ -48,8 +48,8 @@ def serve(
             f"The browser board needs the web extra, and {missing[0]} is not installed. "
             "Install it with: pip install 'city-sim[web]'"
         )
-    from city_sim.web.server import open_server
     from city_sim.web.options import Options
+    from city_sim.web.server import open_server
 
     folder = folder or Path("games", "browser" if teams is None else "class")
     with open_server(folder, Options(board, city, data, seed), teams, host, port) as server:

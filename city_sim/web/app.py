@@ -13,6 +13,7 @@ from city_sim.web import guard, hosting, playing
 from city_sim.web.pages import Site, page
 from city_sim.web.table import UnreadableGameError
 
+_NO_SUCH_LINK = "There is nothing at this link. Check that all of it was copied."
 _LOG = logging.getLogger(__name__)
 
 
@@ -43,7 +44,9 @@ def _notice(status: int, text: str) -> Response:
 
 async def _explain(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
-        return _notice(error.status_code, error.detail)
+        return _notice(
+            error.status_code, _NO_SUCH_LINK if error.status_code == 404 else error.detail
+        )
     if isinstance(error, RequestValidationError):
         return _notice(400, "That form could not be read.")
     if isinstance(error, InputError):

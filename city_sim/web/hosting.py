@@ -13,7 +13,7 @@ from city_sim.files.writing import write_csv
 from city_sim.planning.game import Game
 from city_sim.planning.saves import parse_save
 from city_sim.web.guard import host_name, is_loopback
-from city_sim.web.pages import NO_SUCH_LINK, Site, ThisSite, attachment, go_to, page
+from city_sim.web.pages import Site, ThisSite, attachment, go_to, page
 from city_sim.web.room import same_key
 from city_sim.web.table import Progress
 from city_sim.web.transfer import uploaded
@@ -23,7 +23,7 @@ router = APIRouter()
 
 async def _hosted(key: str, site: ThisSite) -> Site:
     if not same_key(site.room.roster.host_key, key):
-        raise HTTPException(404, NO_SUCH_LINK)
+        raise HTTPException(404)
     return site
 
 
@@ -42,7 +42,7 @@ def door(site: ThisSite) -> Response:
 def projector(site: ThisSite, key: str) -> Response:
     roster = site.room.roster
     if not (roster.lesson and same_key(roster.lesson.watch_key, key)):
-        raise HTTPException(404, NO_SUCH_LINK)
+        raise HTTPException(404)
     return page("projector", ranked=roster.ranked())
 
 

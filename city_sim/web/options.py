@@ -79,7 +79,7 @@ def prepare(room: Room, options: Options, teams: int | None) -> None:
     else:
         game = options.game()
         table.keep(Progress(game, game))
-        room.amend(lesson=Lesson(watch_key=new_key(), open_stages=len(game.board.stages)))
+        room.amend(lesson=Lesson(watch_key=new_key()))
     while len(room.roster.seats) < (teams or 0):
         room.add(table.progress, "Team")
 

@@ -9,12 +9,10 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
 from city_sim.core.words import counted, money
 from city_sim.web.guard import LARGEST_UPLOAD_BYTES, TOO_LARGE
+from city_sim.web.options import Options
 from city_sim.web.room import Room
 from city_sim.web.roster import LONGEST_NAME
-from city_sim.web.options import Options
 from city_sim.web.units import figure
-
-NO_SUCH_LINK = "There is nothing at this link. Check that all of it was copied."
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("city_sim.web"),

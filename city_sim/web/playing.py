@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Form, HTTPException, Request, Response
 from city_sim.core.errors import InputError
 from city_sim.planning.moves import parse_move
 from city_sim.web import hints
-from city_sim.web.pages import NO_SUCH_LINK, ThisSite, attachment, go_to
+from city_sim.web.pages import ThisSite, attachment, go_to
 from city_sim.web.roster import Seat
 from city_sim.web.screens import Screens
 from city_sim.web.table import Progress, StaleTurnError
@@ -20,7 +20,7 @@ router = APIRouter(prefix="/play/{key}")
 async def _seat(key: str, site: ThisSite) -> Seat:
     if seat := site.room.seat_with(key):
         return seat
-    raise HTTPException(404, NO_SUCH_LINK)
+    raise HTTPException(404)
 
 
 ThisSeat = Annotated[Seat, Depends(_seat)]
@@ -63,7 +63,7 @@ def _play(site: ThisSite, seat: Seat, turn: str, text: str, confirmed: bool) -> 
     game = room.table(seat).at(turn).game
     move, stage = parse_move(game.board, text), game.position.stage + 1
     if move.verb == "simulate" and room.is_held(stage):
-        raise InputError(f"The lecturer has not yet opened stage {stage} for simulation.")
+        raise InputError(f"Other teams are still building in stage {stage}.")
     screens = Screens(site, seat)
     if not confirmed and (warnings := screens.warnings(move)):
         game.play(str(move))  # refuses an illegal move before asking
@@ -120,7 +120,7 @@ def stage(site: ThisSite, seat: ThisSeat, number: int, request: Request) -> Resp
 @router.get("/leaderboard")
 def leaderboard(site: ThisSite, seat: ThisSeat) -> Response:
     if not site.room.roster.lesson:
-        raise HTTPException(404, "Only a class has a leaderboard.")
+        raise HTTPException(404)
     return Screens(site, seat).show("ranking", ranked=site.room.roster.ranked(), own=seat.id)
 
 

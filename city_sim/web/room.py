@@ -103,8 +103,11 @@ class Room:
             return progress
 
     def is_held(self, stage: int) -> bool:
-        """Whether the lecturer has yet to open a stage, counted from 1, for simulation."""
-        return self.roster.lesson is not None and stage > self.roster.lesson.open_stages
+        """Whether simulating a stage, counted from 1, would show its luck too soon."""
+        roster = self.roster
+        if roster.lesson is None or stage <= roster.lesson.open_stages:
+            return False
+        return not all(seat.standing.has_built(stage) for seat in roster.seats)
 
     def rename(self, seat: Seat, typed: str) -> None:
         name = tidy_name(typed)

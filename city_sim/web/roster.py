@@ -34,6 +34,9 @@ class Standing(Part):
     def of(cls, game: Game) -> Self:
         return cls(stage=game.position.stage + 1, phase=game.position.phase, score=game.score)
 
+    def has_built(self, stage: int) -> bool:
+        return self.stage > stage or (self.stage == stage and self.phase != "resources")
+
 
 class Seat(Part):
     id: Annotated[str, Field(pattern=r"^[a-z0-9-]{1,40}$")]  # names the save, and is no secret
@@ -44,7 +47,7 @@ class Seat(Part):
 
 class Lesson(Part):
     watch_key: Key
-    open_stages: int  # no later stage can be simulated yet
+    open_stages: int = 0  # that a team may simulate without waiting for the others
     hints: bool = False
     ended: bool = False
 

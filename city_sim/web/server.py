@@ -11,9 +11,9 @@ import uvicorn
 from city_sim.core.errors import InputError
 from city_sim.web.app import make_app
 from city_sim.web.guard import is_loopback
+from city_sim.web.options import Options, prepare
 from city_sim.web.pages import Site
 from city_sim.web.room import Room, sole_use_of
-from city_sim.web.options import Options, prepare
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ POOR = ("commit", "simulate")
 
 def test_teams_meet_the_same_luck_and_are_ranked(tmp_path, small_board):
     with serving(tmp_path / "class", 3, board=small_board) as lesson:
+        lesson.host("pace", open_stages="1")
         for index, moves in enumerate((POOR, GOOD, GOOD)):
             lesson.team(index).play(*moves)
         shown = words(lesson.client.get(f"/watch/{lesson.room.roster.lesson.watch_key}"))
@@ -28,6 +29,7 @@ def test_teams_meet_the_same_luck_and_are_ranked(tmp_path, small_board):
 def test_no_secret_reaches_even_a_finished_team_until_the_class_ends(lesson, small_board):
     roster, team = lesson.room.roster, lesson.team(0)
     secrets = [str(SEED), "0.612345", "outage_chance", roster.host_key, roster.seats[1].key]
+    lesson.host("pace", open_stages="1")
     seen = []
     for move in GOOD:
         seen += [team.send(move="nonsense"), team.play(move)]
@@ -44,15 +46,25 @@ def test_no_secret_reaches_even_a_finished_team_until_the_class_ends(lesson, sma
 
 def test_a_team_cannot_rewind_or_start_again(lesson):
     team = lesson.team(0)
+    lesson.host("pace", open_stages="1")
     opening, saved = team.turn(), team.get("/save").content
-    team.play(*POOR)
+    team.play("commit")
     assert team.send(tool="undo").status_code == 400
+    team.play("simulate")
     assert team.send(move="buy build", turn=opening).status_code == 409
     assert lesson.upload(saved).status_code == 400
     assert lesson.host("new", board="standard").status_code == 400
     assert lesson.client.get(team.link.replace("play", "host")).status_code == 404
     assert team.moves() == POOR
     assert len(lesson.room.roster.seats) == 3
+
+
+def test_no_team_sees_a_stage_s_luck_until_all_have_built(lesson):
+    for index in range(3):
+        assert "Demand was" not in words(lesson.team(0).send(move="simulate"))
+        lesson.team(index).play("commit")
+    for index in range(3):
+        assert "Demand was" in words(lesson.team(index).play("simulate"))
 
 
 def test_the_lecturer_sets_the_pace_and_allows_hints(lesson):

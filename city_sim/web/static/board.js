@@ -59,7 +59,9 @@ async function send(form, button) {
 
 // The answer to a first click can arrive before the second, which would then be a new move.
 document.addEventListener("click", (event) => {
-  if (event.detail > 1 && event.target.closest("button, a")) event.preventDefault();
+  if (event.detail < 2 || !event.target.closest("button, a")) return;
+  event.preventDefault();
+  if (event.target.closest(".stepper")) toast("A double click counts once. The list sets any number.");
 });
 
 document.addEventListener("submit", (event) => {
