@@ -193,6 +193,14 @@ def params(
 
 
 @app.command()
+def schema() -> None:
+    """Print the JSON Schema of scenario files, for an editor."""
+    from city_sim.scenario.schema import scenario_schema
+
+    print(scenario_schema(), end="")
+
+
+@app.command()
 def init(file: Annotated[Path, typer.Argument(help="The scenario file to make.")]) -> None:
     """Write a commented starter scenario."""
     from city_sim.cli.browsing import write_starter

@@ -10,7 +10,7 @@ from enum import IntEnum, auto
 
 import numpy as np
 
-from city_sim.core.kernel import kernel
+from city_sim.core.kernel import kernel, quick_to_pass
 from city_sim.core.tables import DAY, Floats, Ints, Record, record_type
 
 _LUCK_BITS = 8
@@ -78,6 +78,9 @@ class Luck(IntEnum):
     EXPOSURE = auto()
     FIRST_SPELL = auto()
     TRACING = auto()
+
+
+quick_to_pass(Luck)
 
 
 def days_luck(seed: int, day: int) -> int:

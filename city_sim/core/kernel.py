@@ -6,12 +6,14 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from enum import IntEnum
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import typeof_impl
 from platformdirs import user_cache_path
 
 from city_sim.core.resources import PACKAGE
@@ -49,10 +51,16 @@ def kernel(function: Function) -> Function:
     users_folder = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder or "")
     try:
-        compile_it = numba.njit(cache=folder is not None, no_cfunc_wrapper=True)
+        compile_it = numba.njit(cache=folder is not None, no_cfunc_wrapper=True, forceinline=True)
         return cast(Function, compile_it(function))
     finally:
         numba.config.CACHE_DIR = users_folder
+
+
+def quick_to_pass(members: type[IntEnum]) -> None:
+    """numba would otherwise go through every member each time that Python hands it one."""
+    numba_type = numba.typeof(next(iter(members)))
+    typeof_impl.register(members)(lambda *_: numba_type)
 
 
 class _Listener(event.Listener):  # type: ignore[misc]

@@ -3,17 +3,15 @@
 import math
 from enum import IntEnum, auto
 
-import numba
 import numpy as np
-from numba.extending import typeof_impl
 
 from city_sim.core.errors import BooksError
-from city_sim.core.kernel import kernel
+from city_sim.core.kernel import kernel, quick_to_pass
 from city_sim.core.names import MARKET_COUNT, label
 from city_sim.core.tables import Ints, Record, record_type
 
 CENTS_PER_USD = 100
-_LARGEST_PAYMENT_CENTS = 1e17  # about a hundredth of what 64 bits hold
+_MOST_CENTS = 10**17  # about a hundredth of what 64 bits hold
 
 
 class Holder(IntEnum):
@@ -86,9 +84,7 @@ class Purpose(IntEnum):
     LEAVING_HOME = auto()
 
 
-# numba would otherwise go through every member each time that Python calls `pay`.
-_PURPOSE_TYPE = numba.typeof(Purpose.SALES)
-typeof_impl.register(Purpose)(lambda *_: _PURPOSE_TYPE)
+quick_to_pass(Purpose)
 
 ACCOUNT = record_type(cents=np.int64, holder=np.int8)
 _FLOWS = (np.int64, (len(Holder), len(Holder), len(Purpose)))  # payer, payee, purpose
@@ -112,7 +108,7 @@ def open_ledger(ledger: Record) -> None:
 @kernel
 def whole_cents(cents: float) -> int:
     """Rounds an amount for the ledger. A NaN would otherwise become the lowest integer."""
-    if not abs(cents) < _LARGEST_PAYMENT_CENTS:
+    if not abs(cents) < _MOST_CENTS:
         raise OverflowError("an amount of money is too large for the ledger, or is not a number")
     return math.floor(cents + 0.5)
 
@@ -132,7 +128,12 @@ def pay(ledger: Record, payer: Record, payee: Record, purpose: Purpose, cents: i
     payer.cents -= paid
     payee.cents += paid
     ledger.paid_cents[payer.holder, payee.holder, purpose] += paid
-    ledger.missed_cents[payer.holder, payee.holder, purpose] += owed - paid
+    if paid < owed:
+        ledger.missed_cents[payer.holder, payee.holder, purpose] += owed - paid
+        if ledger.missed_cents[payer.holder, payee.holder, purpose] > _MOST_CENTS:
+            raise OverflowError("the month's unpaid bills are too large for the ledger")
+    elif payer.cents < -_MOST_CENTS:  # the outside's debt is all the money that there is
+        raise OverflowError("the money in the city is too large for the ledger")
     return paid
 
 

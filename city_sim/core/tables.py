@@ -31,6 +31,14 @@ class _Row(np.void):  # type: ignore[misc]
     def __setattr__(self, name: str, value: Any) -> None:
         self[name] = value
 
+    @property
+    def data(self) -> Any:
+        """numba asks for this on each call, to find the record's address.
+
+        numpy's own answer spells out every field, which takes 50 µs for the world.
+        """
+        return self
+
 
 def record_type(**fields: Any) -> np.dtype[Any]:
     """A record's layout. Give an array field as `(type, shape)`.

@@ -9,7 +9,7 @@ from city_sim.core.draws import Luck, normal
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import Purpose, pay, to_cents
 from city_sim.core.names import Sector
-from city_sim.core.tables import NO_ROW, Record, Rows
+from city_sim.core.tables import NO_ROW, Ints, Record, Rows
 from city_sim.economy import startups
 from city_sim.economy.companies import apply_talent, worth_cents
 from city_sim.economy.jobs import end_job, end_spell, start_job
@@ -29,27 +29,51 @@ _PER_RESIDENTS = 100
 
 def open_ventures(grid: Grid, ventures: Rows) -> None:
     """Opens the most promising first, within the yearly cap and while January has the power."""
+    town, admitted = grid.town, _admit(grid, ventures)
+    rows = town.companies.add(len(admitted))
+    tables = town.people.rows, town.households.rows, town.companies.rows, town.buildings.rows
+    _open(admitted, rows, *tables, town.roads.districts, town.spells, town.world)
+
+
+def _admit(grid: Grid, ventures: Rows) -> Rows:
     town, world = grid.town, grid.town.world
     _renew_allowance(town)
     gate, people, buildings = FoundingGate(grid), town.people.rows, town.buildings.rows
-    for venture in ventures[np.argsort(-ventures["hoped_profit_cents"], kind="stable")]:
-        if world.markets.founding_allowance < 1:
+    allowed = int(world.markets.founding_allowance)
+    place_by_site: dict[int, int] = {}
+    for place in np.argsort(-ventures["hoped_profit_cents"], kind="stable").tolist():
+        if len(place_by_site) >= allowed:
             break
-        site = buildings[venture.building]
-        if site.tenant != NO_ROW or not finds_backing(people[venture.person], site, world):
+        person, site = ventures["person"][place], int(ventures["building"][place])
+        if site in place_by_site or not finds_backing(people[person], buildings[site], world):
             continue
-        if not gate.admit(site):
+        if gate.admit(buildings[site]):
+            place_by_site[site] = place
+        else:
             world.tally.foundings_without_power += 1
-            continue
-        world.markets.founding_allowance -= 1
-        row = town.companies.add(1)[0]
-        company, person = town.companies.rows[row], people[venture.person]
-        household = town.households.rows[person.household]
-        set_up(
-            company, row, venture.sector, venture.building, buildings, town.roads.districts, world
-        )
-        _take_the_plunge(venture, row, people, household, town.companies.rows, town.spells, world)
-        fund_company(company, person, household, site, world)
+    world.markets.founding_allowance -= len(place_by_site)
+    return ventures[list(place_by_site.values())]
+
+
+@kernel
+def _open(
+    ventures: Rows,
+    rows: Ints,
+    people: Rows,
+    households: Rows,
+    companies: Rows,
+    buildings: Rows,
+    districts: Rows,
+    spells: Rows,
+    world: Record,
+) -> None:
+    for index in range(len(rows)):
+        venture, row = ventures[index], rows[index]
+        company, person = companies[row], people[venture.person]
+        household = households[person.household]
+        set_up(company, row, venture.sector, venture.building, buildings, districts, world)
+        _take_the_plunge(venture, row, people, household, companies, spells, world)
+        fund_company(company, person, household, buildings[venture.building], world)
 
 
 @kernel

@@ -28,7 +28,7 @@ _SEAT_BITS = 24  # an opening's id is its company's id and then its seat
 
 
 def review_openings(town: Town) -> None:
-    _review_openings(town.companies.rows, town.world_rows)
+    _review_openings(town.companies.rows, town.world)
 
 
 @kernel
@@ -52,8 +52,7 @@ def review_offer(company: Record, world: Record) -> None:
 
 
 @kernel
-def _review_openings(companies: Rows, worlds: Rows) -> None:
-    world = worlds[0]
+def _review_openings(companies: Rows, world: Record) -> None:
     for company in companies:
         if company.open:
             review_offer(company, world)
@@ -68,14 +67,14 @@ def find_applicants(town: Town) -> Rows:
     lookers = job_market_followers(town)
     found = new_rows(APPLICANT, len(lookers))
     people, households = town.people.rows, town.households.rows
-    return found[: _find_applicants(found, lookers, people, households, town.world_rows)]
+    return found[: _find_applicants(found, lookers, people, households, town.world)]
 
 
 @kernel
 def _find_applicants(
-    found: Rows, lookers: Ints, people: Rows, households: Rows, worlds: Rows
+    found: Rows, lookers: Ints, people: Rows, households: Rows, world: Record
 ) -> int:
-    world, count = worlds[0], 0
+    count = 0
     for row in lookers:
         person = people[row]
         just_started = world.now.month_start <= person.hired_on and person.employer != NO_ROW
@@ -107,7 +106,7 @@ def collect_applications(town: Town, applicants: Rows, wages_cents: Ints) -> Row
         town.households.rows,
         companies,
         town.buildings.rows,
-        town.world_rows,
+        town.world,
     )
     found = found[:count]
     return found[np.lexsort((found["rank"], found["company"]))]
@@ -116,14 +115,13 @@ def collect_applications(town: Town, applicants: Rows, wages_cents: Ints) -> Row
 def job_market_followers(town: Town) -> Ints:
     """Found once a month, and again if an event puts people out of work."""
     if town.lookers is None:
-        town.lookers = _find_lookers(town.people.rows, town.world_rows)
+        town.lookers = _find_lookers(town.people.rows, town.world)
     return town.lookers
 
 
 @kernel
-def _find_lookers(people: Rows, worlds: Rows) -> Ints:
+def _find_lookers(people: Rows, world: Record) -> Ints:
     """Everyone who wants work, and the few in work who look around this month."""
-    world = worlds[0]
     lookers, count = np.empty(len(people), np.int64), 0
     chance = world.params.on_the_job_search_share
     for row in range(len(people)):
@@ -167,10 +165,9 @@ def _apply(
     households: Rows,
     companies: Rows,
     buildings: Rows,
-    worlds: Rows,
+    world: Record,
 ) -> int:
     """Of a few openings seen, an application goes to the nearest that pays enough, if any does."""
-    world = worlds[0]
     params, now, count = world.params, world.now, 0
     if len(ring) == 0:
         return 0
@@ -227,7 +224,7 @@ def _choose_applicants(applications: Rows, people: Rows, companies: Rows, today:
 
 def hire(town: Town, offers: Rows, accepted: Flags) -> None:
     people, households, companies = town.people.rows, town.households.rows, town.companies.rows
-    _hire(offers, accepted, people, households, companies, town.spells, town.world_rows)
+    _hire(offers, accepted, people, households, companies, town.spells, town.world)
 
 
 @kernel
@@ -238,9 +235,8 @@ def _hire(
     households: Rows,
     companies: Rows,
     spells: Rows,
-    worlds: Rows,
+    world: Record,
 ) -> None:
-    world = worlds[0]
     today = world.now.day
     for index in range(len(offers)):
         offer = offers[index]

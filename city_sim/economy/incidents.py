@@ -2,7 +2,7 @@
 
 from city_sim.core.kernel import kernel
 from city_sim.core.names import SECTOR_COUNT
-from city_sim.core.tables import Rows
+from city_sim.core.tables import Record
 from city_sim.grid.grid import Grid
 from city_sim.scenario.events import Incident
 from city_sim.town.town import Town
@@ -17,13 +17,12 @@ def start_incident(town: Town, incident: Incident) -> None:
 
 
 def feel_incidents(grid: Grid) -> None:
-    _feel_incidents(grid.town.world_rows, grid.survey.totals["demand_multiplier"])
+    _feel_incidents(grid.town.world, grid.survey.totals["demand_multiplier"])
 
 
 @kernel
-def _feel_incidents(worlds: Rows, power_demand: float) -> None:
+def _feel_incidents(world: Record, power_demand: float) -> None:
     """Keeps each multiplier at its mean over the month's days so far."""
-    world = worlds[0]
     params, incidents, today = world.params, world.incidents, world.now.day
     oil = today < incidents.oil_crisis_ends
     days = today - world.now.month_start + 1

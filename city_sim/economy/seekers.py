@@ -104,14 +104,11 @@ def accepts_offer(
 
 
 def answer_offers(town: Town, offers: Rows) -> Flags:
-    return _answer(
-        offers, town.people.rows, town.households.rows, town.companies.rows, town.world_rows
-    )
+    return _answer(offers, town.people.rows, town.households.rows, town.companies.rows, town.world)
 
 
 @kernel
-def _answer(offers: Rows, people: Rows, households: Rows, companies: Rows, worlds: Rows) -> Flags:
-    world = worlds[0]
+def _answer(offers: Rows, people: Rows, households: Rows, companies: Rows, world: Record) -> Flags:
     accepted = np.empty(len(offers), np.bool_)
     for index in range(len(offers)):
         offer = offers[index]

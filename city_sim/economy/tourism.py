@@ -27,13 +27,12 @@ def _advertise(facilities: Ints, buildings: Rows, world: Record) -> None:
 
 
 def guests_come_and_go(town: Town) -> None:
-    _check_in(town.world_rows)
+    _check_in(town.world)
 
 
 @kernel
-def _check_in(worlds: Rows) -> None:
+def _check_in(world: Record) -> None:
     """Those whose stay is up check out, and the day's visitors take what rooms are free."""
-    world = worlds[0]
     tourism, stay = world.tourism, world.params.average_tourist_stay_days
     guests, leaving = tourism.guests, world.now.day % stay
     guests[leaving] = 0.0

@@ -46,9 +46,8 @@ def run_day(
     region: Record,
     buyers: Rows,
     buildings: Rows,
-    worlds: Rows,
+    world: Record,
 ) -> None:
-    world = worlds[0]
     params, policy = world.params, world.policy
     day.day = world.now.day
     season = params.seasonal_demand[world.now.month_of_year]

@@ -91,10 +91,10 @@ def run_the_grid(grid: Grid) -> None:
     if grid.is_hourly:
         shapes = grid.forecaster.hours_from(town.today, int(town.params["battery_forecast_days"]))
         hours, scratch = grid.hours[-HOURS_PER_DAY:], new_rows(GRID_DAY, HOURS_PER_DAY)
-        workings = (hours, shapes, scratch, grid.state_rows, survey.totals_rows)
-        run_hours(day, *workings, *standing, town.buildings.rows, town.world_rows)
+        workings = (hours, shapes, scratch, grid.state, survey.totals_rows)
+        run_hours(day, *workings, *standing, town.buildings.rows, town.world)
     else:
-        run_day(day, survey.totals, *standing, town.buildings.rows, town.world_rows)
+        run_day(day, survey.totals, *standing, town.buildings.rows, town.world)
     if (day["short"] or state["last_day"]["short"]) and _short_rungs(day) != _short_rungs(
         state["last_day"]
     ):

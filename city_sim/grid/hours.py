@@ -77,7 +77,7 @@ def run_hours(
     hours: Rows,
     shapes: Rows,
     scratch: Rows,
-    states: Rows,
+    state: Record,
     surveyed: Rows,
     civic: Rows,
     homes: Rows,
@@ -85,10 +85,10 @@ def run_hours(
     region: Record,
     buyers: Rows,
     buildings: Rows,
-    worlds: Rows,
+    world: Record,
 ) -> None:
     """`scratch` has a blank day for each hour. `surveyed` has the totals, and a spare row."""
-    world, state, totals, now = worlds[0], states[0], surveyed[0], surveyed[1]
+    totals, now = surveyed[0], surveyed[1]
     params, policy = world.params, world.policy
     season = params.seasonal_demand[world.now.month_of_year] * totals.demand_multiplier
     keep = energy_to_keep(totals, shapes, season) if totals.store.power else np.zeros(HOURS_PER_DAY)

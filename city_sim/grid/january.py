@@ -99,17 +99,16 @@ class FoundingGate:
         self._params = grid.town.params
         totals = january_survey(grid).totals
         self._season = _january_multiplier(totals, self._params)
-        self._supply, self._draws = totals.supply_kwh, totals.draw_kwh.copy()
+        self._supply, self._draws = totals.supply_kwh, totals.draw_kwh.tolist()
 
     def admit(self, building: Record, leaving: Record | None = None) -> bool:
         """A shop needs its rung fully served. Industry needs its whole draw spare, and takes it."""
-        draws = self._draws.copy()
-        if leaving is not None and leaving.rung == Rung.INDUSTRY:
+        draws, rung = list(self._draws), building["rung"]
+        if leaving is not None and leaving["rung"] == Rung.INDUSTRY:
             draws[Rung.INDUSTRY] -= full_draw_kwh(leaving, self._params)
-        if building.rung == Rung.INDUSTRY:
+        if rung == Rung.INDUSTRY:
             draws[Rung.INDUSTRY] += full_draw_kwh(building, self._params)
-        needed = draws[: building.rung + 1].sum() * self._season
-        if not fits(needed, self._supply, self._supply):
+        if not fits(sum(draws[: rung + 1]) * self._season, self._supply, self._supply):
             return False
         self._draws = draws
         return True

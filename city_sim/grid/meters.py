@@ -37,14 +37,20 @@ def pollution_from(plant: Record, building: Record, params: Record) -> float:
 def _read_meters(buildings: Rows, shares: Floats, chimneys: Ints, world: Record) -> float:
     """Returns the mean household's pollution."""
     breathed, households = 0.0, 0
+    # Chimneys stand together, so most buildings can be passed over by one test.
+    spread = 0.0
+    for row in chimneys:
+        spread = max(spread, tiles_apart(buildings[chimneys[0]], buildings[row]))
+    reach = spread + world.params.coal_pollution_radius_tiles
     for building in buildings:
         if building.rung == Rung.SHOPS or building.rung == Rung.INDUSTRY:
             building.power_share = shares[building.rung]
         else:
             building.power_share = 1 - building.unlit_days / world.now.month_days
         building.pollution = 0.0
-        for row in chimneys:
-            building.pollution += pollution_from(buildings[row], building, world.params)
+        if len(chimneys) and tiles_apart(buildings[chimneys[0]], building) < reach:
+            for row in chimneys:
+                building.pollution += pollution_from(buildings[row], building, world.params)
         breathed += building.pollution * building.households
         households += building.households
     return breathed / max(1, households)

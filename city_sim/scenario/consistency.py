@@ -16,6 +16,7 @@ from city_sim.scenario.events import (
     SetPolicy,
     TurnTower,
 )
+from city_sim.scenario.limits import excesses
 from city_sim.scenario.messages import Key, dotted
 from city_sim.scenario.scenario import Setup
 from city_sim.scenario.streets import StreetPlan
@@ -41,6 +42,7 @@ _WEIGHTS = (
 
 def contradictions(setup: Setup) -> Faults:
     """What makes the scenario impossible to run."""
+    yield from excesses(setup)
     yield from _event_faults(setup)
     yield from _site_faults(setup)
     yield from _blueprint_faults(setup)

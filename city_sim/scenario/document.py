@@ -13,6 +13,7 @@ from city_sim.scenario.sections import params_model, section_model
 
 SCENARIO_FORMAT = 1
 LARGEST_SEED = 2**63 - 1
+MOST_ENTRIES = 5_000
 MOST_TRACED = 10_000
 _Ids = Annotated[
     list[Annotated[int, Field(ge=1, le=LARGEST_SEED), WHOLE]], Field(max_length=MOST_TRACED)
@@ -72,8 +73,8 @@ class Document(Entry):
     trace: TraceSection
     policy: PolicySection
     params: ParamsSection
-    buildings: list[Building]
-    events: list[Event]
+    buildings: Annotated[list[Building], Field(max_length=MOST_ENTRIES)]
+    events: Annotated[list[Event], Field(max_length=MOST_ENTRIES)]
 
 
 def default_document() -> dict[str, Any]:

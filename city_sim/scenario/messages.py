@@ -102,6 +102,8 @@ def explain(error: ErrorDetails) -> tuple[list[str | int], str]:
     key, schema = walk(location)
     if error["type"] == "value_error":
         return key, f"{error['ctx']['error']}."
+    if error["type"] == "too_long" and "minItems" not in schema:
+        return key, f"has {len(given):,} entries. It takes at most {schema['maxItems']:,} entries."
     if error["type"] == "missing":
         return key, f"is missing. It takes {_allowed(schema)}."
     if error["type"].startswith("union_tag") and isinstance(given, dict):

@@ -33,8 +33,6 @@ class Town:
 
     def __init__(self, setup: Setup, seed: int) -> None:
         self.setup = setup
-        # Kernels that run daily or weekly take this array: numba is ten times slower to be
-        # handed so large a record by itself.
         self.world_rows = new_rows(WORLD, 1)
         self.world = self.world_rows[0]
         # Views of the record, kept because looking a field up from Python is slow.
