@@ -1,24 +1,29 @@
 """Runs city-sim or its checks from a checkout, in a virtual environment that it makes itself.
 
-python dev.py run oil_crisis     any city-sim command
-python dev.py test [ARGS]        the tests; ARGS go to pytest
-python dev.py lint               ruff, mypy and the import layers
-python dev.py bench [ARGS]       the speed benchmark
+python dev.py run oil_crisis      any city-sim command
+python dev.py notebooks           the lessons, in JupyterLab
+python dev.py test [ARGS]         the tests; ARGS go to pytest
+python dev.py lint                ruff, mypy and the import layers
+python dev.py wheel               builds a wheel, and runs it from a clean install
+python dev.py bench NAME [ARGS]   one of benchmarks/
 """
 
 import os
 import subprocess
 import sys
+import tempfile
 import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
-PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+PROGRAMS_FOLDER = "Scripts" if os.name == "nt" else "bin"
+PROGRAMS = ENVIRONMENT / PROGRAMS_FOLDER
 PYTHON = str(PROGRAMS / "python")
+PIP = ["-m", "pip", "--quiet", "--disable-pip-version-check"]
 OLDEST_PYTHON = (3, 11)
 
-CHECKS = {
+TASKS = {
     "test": [[PYTHON, "-m", "pytest", "-n", "2", "--dist", "loadfile"]],
     "lint": [
         [PYTHON, "-m", "ruff", "check", "."],
@@ -26,7 +31,16 @@ CHECKS = {
         [PYTHON, "-m", "mypy"],
         [str(PROGRAMS / "lint-imports")],
     ],
-    "bench": [[PYTHON, "benchmarks/throughput.py"]],
+    "notebooks": [[PYTHON, "-m", "jupyterlab", "notebooks"]],
+}
+EXTRAS = {
+    "test": "test",
+    "lint": "lint",
+    "bench": "bench",
+    "notebooks": "notebook",
+    "serve": "web",
+    "sweep": "tuning",
+    "calibrate": "tuning",
 }
 
 
@@ -39,25 +53,53 @@ def install(extra: str) -> None:
     print(f"Installing into {ENVIRONMENT} ...", file=sys.stderr)
     if not any(ENVIRONMENT.glob("installed-*")):
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable"]
-    if subprocess.call([*pip, f".[{extra}]" if extra else "."], cwd=ROOT, stdout=sys.stderr):
+    command = [PYTHON, *PIP, "install", "--editable", f".[{extra}]" if extra else "."]
+    if subprocess.call(command, cwd=ROOT, stdout=sys.stderr):
         sys.exit("The install failed; pip's message is above.")
     stamp.write_bytes(wanted)
+
+
+def check_wheel() -> int:
+    """Runs a small town uncompiled: this checks what is packed and declared, not the rules."""
+    with tempfile.TemporaryDirectory() as scratch:
+        venv.create(Path(scratch, "env"), with_pip=True, symlinks=os.name != "nt")
+        python, city_sim = (
+            Path(scratch, "env", PROGRAMS_FOLDER, name) for name in ("python", "city-sim")
+        )
+        variables = os.environ | {"NUMBA_DISABLE_JIT": "1", "PYTHONPATH": ""}
+
+        def run(*command: str | Path) -> None:
+            done = subprocess.run(
+                command, cwd=scratch, env=variables, capture_output=True, text=True
+            )
+            if done.returncode:
+                sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
+
+        run(python, *PIP, "wheel", "--no-deps", ROOT)
+        run(python, *PIP, "install", "--no-compile", *Path(scratch).glob("*.whl"))
+        run(city_sim, "init", "mine.toml")
+        run(city_sim, "run", "oil_crisis", "--months", "2", "--set", "city.residents=200")
+        run(city_sim, "plan", "boards")
+    print("The wheel installs and runs.")
+    return 0
 
 
 def main(arguments: list[str]) -> int:
     if sys.version_info < OLDEST_PYTHON:
         sys.exit("city_sim needs Python 3.11 or later.")
-    if not arguments or arguments[0] not in CHECKS:
-        install("")
+    task, *rest = arguments or [""]
+    if task == "wheel":
+        return check_wheel()
+    commands = TASKS.get(task)
+    if task == "bench":
+        script = f"benchmarks/{rest.pop(0) if rest else 'throughput'}.py"
+        commands = [[PYTHON, script]]
+    install(EXTRAS.get(task, ""))
+    if commands is None:
         return subprocess.call([PYTHON, "-m", "city_sim", *arguments])
-    install(arguments[0])
-    # Notebook tests start a kernel called "python", which must be this environment's.
+    # Notebooks start a kernel called "python", which must be this environment's.
     variables = os.environ | {"PATH": f"{PROGRAMS}{os.pathsep}{os.environ.get('PATH', '')}"}
-    statuses = [
-        subprocess.call([*command, *arguments[1:]], cwd=ROOT, env=variables)
-        for command in CHECKS[arguments[0]]
-    ]
+    statuses = [subprocess.call([*command, *rest], cwd=ROOT, env=variables) for command in commands]
     return next(filter(None, statuses), 0)
 
 

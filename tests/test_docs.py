@@ -42,7 +42,19 @@ def test_every_column_is_described():
 
 @pytest.mark.parametrize("name", ["README.md", "docs/python.md"])
 def test_the_python_examples_run(name):
-    (example,) = re.findall(r"```python\n(.*?)```", read(name), re.DOTALL)
     made = {}
-    exec(example, made)
+    for example in re.findall(r"```python\n(.*?)```", read(name), re.DOTALL):
+        exec(example, made)
     assert "City" in made
+
+
+def test_every_link_leads_somewhere():
+    for page in (ROOT / "README.md", ROOT / "benchmarks/README.md", *ROOT.glob("docs/*.md")):
+        for target, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text("utf-8")):
+            path = page.parent / target if target else page
+            assert path.exists(), (page.name, target)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", path.read_text("utf-8").lower(), re.MULTILINE)
+                assert anchor in [
+                    re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings
+                ]
