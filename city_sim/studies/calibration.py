@@ -1,0 +1,192 @@
+"""Searches for the settings that meet a study's goals, and checks them on unused seeds."""
+
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+from itertools import count, islice
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from city_sim.scenario.scenario import Scenario
+from city_sim.scenario.writing import toml_text
+from city_sim.studies.factors import Range
+from city_sim.studies.goals import Goal, read_goals
+from city_sim.studies.intervals import Estimate
+from city_sim.studies.runner import (
+    MOST_RUNS,
+    Findings,
+    Options,
+    Record,
+    Runner,
+    check_size,
+    running,
+)
+from city_sim.studies.search import Trial, load_optuna, search
+from city_sim.studies.settings import Values, changed, settings_table
+from city_sim.studies.store import REPORT_FILE
+from city_sim.studies.study_file import Study, read_study
+
+FITTED_FILE = "fitted.toml"
+_MOST_TRIALS = 10_000
+_FIT = {
+    **dict.fromkeys(("kind", "name"), pl.String),
+    **dict.fromkeys(("at_least", "at_most", "fitted", "checked", "low", "high"), pl.Float64),
+    "holds": pl.Boolean,
+}
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Calibration(Findings):
+    trials: pl.DataFrame
+    fit: pl.DataFrame
+    values: Values  # empty, and `scenario` None, if no trial kept within the limits
+    scenario: Scenario | None
+
+
+def calibrate(
+    study: str | Path,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    out: str | Path | None = None,
+    resume: bool = False,
+    force: bool = False,
+    progress: bool = True,
+) -> Calibration:
+    """Fits what a study file varies to its targets, or optimises a metric within its limits.
+
+    With `out`, it keeps the runs, the tables, a report and `fitted.toml` in that folder.
+    """
+    options = Options(jobs, scheduler, out, resume, force, progress)
+    plan = read_study(study, "calibrate")
+    fields, seeds = plan.fields, plan.seeds
+    trials = fields.whole("trials", 1, _MOST_TRIALS, 60)
+    batch = fields.whole("batch", 1, _MOST_TRIALS, 4)
+    unused = (seed for seed in count(1) if seed not in seeds)
+    checks = fields.whole("check_seeds", 2, MOST_RUNS, 5)
+    check_size(fields.origin, trials * len(seeds) + checks)
+    check_seeds = list(islice(unused, checks))
+    _check_factors(plan)
+    goals = read_goals(plan)
+    load_optuna()
+    identity = plan.identity | {"the observed series": [goal.observed for goal in goals]}
+    with running(options, identity, trials * len(seeds) + checks) as runner:
+        judge = _Judge(plan, goals, runner)
+        tried = search(plan.factors, judge.trials, trials, batch, plan.sampler_seed)
+        within = [each for each in tried if each.loss is not None and not each.excess]
+        best = min(within, key=lambda each: each.loss or 0.0, default=None)
+        stages = [("search", number, seed) for number in range(trials) for seed in seeds]
+        fitted = checked = []
+        if best:
+            (fitted,), (checked,) = (
+                judge.records([best.values], each) for each in (seeds, check_seeds)
+            )
+            stages += [("check", tried.index(best), seed) for seed in check_seeds]
+        table = _trials_table(plan, tried)
+        found = Calibration(
+            title=plan.title,
+            runs=_runs_table(plan, runner, tried, table, stages),
+            trials=table,
+            fit=_fit_table(goals if best else [], fitted, checked, len(check_seeds)),
+            values=best.values if best else {},
+            scenario=_fitted_scenario(plan, best.values) if best else None,
+        )
+        if out is not None:
+            from city_sim.studies.reports import calibration_report  # matplotlib is slow to import
+
+            texts = {REPORT_FILE: calibration_report(found, plan, goals, checked)}
+            if found.scenario:
+                notes = [
+                    f"# Fitted: {key} = {toml_text(each)}\n" for key, each in found.values.items()
+                ]
+                texts[FITTED_FILE] = "".join(notes) + found.scenario.to_toml()
+            runner.store.write(found.tables, texts)
+    return found
+
+
+def _check_factors(plan: Study) -> None:
+    if not plan.factors:
+        raise plan.fields.fault("vary", "list the keys to fit under [vary], each with its range.")
+    for factor in plan.factors:
+        if isinstance(factor, Range) and factor.steps is not None:
+            raise plan.fields.fault(f"vary: {factor.key}", "only a grid takes steps.")
+        if factor.key in ("start", "years", "months"):
+            raise plan.fields.fault(f"vary: {factor.key}", "a run's dates cannot be fitted.")
+        for value in () if isinstance(factor, Range) else factor.values:
+            plan.case({factor.key: value}).scenario()
+
+
+class _Judge:
+    def __init__(self, plan: Study, goals: list[Goal], runner: Runner) -> None:
+        self._plan, self._goals, self._runner = plan, goals, runner
+
+    def records(self, settings: list[Values], seeds: Sequence[int]) -> list[list[Record]]:
+        """The finished runs of each setting."""
+        cases = [self._plan.case(values) for values in settings]
+        self._runner.run(cases, seeds, [goal.name for goal in self._goals if goal.kind == "series"])
+        return [
+            [record for seed in seeds if (record := self._runner.record(case, seed))]
+            for case in cases
+        ]
+
+    def trials(self, settings: list[Values]) -> list[Trial]:
+        return list(map(self._trial, settings, self.records(settings, self._plan.seeds)))
+
+    def _trial(self, values: Values, records: list[Record]) -> Trial:
+        if len(records) < len(self._plan.seeds):
+            return Trial(values, None)
+        loss = excess = 0.0
+        for goal in self._goals:
+            reached = goal.reached(records).mean
+            if reached is None:
+                return Trial(values, None)
+            loss += goal.loss(reached)
+            excess += goal.excess(reached) if goal.kind == "limit" else 0.0
+        return Trial(values, loss, excess)
+
+
+def _fitted_scenario(plan: Study, values: Values) -> Scenario:
+    return changed(plan.base, values | {"title": plan.title, "seed": plan.seeds[0]}, plan.title)
+
+
+def _trials_table(plan: Study, tried: list[Trial]) -> pl.DataFrame:
+    keys = [factor.key for factor in plan.factors]
+    return (
+        pl.DataFrame({"trial": range(1, len(tried) + 1)})
+        .hstack(settings_table(keys, [each.values for each in tried]))
+        .with_columns(
+            loss=pl.Series([each.loss for each in tried], dtype=pl.Float64),
+            within_limits=pl.Series([each.loss is not None and not each.excess for each in tried]),
+        )
+    )
+
+
+def _runs_table(
+    plan: Study,
+    runner: Runner,
+    tried: list[Trial],
+    trials: pl.DataFrame,
+    stages: list[tuple[str, int, int]],
+) -> pl.DataFrame:
+    names, positions, _ = zip(*stages, strict=True)
+    settings = trials.drop("loss", "within_limits")[np.array(positions)]
+    return runner.table(
+        settings.insert_column(0, pl.Series("stage", names)),
+        [(plan.case(tried[position].values), seed) for _, position, seed in stages],
+    )
+
+
+def _fit_table(
+    goals: list[Goal], fitted: list[Record], checked: list[Record], checks: int
+) -> pl.DataFrame:
+    rows = []
+    for goal in goals:
+        check = goal.reached(checked) if checked else Estimate(None, None, None)
+        bounds = goal.at_least, goal.at_most
+        holds = len(checked) == checks and check.mean is not None and not goal.excess(check.mean)
+        reached = goal.reached(fitted).mean, *astuple(check)
+        rows.append(
+            (goal.kind, goal.name, *bounds, *reached, None if bounds == (None, None) else holds)
+        )
+    return pl.DataFrame(rows, _FIT, orient="row")

@@ -1,0 +1,1 @@
+"""Where runs happen: in this process, in local processes, or on a Dask cluster."""

@@ -1,0 +1,109 @@
+"""A pool of processes on this machine.
+
+Each is a fresh interpreter on its own pipes. Unlike multiprocessing's, it never imports the user's
+script, ends when the driver does, and by dying loses only its own call.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from city_sim.studies.engines.base import Arguments, Engine, Failure, Result
+from city_sim.studies.engines.worker import request
+from city_sim.studies.progress import warn
+
+_TRIES = 2
+_THREAD_COUNTS = ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+_SERVE = "from city_sim.studies.engines.worker import serve; serve()"
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class _Worker:
+    def __init__(self) -> None:
+        search_path = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _SERVE],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=dict.fromkeys(_THREAD_COUNTS, "1") | os.environ | {"PYTHONPATH": search_path},
+            start_new_session=True,  # out of the reach of Ctrl-C while it starts
+        )
+
+    def ask(self, message: bytes) -> Any:
+        assert self.process.stdin
+        assert self.process.stdout
+        pickle.dump(message, self.process.stdin)
+        self.process.stdin.flush()
+        return pickle.load(self.process.stdout)
+
+    def stop(self) -> int:
+        self.process.kill()
+        with suppress(OSError), self.process:  # closes its pipes
+            pass
+        return self.process.wait()
+
+
+class LocalPool(Engine):
+    """Up to `jobs` processes, started when first needed."""
+
+    def __init__(self, jobs: int | None = None) -> None:
+        self._jobs = jobs or usable_cores()
+        self._threads = ThreadPoolExecutor(self._jobs)
+        self._workers: dict[int, _Worker] = {}  # by the thread that talks to each
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def map(
+        self, function: Callable[..., Result], arguments: Arguments
+    ) -> Iterator[tuple[int, Result | Failure]]:
+        waiting = enumerate(arguments)
+        running: dict[Future[Any], int] = {}
+        while True:
+            for position, each in islice(waiting, 2 * self._jobs - len(running)):
+                running[self._threads.submit(self._call, request(function, each))] = position
+            if not running:
+                return
+            # Without a timeout, Ctrl-C does not interrupt the wait on Windows.
+            for future in wait(running, 1, FIRST_COMPLETED).done:
+                yield running.pop(future), future.result()
+
+    def _call(self, message: bytes) -> Any:
+        thread = threading.get_ident()
+        for tries_left in reversed(range(_TRIES)):
+            with self._lock:
+                if self._closed:
+                    return Failure("the pool was closed")
+                if thread not in self._workers:
+                    self._workers[thread] = _Worker()
+                worker = self._workers[thread]
+            try:
+                return worker.ask(message)
+            except (OSError, EOFError, pickle.UnpicklingError):
+                with self._lock:
+                    status = self._workers.pop(thread).stop()
+            how = f"signal {-status}" if status < 0 else f"exit status {status}"
+            if tries_left and not self._closed:
+                warn(f"A worker died ({how}). Another takes over its run.")
+        return Failure(f"its worker died twice ({how}), perhaps for lack of memory")
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for worker in self._workers.values():
+                worker.process.kill()
+        self._threads.shutdown(cancel_futures=True)
+        while self._workers:
+            self._workers.popitem()[1].stop()

@@ -1,0 +1,77 @@
+"""Reads and changes a loaded scenario by dotted keys."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import polars as pl
+
+from city_sim.files.text import folded
+from city_sim.scenario.files import Layer
+from city_sim.scenario.loading import _Draft
+from city_sim.scenario.scenario import Scenario, setup_of
+from city_sim.scenario.writing import toml_text
+
+Values = dict[str, Any]
+
+
+def changed(scenario: Scenario, values: Mapping[str, Any], origin: str) -> Scenario:
+    """Reads no file, so editing one during a study cannot change its later runs."""
+    draft = _Draft()
+    draft.add_layer(Layer(origin, setup_of(scenario).settings))
+    for key, value in values.items():
+        draft.override(origin, key, value)
+    return draft.finish(scenario.title)
+
+
+def _child(node: Any, part: str) -> Any:
+    if isinstance(node, list):
+        return node[int(part)] if part.isdecimal() and int(part) < len(node) else None
+    return node.get(part) if isinstance(node, dict) else None
+
+
+def value_at(scenario: Scenario, key: str) -> Any:
+    """None if the scenario does not state it."""
+    node: Any = setup_of(scenario).settings
+    for part in key.split("."):
+        node = _child(node, part)
+    return node
+
+
+def proper_key(scenario: Scenario, typed: str) -> str:
+    """A key in the scenario's own letter case, without stray spaces or brackets."""
+    node: Any = setup_of(scenario).settings
+    parts = []
+    for part in map(folded, re.sub(r"\[(\d+)\]", r".\1", typed).split(".")):
+        names = node if isinstance(node, dict) else ()
+        parts.append(next((name for name in names if folded(name) == part), part))
+        node = _child(node, parts[-1])
+    return ".".join(parts)
+
+
+def leaves(node: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+    """Each dotted key and its value. A list of tables is entered; any other list is a value."""
+    if isinstance(node, list) and node and isinstance(node[0], dict):
+        node = dict(enumerate(node))
+    if not isinstance(node, dict):
+        yield key, node
+        return
+    for name, item in node.items():
+        yield from leaves(item, f"{key}.{name}" if key else name)
+
+
+def describe(values: Values) -> str:
+    listed = ", ".join(f"{key} = {toml_text(value)}" for key, value in values.items())
+    return listed or "the scenario's own settings"
+
+
+def settings_table(keys: Sequence[str], rows: Sequence[Values]) -> pl.DataFrame:
+    """A column for each key. Lists, tables and values of mixed types are written as TOML."""
+    columns = []
+    for key in keys:
+        cells = [row.get(key) for row in rows]
+        kinds = {type(cell) for cell in cells if cell is not None}
+        if kinds & {list, dict} or (len(kinds) > 1 and kinds != {int, float}):
+            cells = [cell if isinstance(cell, str | None) else toml_text(cell) for cell in cells]
+        columns.append(pl.Series(key, cells, strict=False))
+    return pl.DataFrame(columns)
