@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from city_sim.cli.browsing import print_wrapped
 from city_sim.studies import sentences
 from city_sim.studies.calibration import FITTED_FILE, Calibration
 from city_sim.studies.comparison import Comparison
@@ -19,7 +20,7 @@ from city_sim.studies.runner import Findings
 from city_sim.studies.store import REPORT_FILE
 from city_sim.studies.sweeping import Sweep
 
-_WIDTH_OF_A_LOG = 120
+_WIDTH_OF_A_LOG = 200
 
 
 def study_folder(study: str) -> Path:
@@ -79,14 +80,18 @@ def _print_sections(found: Findings, out: Path, sections: list[sentences.Section
     for section in sections + sentences.troubles(found):
         console.print(Text(f"\n{section.title}", "bold"))
         for part in section.parts:
-            console.print(Text(part) if isinstance(part, str) else _table(part))
+            if isinstance(part, str):
+                print_wrapped(part)
+            else:
+                console.print(_table(part))
     print(f"\nTables: {out}\nReport: {out / REPORT_FILE}")
 
 
 def _table(part: sentences.Table) -> Table:
+    names = [name.replace(".", ".\n") for name in part.heading]  # keys are wide, their values not
     columns = (
         Column(Text(name), justify="left" if at in part.words else "right", overflow="fold")
-        for at, name in enumerate(part.heading)
+        for at, name in enumerate(names)
     )
     table = Table(*columns, box=box.SIMPLE_HEAD)
     for row in part.rows:

@@ -77,11 +77,11 @@ def calibrate(
         within = [each for each in tried if each.loss is not None and not each.excess]
         best = min(within, key=lambda each: each.loss or 0.0, default=None)
         stages = [("search", number, seed) for number in range(trials) for seed in seeds]
-        fitted = checked = []
+        fitted: list[Record] = []
+        checked: list[Record] = []
         if best:
-            (fitted,), (checked,) = (
-                judge.records([best.values], each) for each in (seeds, check_seeds)
-            )
+            judge.run([best.values], check_seeds)
+            fitted, checked = (judge.records(best.values, each) for each in (seeds, check_seeds))
             stages += [("check", tried.index(best), seed) for seed in check_seeds]
         table = _trials_table(plan, tried)
         found = Calibration(
@@ -121,19 +121,21 @@ class _Judge:
     def __init__(self, plan: Study, goals: list[Goal], runner: Runner) -> None:
         self._plan, self._goals, self._runner = plan, goals, runner
 
-    def records(self, settings: list[Values], seeds: Sequence[int]) -> list[list[Record]]:
-        """The finished runs of each setting."""
-        cases = [self._plan.case(values) for values in settings]
-        self._runner.run(cases, seeds, [goal.name for goal in self._goals if goal.kind == "series"])
-        return [
-            [record for seed in seeds if (record := self._runner.record(case, seed))]
-            for case in cases
-        ]
+    def run(self, settings: list[Values], seeds: Sequence[int]) -> None:
+        series = [goal.name for goal in self._goals if goal.kind == "series"]
+        self._runner.run([self._plan.case(values) for values in settings], seeds, series)
+
+    def records(self, values: Values, seeds: Sequence[int]) -> list[Record]:
+        """Those of the runs that finished."""
+        case = self._plan.case(values)
+        return [record for seed in seeds if (record := self._runner.record(case, seed))]
 
     def trials(self, settings: list[Values]) -> list[Trial]:
-        return list(map(self._trial, settings, self.records(settings, self._plan.seeds)))
+        self.run(settings, self._plan.seeds)
+        return list(map(self._trial, settings))
 
-    def _trial(self, values: Values, records: list[Record]) -> Trial:
+    def _trial(self, values: Values) -> Trial:
+        records = self.records(values, self._plan.seeds)
         if len(records) < len(self._plan.seeds):
             return Trial(values, None)
         loss = excess = 0.0

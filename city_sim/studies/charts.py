@@ -185,7 +185,8 @@ def ranked_chart(indices: pl.DataFrame, metric: Metric) -> Chart:
         )
     axes.set_yticks(range(kinds[0].height), map(literal, kinds[0]["key"]), fontsize="small")
     axes.invert_yaxis()
-    _in_units(axes.xaxis, metric if len(kinds) == 1 else Metric("Variance", "share"))
+    is_morris = len(kinds) == 1
+    _in_units(axes.xaxis, metric if is_morris else Metric("Variance", "share"), change=is_morris)
     return style.with_legend(chart)
 
 

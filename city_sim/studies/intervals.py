@@ -36,7 +36,7 @@ def estimate(values: ArrayLike) -> Estimate:
     count = len(numbers)
     if count < 2:
         return Estimate(float(numbers[0]) if count else None, None, None)
-    if not np.ptp(numbers):
+    if np.ptp(numbers) <= _ROUNDING * abs(numbers[0]):
         return Estimate(*[float(numbers[0])] * 3)
     mean = float(numbers.mean())
     margin = float(stdtrit(count - 1, _UPPER_TAIL) * numbers.std(ddof=1) / math.sqrt(count))

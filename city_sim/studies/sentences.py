@@ -51,6 +51,8 @@ def _cell(value: Any) -> str:
 def troubles(found: "Findings") -> list[Section]:
     failed, warned, sections = found.failures, found.runs.drop_nulls("warning"), []
     of_all = f"of {counted(found.runs.height, 'run')}"
+    if "stage" in warned.columns:  # a search is meant to try bad settings
+        warned = warned.filter(stage="check")
     if warned.height:
         first = warned.row(0, named=True)
         which = ", ".join(f"{name} {_cell(first[name])}" for name in failed.columns[:-1])
@@ -181,11 +183,14 @@ def _ranking(found: "Sweep", name: str) -> str:
     rows = found.sensitivity.filter(pl.col("index").is_in(["mu_star", "total"]), metric=name)
     if rows.is_empty():
         return f"{metric.label}: no key changes it."
-    unit, of = (
-        (metric, "") if rows["index"][0] == "mu_star" else (Metric("", "share"), " of variance")
-    )
-    top = rows.filter(pl.col("value") > 0).head(3).select("key", "value").rows()
-    return f"{metric.label}: {', '.join(f'{key} ({unit.text(value)}{of})' for key, value in top)}."
+    top = rows.filter(pl.col("value") > 0).head(3).select("key", "index", "value").rows()
+    listed = [
+        f"{key} ({metric.text(value, True).lstrip('+')} across its range)"
+        if index == "mu_star"
+        else f"{key} ({value:.0%} of variance)"
+        for key, index, value in top
+    ]
+    return f"{metric.label}: {', '.join(listed)}."
 
 
 def of_calibration(found: "Calibration") -> list[Section]:
