@@ -13,11 +13,12 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from city_sim.results.plots import style
-from city_sim.results.plots.style import BLUE, GREY, ORANGE, Chart, literal, new_chart, tidy
+from city_sim.results.plots.style import BLUE, GREY, ORANGE, SKY, Chart, literal, new_chart, tidy
 from city_sim.studies.intervals import changes, estimate
 from city_sim.studies.metrics import SERIES, Metric
 
 _FAN_PERCENTILES = (10, 50, 90)
+_MARKERS, _DASHES = "osD^", ("-", "--", ":", "-.")
 _PANELS_ACROSS = 3
 _MOST_RANKED = 20
 _INDEX_LABELS = {"mu_star": "Mean absolute effect", "total": "Total", "first_order": "Alone"}
@@ -26,7 +27,7 @@ _INDEX_LABELS = {"mu_star": "Mean absolute effect", "total": "Total", "first_ord
 def _looks() -> Any:
     """A colour and a dash for each line in turn."""
     colours = [colour for colour in style.SERIES if colour not in (GREY, style.YELLOW)]
-    return cycle((colour, dash) for dash, colour in product(("-", "--", ":", "-."), colours))
+    return cycle((colour, dash) for dash, colour in product(_DASHES, colours))
 
 
 def _label(text: str) -> str:
@@ -97,7 +98,7 @@ def groups_chart(
                 rows["mean"].to_numpy(),
                 np.arange(rows.height) + offset,
                 xerr=_margins(rows),
-                fmt="osD^"[number % 4],
+                fmt=_MARKERS[number % 4],
                 markersize=4,
                 color=colour,
                 label=_label(rows["scenario"][0]),
@@ -149,13 +150,13 @@ def response_chart(means: pl.DataFrame, keys: Sequence[str], metric: Metric, gri
         placed = means.with_columns(place=pl.Series(_along(axes, means[key]))).sort("place")
         joined = (by_second or (grid and len(keys) == 1)) and means[key].dtype.is_numeric()
         lines = placed.partition_by(keys[1]) if by_second else [placed]
-        for rows, (colour, _) in zip(lines, _looks(), strict=False):
+        for number, (rows, (colour, _)) in enumerate(zip(lines, _looks(), strict=False)):
             value = rows[keys[1]].cast(pl.String)[0] if by_second else None
             axes.errorbar(
                 rows["place"].to_numpy(),
                 rows["mean"].to_numpy(),
                 yerr=_margins(rows),
-                fmt="o-" if joined else "o",
+                fmt=_MARKERS[number % 4] + (_DASHES[number % 4] if joined else ""),
                 markersize=4,
                 elinewidth=0.8,
                 color=colour,
@@ -173,7 +174,7 @@ def ranked_chart(indices: pl.DataFrame, metric: Metric) -> Chart:
     kinds = shown.partition_by("index")
     chart = new_chart(1.0 + kinds[0].height * (0.2 + 0.12 * len(kinds)))
     axes, height = tidy(chart.subplots(), "x"), 0.7 / len(kinds)
-    for number, (rows, colour) in enumerate(zip(kinds, (BLUE, ORANGE), strict=False)):
+    for number, (rows, colour) in enumerate(zip(kinds, (SKY, ORANGE), strict=False)):
         axes.barh(
             np.arange(rows.height) + (number - (len(kinds) - 1) / 2) * height,
             rows["value"].to_numpy(),

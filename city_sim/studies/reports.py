@@ -16,6 +16,7 @@ from city_sim.studies.designs import DESIGNS, Design
 from city_sim.studies.goals import Goal, metric_of
 from city_sim.studies.metrics import GROUP_MEASURES, METRICS, SERIES
 from city_sim.studies.runner import Findings, Record
+from city_sim.studies.settings import entry_of
 from city_sim.studies.study_file import Study
 
 if TYPE_CHECKING:
@@ -101,7 +102,9 @@ def sweep_report(found: "Sweep", study: Study, design: Design) -> str:
         f"{counted(len(design.settings), 'setting')} from {DESIGNS[design.kind]}, each on "
         f"{counted(len(study.seeds), 'seed')}."
     )
-    return _page(found, [study.description, size], sentences.of_sweep(found), {"Charts": pictures})
+    entries = [f"{key}: {of}." for key in design.keys if (of := entry_of(study.base, key))]
+    opening = [study.description, size, " ".join(entries)]
+    return _page(found, opening, sentences.of_sweep(found), {"Charts": pictures})
 
 
 def calibration_report(

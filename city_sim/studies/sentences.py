@@ -10,6 +10,7 @@ from city_sim.core.words import counted
 from city_sim.scenario.writing import toml_text
 from city_sim.studies.goals import metric_of
 from city_sim.studies.metrics import GROUP_MEASURES, METRICS, Metric
+from city_sim.studies.settings import entry_of
 
 if TYPE_CHECKING:
     from city_sim.studies.calibration import Calibration
@@ -199,7 +200,10 @@ def of_calibration(found: "Calibration") -> list[Section]:
         advice = "Widen the ranges, ease the limits or add trials."
         text = f"Of {tried}, none finished within the limits. {advice}"
         return [Section("No setting was found", [text])]
-    values = Table(["Key", "Value"], [[key, _cell(each)] for key, each in found.values.items()])
+    fitted = [
+        [f"{key} ({entry})" if (entry := entry_of(found.scenario, key)) else key, _cell(value)]
+        for key, value in found.values.items()
+    ]
     rows = [_goal_row(row) for row in found.fit.iter_rows(named=True)]
     heading = ["Goal", "Wanted", "On its own seeds", "On unused seeds", "95% interval", "Holds"]
     seeds = counted(found.runs.filter(stage="check").height, "unused seed")
@@ -212,7 +216,7 @@ def of_calibration(found: "Calibration") -> list[Section]:
             "Try more trials or seeds, or other ranges."
         )
     return [
-        Section(f"The best of {tried}", [values]),
+        Section(f"The best of {tried}", [Table(["Key", "Value"], fitted)]),
         Section("The check", [Table(heading, rows, (0, 1, 5)), *parts]),
     ]
 
