@@ -57,7 +57,10 @@ def compare(
     overrides |= {key: n for key, n in (("years", years), ("months", months)) if n is not None}
     out = out or studying.comparison_folder(base, variants, reuse=resume or force)
     where: Any = {"jobs": jobs, "scheduler": scheduler, "resume": resume, "force": force}
-    found = comparison.compare(base, *variants, seeds=seeds, overrides=overrides, out=out, **where)
+    with studying.stopping_plainly():
+        found = comparison.compare(
+            base, *variants, seeds=seeds, overrides=overrides, out=out, **where
+        )
     studying.show_comparison(found, out, as_json)
 
 
@@ -76,9 +79,10 @@ def sweep(
     from city_sim.studies import sweeping
 
     out = out or studying.study_folder(study)
-    found = sweeping.sweep(
-        study, jobs=jobs, scheduler=scheduler, out=out, resume=resume, force=force
-    )
+    with studying.stopping_plainly():
+        found = sweeping.sweep(
+            study, jobs=jobs, scheduler=scheduler, out=out, resume=resume, force=force
+        )
     studying.show_sweep(found, out, as_json)
 
 
@@ -97,7 +101,8 @@ def calibrate(
     from city_sim.studies import calibration
 
     out = out or studying.study_folder(study)
-    found = calibration.calibrate(
-        study, jobs=jobs, scheduler=scheduler, out=out, resume=resume, force=force
-    )
+    with studying.stopping_plainly():
+        found = calibration.calibrate(
+            study, jobs=jobs, scheduler=scheduler, out=out, resume=resume, force=force
+        )
     studying.show_calibration(found, out, as_json)

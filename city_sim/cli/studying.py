@@ -2,6 +2,8 @@
 
 import json
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,7 @@ from city_sim.cli.browsing import print_wrapped
 from city_sim.studies import sentences
 from city_sim.studies.calibration import FITTED_FILE, Calibration
 from city_sim.studies.comparison import Comparison
+from city_sim.studies.engines.base import StudyStoppedError
 from city_sim.studies.runner import Findings
 from city_sim.studies.store import REPORT_FILE
 from city_sim.studies.sweeping import Sweep
@@ -36,6 +39,16 @@ def comparison_folder(base: str, variants: list[str], reuse: bool) -> Path:
 
     free = next(number for number in count(1) if not folder(number).exists())
     return folder(free - 1 if reuse else free)
+
+
+@contextmanager
+def stopping_plainly() -> Iterator[None]:
+    """A full disk or a lost cluster is no fault in the program, and has no traceback to offer."""
+    try:
+        yield
+    except StudyStoppedError as error:
+        print(f"Stopped: {error}", file=sys.stderr)
+        raise typer.Exit(1) from None
 
 
 def show_comparison(found: Comparison, out: Path, as_json: bool) -> None:

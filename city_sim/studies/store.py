@@ -1,6 +1,7 @@
 """A study's folder: what the study is, each run as it ends, and the finished tables."""
 
 import hashlib
+import io
 import json
 import re
 import tempfile
@@ -134,8 +135,10 @@ class Store:
         self._written = list(dict.fromkeys([*self._written, *names, *texts]))
         self._write_facts()
         for name, table in tables.items():
-            with replacing(self.folder / f"{name}.parquet") as draft, draft.open("wb") as file:
-                table.write_parquet(file)
+            packed = io.BytesIO()  # polars would report a full disk as a malformed file
+            table.write_parquet(packed)
+            with replacing(self.folder / f"{name}.parquet") as draft:
+                draft.write_bytes(packed.getbuffer())
             write_csv(table, self.folder / f"{name}.csv")
         for name, text in texts.items():
             write_text(self.folder / name, text)

@@ -58,7 +58,9 @@ def test_known_parameters_are_recovered_from_a_synthetic_run(tmp_path):
 def test_a_fit_to_one_seeds_luck_is_caught_on_the_others(tmp_path):
     lucky = town(100, 1).run(1).summary["treasury_usd"]
     target = f'[[targets]]\nmetric = "treasury_usd"\nvalue = {lucky}\ntolerance = 0.01'
-    found = calibrate(study(tmp_path, f"{ONE_SEED}trials = 1\n{target}", 'city.wind = ["calm"]'), jobs=1)
+    found = calibrate(
+        study(tmp_path, f"{ONE_SEED}trials = 1\n{target}", 'city.wind = ["calm"]'), jobs=1
+    )
     assert found.fit.select("fitted", "holds").row(0) == (lucky, False)
     assert "the fit misses 1 of 1 goal" in sentences.of_calibration(found)[1].parts[-1]
 

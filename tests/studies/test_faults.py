@@ -14,6 +14,7 @@ from pathlib import Path
 import polars as pl
 import psutil
 import pytest
+from distributed import Client
 from polars.testing import assert_frame_equal
 
 from city_sim import InputError
@@ -135,7 +136,7 @@ def test_dask_gives_the_same_results_and_never_waits_for_ever(
     path, unbroken, tmp_path, start, monkeypatch
 ):
     def dask(name, *arguments):
-        (tmp_path / name).mkdir()
+        (tmp_path / name).mkdir(exist_ok=True)
         loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         return start("-m", "dask", *arguments, *loopback, cwd=tmp_path / name, **quiet)
@@ -148,6 +149,17 @@ def test_dask_gives_the_same_results_and_never_waits_for_ever(
         patch.setattr(cluster, "SECONDS_WITHOUT_WORKERS", 0)
         with pytest.raises(StudyStoppedError, match="No worker joined"):
             sweep(path, scheduler=address)
+
+    # `python -m` looks in the working folder first, so this worker finds no usable city_sim.
+    (tmp_path / "bare").mkdir()
+    (tmp_path / "bare/city_sim.py").touch()
+    bare = dask("bare", "worker", address, "--no-nanny", "--nthreads", 1)
+    with Client(address, set_as_default=False) as client:
+        until(client.nthreads)
+        with pytest.raises(InputError, match="cannot load city_sim"):
+            sweep(path, scheduler=address)
+        bare.kill()
+        until(lambda: not client.nthreads())
 
     workers = [dask(name, "worker", address, "--no-nanny", "--nthreads", 1) for name in "ab"]
     with ThreadPoolExecutor(1) as thread:

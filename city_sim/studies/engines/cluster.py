@@ -42,11 +42,15 @@ class Cluster(Engine):
     def _check_versions(self) -> None:
         advice = f"Install city_sim {__version__} for the scheduler and for every worker."
         try:
-            versions = self._client.run(installed_version)
-            versions[self._address] = self._client.run_on_scheduler(installed_version)
+            versions = {self._address: self._client.run_on_scheduler(installed_version)}
+            versions |= self._client.run(installed_version, on_error="return")
         except ImportError as error:
-            raise InputError(f"The cluster cannot import city_sim: {error}. {advice}") from None
+            versions = {self._address: error}
         for address, version in versions.items():
+            if isinstance(version, OSError):  # a worker that has just gone
+                continue
+            if isinstance(version, Exception):
+                raise InputError(f"{address} cannot load city_sim: {version}. {advice}")
             if version != __version__:
                 raise InputError(f"{address} has city_sim {version}. {advice}")
 
