@@ -77,6 +77,7 @@ class Luck(IntEnum):
     VICTIM_PLACE = auto()
     EXPOSURE = auto()
     FIRST_SPELL = auto()
+    TRACING = auto()
 
 
 def days_luck(seed: int, day: int) -> int:

@@ -1,5 +1,7 @@
 """A household's month: what it needs, what it spends, and what it saves."""
 
+import numpy as np
+
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import CENTS_PER_USD, Purpose, pay, to_cents, whole_cents
 from city_sim.core.names import Sector
@@ -46,9 +48,10 @@ def adult_equivalents(household: Record, params: Record) -> float:
 
 @kernel
 def power_bill_usd(home: Record, world: Record) -> float:
-    """A home pays for the days on which it was lit."""
+    """A home pays for the power that it got."""
     params, now = world.params, world.now
     daily_kwh = params.residential_kwh_per_unit_day * params.seasonal_demand[now.month_of_year]
+    daily_kwh *= world.incidents.power_demand
     return float(
         daily_kwh * now.month_days * home.power_share * world.policy.home_power_usd_per_kwh
     )
@@ -73,15 +76,44 @@ def basics_cents(household: Record, home: Record, world: Record) -> int:
 
 
 @kernel
-def budget_cents(household: Record, rent_cents: int, world: Record) -> int:
+def budget_cents(household: Record, world: Record) -> int:
     """What it means to spend after rent: a share of its usual income, and at least the basics."""
     share = 1 - world.params.consumer_spending.saving
-    usual = whole_cents(max(0, household.usual_income_cents - rent_cents) * share)
+    usual = whole_cents(max(0, household.usual_income_cents - household.rent_cents) * share)
     return int(max(usual, household.basics_cents))
 
 
-def households_spend(town: Town) -> None:
-    _spend(town.households.rows, town.buildings.rows, town.roads.districts, town.world)
+@kernel
+def face_the_month(household: Record, home: Record, districts: Rows, world: Record) -> None:
+    """The month's rent and cost of living."""
+    household.spending_cents = household.energy_cents = household.missed_cents = 0
+    household.dark_days = household.dark_hours = 0
+    if household.housing == Housing.HOUSED:
+        household.rent_cents = asking_rent_cents(home, districts)
+        household.dark_days, household.dark_hours = home.dark_days, home.dark_hours
+    household.basics_cents = basics_cents(household, home, world)
+
+
+def propose_budgets(town: Town) -> Ints:
+    """One for each row of the households."""
+    return _budgets(town.households.rows, town.buildings.rows, town.roads.districts, town.world)
+
+
+@kernel
+def _budgets(households: Rows, buildings: Rows, districts: Rows, world: Record) -> Ints:
+    budgets = np.zeros(len(households), np.int64)
+    for row in range(len(households)):
+        household = households[row]
+        if household.alive:
+            face_the_month(household, buildings[household.home], districts, world)
+            budgets[row] = budget_cents(household, world)
+    return budgets
+
+
+def households_spend(town: Town, budgets: Ints | None = None) -> None:
+    """Without `budgets`, each works out its own on the way, which saves a pass over them all."""
+    budgets = np.empty(0, np.int64) if budgets is None else budgets
+    _spend(town.households.rows, budgets, town.buildings.rows, town.roads.districts, town.world)
 
 
 @kernel
@@ -116,23 +148,21 @@ def pay_for_wealth(household: Record, world: Record) -> None:
 
 
 @kernel
-def _spend(households: Rows, buildings: Rows, districts: Rows, world: Record) -> None:
-    for household in households:
+def _spend(
+    households: Rows, budgets: Ints, buildings: Rows, districts: Rows, world: Record
+) -> None:
+    for row in range(len(households)):
+        household = households[row]
         if not household.alive:
             continue
         home, cash = buildings[household.home], household.cash
-        if household.housing == Housing.HOUSED:
-            household.rent_cents, household.dark_days = (
-                asking_rent_cents(home, districts),
-                home.dark_days,
-            )
-        household.basics_cents = basics_cents(household, home, world)
+        face_the_month(household, home, districts, world)
         needed = household.rent_cents + household.basics_cents
         draw_on_savings(household, needed + household.arrears_cents, world)
         household.went_short = cash.cents < needed
         pay_rent(household, world)
         before = cash.cents
-        budget = budget_cents(household, household.rent_cents, world)
+        budget = budgets[row] if len(budgets) else budget_cents(household, world)
         income_usd = max(0, household.usual_income_cents - household.rent_cents) / CENTS_PER_USD
         buy_necessities(household, home, income_usd, world)
         left_usd = min(cash.cents, max(0, budget - (before - cash.cents))) / CENTS_PER_USD
@@ -174,7 +204,10 @@ def buy_necessities(household: Record, home: Record, income_usd: float, world: R
     costs, shares = world.params.cost_of_living, world.params.consumer_spending
     people, shops = adult_equivalents(household, world.params), ledger.tills[Sector.G]
     taxed = people * with_tax(Sector.G, world)
-    food = max(taxed * costs.food, income_usd * shares.groceries)
+    # Better food than the basics never takes the money for a bill.
+    spare_usd = (household.cash.cents - household.basics_cents) / CENTS_PER_USD / incidents.freight
+    food = taxed * costs.food
+    food += max(0.0, min(income_usd * shares.groceries - food, spare_usd))
     goods = _buy(household, shops, Purpose.GROCERIES, food * incidents.freight, world)
     utilities = people * costs.phone
     if household.housing == Housing.HOUSED:
@@ -236,7 +269,8 @@ def _take_stock(households: Rows, world: Record) -> None:
     for household in households:
         if not household.alive:
             continue
-        surprise = household.income_cents - household.usual_income_cents
+        household.last_income_cents, household.income_cents = household.income_cents, 0
+        surprise = household.last_income_cents - household.usual_income_cents
         household.usual_income_cents += whole_cents(surprise / world.params.usual_income_months)
         spare = household.cash.cents - cash_wanted_cents(household)
         if spare > 0:

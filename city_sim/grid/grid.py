@@ -2,12 +2,15 @@
 
 import numpy as np
 
+from city_sim.core.calendar import HOURS_PER_DAY
 from city_sim.core.names import Rung, label
-from city_sim.core.tables import Ints, Record, Rows, new_rows
+from city_sim.core.tables import Floats, Ints, Record, Rows, new_rows
 from city_sim.grid.day import run_day
-from city_sim.grid.layouts import GRID_DAY, GRID_STATE
+from city_sim.grid.hours import run_hours
+from city_sim.grid.layouts import GRID_DAY, GRID_HOUR, GRID_STATE
 from city_sim.grid.region import buyer_rows, region_record
 from city_sim.grid.survey import Survey, take_survey, total_draw_kwh
+from city_sim.grid.weather import Forecaster
 from city_sim.town.buildings import oldest_first
 from city_sim.town.town import Town
 
@@ -22,6 +25,9 @@ class Grid:
         self.state_rows = new_rows(GRID_STATE, 1)
         self.state = self.state_rows[0]
         self.month_rows = new_rows(GRID_DAY, _LONGEST_MONTH_DAYS)
+        self.is_hourly = town.setup.grid.resolution == "hourly"
+        self.forecaster = Forecaster(town.setup, int(town.now.seed))
+        self.hour_rows = new_rows(GRID_HOUR, _LONGEST_MONTH_DAYS * HOURS_PER_DAY * self.is_hourly)
         self._survey: Survey | None = None
         self._oldest_first: Ints = np.empty(0, np.int64)
         self._ordered_up_to_id = 0
@@ -30,6 +36,15 @@ class Grid:
     def days(self) -> Rows:
         """The days of this month so far."""
         return self.month_rows[: self.state["days_recorded"]]
+
+    @property
+    def hours(self) -> Rows:
+        return self.hour_rows[: self.state["days_recorded"] * HOURS_PER_DAY]
+
+    @property
+    def season(self) -> float:
+        usual = self.town.params.seasonal_demand[self.town.now.month_of_year]
+        return float(usual * self.survey.totals.demand_multiplier)
 
     @property
     def survey(self) -> Survey:
@@ -47,12 +62,14 @@ class Grid:
         rows = self._oldest_first[buildings.rows["alive"][self._oldest_first]]
         return take_survey(self.town, self.region, rows, day, outages_on)
 
-    def power_share(self, building: Record) -> float:
-        """The share of its draw that a building got on the last day run; 1 before the first."""
-        day, rung = self.state["last_day"], building["rung"]
-        if rung in (Rung.SHOPS, Rung.INDUSTRY) and day["asked_kwh"][rung] > 0:
-            return float(day["served_kwh"][rung] / day["asked_kwh"][rung])
-        return 0.0 if day["day"] and building["last_dark_on"] == day["day"] else 1.0
+    def power_shares(self, buildings: Rows) -> Floats:
+        """The share of its draw that each building got on the last day run; 1 before the first."""
+        day, rungs = self.state["last_day"], buildings["rung"]
+        asked, served = np.append(day["asked_kwh"], 0), np.append(day["served_kwh"], 0)
+        shared = np.divide(served, asked, out=np.ones_like(asked), where=asked > 0)
+        lit = (buildings["last_dark_on"] != day["day"]) | (day["day"] == 0)
+        shares: Floats = np.where(rungs >= Rung.SHOPS, shared[rungs], lit)
+        return shares
 
     def buildings_changed(self) -> None:
         """Call after anything that alters a draw or an output."""
@@ -70,17 +87,14 @@ def run_the_grid(grid: Grid) -> None:
     town, survey, state = grid.town, grid.survey, grid.state
     day = grid.month_rows[state["days_recorded"]]
     state["days_recorded"] += 1
-    run_day(
-        day,
-        survey.totals,
-        survey.civic,
-        survey.homes,
-        survey.plants,
-        grid.region,
-        grid.buyers,
-        town.buildings.rows,
-        town.world_rows,
-    )
+    standing = (survey.civic, survey.homes, survey.plants, grid.region, grid.buyers)
+    if grid.is_hourly:
+        shapes = grid.forecaster.hours_from(town.today, town.params["battery_forecast_days"])
+        hours, scratch = grid.hours[-HOURS_PER_DAY:], new_rows(GRID_DAY, HOURS_PER_DAY)
+        workings = (hours, shapes, scratch, grid.state_rows, survey.totals_rows)
+        run_hours(day, *workings, *standing, town.buildings.rows, town.world_rows)
+    else:
+        run_day(day, survey.totals, *standing, town.buildings.rows, town.world_rows)
     if (day["short"] or state["last_day"]["short"]) and _short_rungs(day) != _short_rungs(
         state["last_day"]
     ):
@@ -101,9 +115,10 @@ def _shortage_text(day: Record) -> str:
 def start_a_new_month(grid: Grid) -> None:
     was_short = grid.days["short"].any()
     grid.month_rows[:] = new_rows(GRID_DAY, 1)
+    grid.hour_rows[:] = new_rows(GRID_HOUR, 1)
     grid.state["days_recorded"] = 0
     grid.buyers["bought_kwh"] = grid.buyers["paid_usd"] = 0
     buildings = grid.town.buildings.rows
     buildings["burned_kwh"][grid.town.facilities] = 0
     if was_short:
-        buildings["dark_days"] = 0
+        buildings["dark_days"] = buildings["dark_hours"] = buildings["unlit_days"] = 0

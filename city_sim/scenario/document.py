@@ -1,7 +1,7 @@
 """The shape of a whole scenario file, and its defaults."""
 
 from datetime import date
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
@@ -13,6 +13,10 @@ from city_sim.scenario.sections import params_model, section_model
 
 SCENARIO_FORMAT = 1
 LARGEST_SEED = 2**63 - 1
+MOST_TRACED = 10_000
+_Ids = Annotated[
+    list[Annotated[int, Field(ge=1, le=LARGEST_SEED), WHOLE]], Field(max_length=MOST_TRACED)
+]
 
 if TYPE_CHECKING:
     CitySection = Entry
@@ -38,14 +42,18 @@ def _known_format(version: int) -> int:
     return version
 
 
-def _daily(resolution: str) -> str:
-    if resolution != "daily":
-        raise ValueError(f'"{resolution}" is not available; the one resolution is "daily"')
-    return resolution
-
-
 class GridSection(Entry):
-    resolution: Annotated[str, AfterValidator(_daily)]
+    resolution: Literal["daily", "hourly"]
+    weather: str  # "seeded", "flat", or a CSV file
+    weather_csv: str | None = None  # that file's text, so that a resolved scenario stands alone
+
+
+class TraceSection(Entry):
+    """Whom to follow in full. It changes no outcome."""
+
+    households: _Ids
+    companies: _Ids
+    sample: Annotated[int, Field(ge=0, le=MOST_TRACED), WHOLE]
 
 
 class Document(Entry):
@@ -61,6 +69,7 @@ class Document(Entry):
     months: Duration | None = None
     city: CitySection
     grid: GridSection
+    trace: TraceSection
     policy: PolicySection
     params: ParamsSection
     buildings: list[Building]
@@ -73,7 +82,8 @@ def default_document() -> dict[str, Any]:
         "seed": 1,
         "start": date(2027, 1, 1),
         "years": 10,
-        "grid": {"resolution": "daily"},
+        "grid": {"resolution": "daily", "weather": "seeded"},
+        "trace": {"households": [], "companies": [], "sample": 0},
         **default_sections(),
         "buildings": [],
         "events": [],

@@ -6,7 +6,11 @@ from typing import Any
 
 from city_sim.core.errors import InputError, did_you_mean
 from city_sim.core.resources import data_folder
+from city_sim.files.text import folded, read_text
 from city_sim.files.toml import read_toml
+
+MOST_FILES_EXTENDED = 50
+_WEATHERS = ("seeded", "flat")
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,8 @@ def find_scenario(name: str | Path, folder: Path = Path()) -> Path:
             raise InputError(f"{path} is a folder. Name a TOML file, such as its scenario.toml.")
         if path.exists():
             return path
+        if isinstance(name, str) and folded(name) in built_in:
+            return built_in[folded(name)]
         nearby = [str(Path(name).parent / file.name) for file in path.parent.glob("*.toml")]
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
@@ -59,4 +65,24 @@ def read_layers(path: Path) -> list[Layer]:
         if any(parent.samefile(earlier) for earlier in chain):
             circle = " -> ".join(map(str, [*chain, parent]))
             raise InputError(f"{chain[-1]}: extends: these files extend each other: {circle}.")
+        if len(chain) == MOST_FILES_EXTENDED:
+            raise InputError(
+                f"{path}: extends: the chain is over {MOST_FILES_EXTENDED} files long."
+            )
         chain.append(parent)
+
+
+def with_weather_file(grid: Any, folder: Path, origin: str) -> Any:
+    """A `grid` section with the text of the weather file that it names, if it names one."""
+    name = grid.get("weather") if isinstance(grid, dict) else None
+    if not isinstance(name, str) or "weather_csv" in grid:
+        return grid
+    if folded(name) in _WEATHERS:
+        return grid | {"weather": folded(name), "weather_csv": None}
+    try:
+        return grid | {"weather_csv": read_text(folder / name)}
+    except InputError as error:
+        raise InputError(
+            f'{origin}: grid.weather: {error}{did_you_mean(name, _WEATHERS)} It takes "seeded", '
+            '"flat" or a CSV file.'
+        ) from None

@@ -1,6 +1,7 @@
 """The one style of every chart."""
 
 import io
+import math
 from datetime import date
 from typing import Any
 
@@ -14,7 +15,34 @@ BLUE, SKY, GREEN, YELLOW = "#0072B2", "#56B4E9", "#009E73", "#F0E442"
 ORANGE, RED, PURPLE, GREY = "#E69F00", "#D55E00", "#CC79A7", "#555555"
 PALE = "#DDDDDD"
 SERIES = (BLUE, ORANGE, GREEN, PURPLE, SKY, RED, GREY, YELLOW)  # for lines with no fixed colour
+SOURCE_COLOURS = {
+    "wind": SKY,
+    "solar": YELLOW,
+    "nuclear": PURPLE,
+    "clean_firm": BLUE,
+    "coal": GREY,
+    "gas": RED,
+    "imported": ORANGE,
+    "battery": "#332288",
+}
+RUNG_COLOURS = {"civic": PURPLE, "homes": ORANGE, "shops": SKY, "industry": BLUE}
+# No twelve colours can be told apart by everyone, so a sector's letter always goes with its own.
+SECTOR_COLOURS = {
+    "A": "#117733",
+    "C": "#332288",
+    "F": "#B8860B",
+    "G": BLUE,
+    "I": "#CC6677",
+    "J": "#2A8F82",
+    "K": "#882255",
+    "L": "#80802A",
+    "N": GREY,
+    "P": "#AA4499",
+    "Q": RED,
+    "R": "#5588BB",
+}
 WIDTH_INCHES = 8.0
+_LEGEND_CHARACTERS, _KEY_CHARACTERS = 104, 6  # that fit across a chart, and that a key takes
 
 
 class Chart(Figure):
@@ -37,18 +65,31 @@ def tidy(axes: Axes, grid: Any = "y") -> Axes:
     return axes
 
 
-def with_legend(chart: Chart, columns: int = 8) -> Chart:
+def heading(axes: Axes, text: str) -> None:
+    axes.set_title(literal(text), loc="left", fontsize=10)
+
+
+def nothing_to_show(axes: Axes, title: str, why: str) -> None:
+    heading(axes, title)
+    axes.text(0, 0.5, why, color=GREY, va="center")
+    axes.set_axis_off()
+
+
+def with_legend(chart: Chart, columns: int = 9) -> Chart:
     """One legend above the chart, naming each label once."""
     keys = {
         name: handle
         for axes in chart.axes
         for handle, name in zip(*axes.get_legend_handles_labels(), strict=True)
     }
+    if not keys:
+        return chart
+    rows = math.ceil(sum(len(name) + _KEY_CHARACTERS for name in keys) / _LEGEND_CHARACTERS)
     chart.legend(
         keys.values(),
         keys,
         loc="outside upper left",
-        ncols=columns,
+        ncols=min(columns, math.ceil(len(keys) / rows)),
         frameon=False,
         columnspacing=1.0,
         handlelength=1.3,
