@@ -94,7 +94,7 @@ def _print_sections(found: Findings, out: Path, sections: list[sentences.Section
         console.print(Text(f"\n{section.title}", "bold"))
         for part in section.parts:
             if isinstance(part, str):
-                print_wrapped(part)
+                print_wrapped(part, hang=0)
             else:
                 console.print(_table(part))
     print(f"\nTables: {out}\nReport: {out / REPORT_FILE}")

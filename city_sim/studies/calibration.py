@@ -23,7 +23,7 @@ from city_sim.studies.runner import (
     running,
 )
 from city_sim.studies.search import Trial, load_optuna, search
-from city_sim.studies.settings import Values, changed, settings_table
+from city_sim.studies.settings import Values, settings_table
 from city_sim.studies.store import REPORT_FILE
 from city_sim.studies.study_file import Study, read_study
 
@@ -114,7 +114,7 @@ def _check_factors(plan: Study) -> None:
         if factor.key in ("start", "years", "months"):
             raise plan.fields.fault(f"vary: {factor.key}", "a run's dates cannot be fitted.")
         for value in () if isinstance(factor, Range) else factor.values:
-            plan.case({factor.key: value}).scenario()
+            plan.scenario({factor.key: value})
 
 
 class _Judge:
@@ -149,7 +149,7 @@ class _Judge:
 
 
 def _fitted_scenario(plan: Study, values: Values) -> Scenario:
-    return changed(plan.base, values | {"title": plan.title, "seed": plan.seeds[0]}, plan.title)
+    return plan.scenario(values | {"title": plan.title, "seed": plan.seeds[0]})
 
 
 def _trials_table(plan: Study, tried: list[Trial]) -> pl.DataFrame:

@@ -13,10 +13,10 @@ _LONGEST_WAIT_SECONDS = 600
 
 
 @cache
-def compile_once() -> None:
+def compile_once(resolution: str = "daily") -> None:
     """The first process to find the cache cold fills it, while the others wait."""
     folder = cache_folder()
-    if folder is None or (folder / "compiled").exists():
+    if folder is None or (marker := folder / f"compiled-{resolution}").exists():
         return
     # SQLite's lock works on every system, and ends with its process. Where it cannot be had,
     # the run compiles what it needs itself.
@@ -25,10 +25,11 @@ def compile_once() -> None:
         closing(sqlite3.connect(folder / "compiling.lock", _LONGEST_WAIT_SECONDS)) as lock,
     ):
         lock.execute("BEGIN EXCLUSIVE")
-        if not (folder / "compiled").exists():
+        if not marker.exists():
+            settings = {"city.residents": 2_000, "grid.resolution": resolution}
             with when_compiling(_announce):
-                City(load_scenario("baseline", {"city.residents": 2_000})).run(13)
-            (folder / "compiled").touch()
+                City(load_scenario("baseline", settings)).run(13)
+            marker.touch()
 
 
 def _announce() -> None:

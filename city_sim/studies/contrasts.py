@@ -16,6 +16,7 @@ from city_sim.studies.intervals import changes, difference, estimate, ratio
 from city_sim.studies.metrics import GROUP_MEASURES, METRICS, SERIES
 from city_sim.studies.runner import Record
 from city_sim.studies.settings import leaves
+from city_sim.studies.store import digest
 
 Records = Mapping[str, Sequence[Record | None]]  # each scenario's, by seed; None if it failed
 
@@ -54,7 +55,12 @@ def inputs(settings: Mapping[str, dict[str, Any]]) -> pl.DataFrame:
 
 def _plain_settings(settings: dict[str, Any]) -> dict[str, str]:
     kept = {key: value for key, value in settings.items() if key not in _NOT_INPUTS}
-    return {key: toml_text(value) for key, value in leaves(kept)}
+    return {
+        key: f"a file with digest {digest(value)}"
+        if key == "grid.weather_csv"
+        else toml_text(value)
+        for key, value in leaves(kept)
+    }
 
 
 def _entry_text(entry: dict[str, Any]) -> str:

@@ -20,6 +20,7 @@ from city_sim.results.results import Results
 from city_sim.scenario.scenario import Scenario, setup_of
 from city_sim.studies.compiling import compile_once
 from city_sim.studies.metrics import GROUP_MEASURES
+from city_sim.studies.settings import value_at
 from city_sim.town.town import Town
 
 _WARNINGS_KEPT = 3
@@ -28,7 +29,7 @@ _collected_at = time.monotonic()
 
 
 def measure(scenario: Scenario, seed: int, series: Sequence[str], groups: bool) -> dict[str, Any]:
-    compile_once()
+    compile_once(value_at(scenario, "grid.resolution"))
     _free_earlier_cities()
     city, plants = City(scenario, seed), []
     while city.running:
@@ -76,7 +77,7 @@ def _sum(column: pl.Series) -> float:
 
 
 def _plants_usd(town: Town) -> tuple[float, float]:
-    """The price, and the monthly upkeep, of the plants and towers that are finished."""
+    """The price, and the monthly upkeep, of the finished plants, batteries and towers."""
     rows = town.buildings.rows[town.facilities]
     plants = rows[rows["alive"] & (rows["source"] != Source.NONE) & (rows["works_from"] < town.day)]
     price, upkeep = (plants[name].sum(dtype=float) for name in ("cost_cents", "upkeep_cents"))

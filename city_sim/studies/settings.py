@@ -16,7 +16,7 @@ Values = dict[str, Any]
 
 
 def changed(scenario: Scenario, values: Mapping[str, Any], origin: str) -> Scenario:
-    """Reads no file, so editing one during a study cannot change its later runs."""
+    """Does not read the scenario's files again, so editing one cannot change a study under way."""
     draft = _Draft()
     draft.add_layer(Layer(origin, setup_of(scenario).settings))
     for key, value in values.items():

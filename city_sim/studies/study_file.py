@@ -11,7 +11,7 @@ from city_sim.core.resources import data_folder
 from city_sim.files.toml import read_toml
 from city_sim.scenario.consistency import cautions
 from city_sim.scenario.document import LARGEST_SEED
-from city_sim.scenario.files import find_scenario
+from city_sim.scenario.files import find_scenario, with_weather_file
 from city_sim.scenario.loading import load_scenario
 from city_sim.scenario.scenario import Scenario, setup_of
 from city_sim.studies.factors import RANGE_KEYS, Factor, read_factor
@@ -35,6 +35,23 @@ _MOST_FACTORS = 200
 _DEEPEST_KEY = 10
 
 
+class _WeatherFiles:
+    """Reads each from beside the study file, and once, so that a later edit changes no run."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.read: dict[str, Any] = {}
+
+    def within(self, values: Values, origin: str) -> Values:
+        name = values.get("grid.weather")
+        if not isinstance(name, str):
+            return values
+        if name not in self.read:
+            self.read[name] = with_weather_file({"weather": name}, self._folder, origin)
+        others = {key: value for key, value in values.items() if key != "grid.weather"}
+        return others | {"grid": self.read[name]}
+
+
 @dataclass(frozen=True)
 class Study:
     path: Path
@@ -45,17 +62,22 @@ class Study:
     seeds: list[int]
     sampler_seed: int
     factors: list[Factor]
+    weather: _WeatherFiles
 
     @property
     def identity(self) -> dict[str, Any]:
         return {
             "the study file": self.fields.values,
             "the study's scenario": setup_of(self.base).settings,
+            "a weather file": self.weather.read,
         }
 
+    def scenario(self, values: Values, origin: str = "") -> Scenario:
+        origin = origin or f"{self.path}: vary"
+        return changed(self.base, self.weather.within(values, origin), origin)
+
     def case(self, values: Values) -> Case:
-        make = partial(changed, self.base, values, f"{self.path}: vary")
-        return Case(digest(values), describe(values), make)
+        return Case(digest(values), describe(values), partial(self.scenario, values))
 
 
 def built_in_studies() -> dict[str, Path]:
@@ -77,7 +99,8 @@ def read_study(source: str | Path, command: str) -> Study:
     except InputError as error:
         raise fields.fault("scenario", str(error)) from None
     fixed = _by_dotted_key(fields.table("set"), base, ())
-    base = changed(base, fixed.values, fixed.origin)
+    weather = _WeatherFiles(path.parent)
+    base = changed(base, weather.within(fixed.values, fixed.origin), fixed.origin)
     vary = _by_dotted_key(fields.table("vary"), base, RANGE_KEYS)
     if len(vary.values) > _MOST_FACTORS:
         raise fields.fault("vary", f"the limit is {_MOST_FACTORS} keys.")
@@ -92,6 +115,7 @@ def read_study(source: str | Path, command: str) -> Study:
         _seeds(fields),
         fields.whole("sampler_seed", 0, 2**32 - 1, 1),
         [read_factor(vary, key, base) for key in vary.values],
+        weather,
     )
 
 

@@ -15,7 +15,7 @@ from city_sim.studies.intervals import estimate
 from city_sim.studies.metrics import METRICS
 from city_sim.studies.progress import warn
 from city_sim.studies.runner import Findings, Options, running
-from city_sim.studies.settings import changed, settings_table, value_at
+from city_sim.studies.settings import settings_table, value_at
 from city_sim.studies.store import REPORT_FILE
 from city_sim.studies.study_file import Study, read_study
 
@@ -78,7 +78,7 @@ def _checked_settings(plan: Study, design: Design) -> pl.DataFrame:
     """Refuses any setting that cannot be run, and gives each one's values as the model has them."""
     rows, said = [], set(cautions(setup_of(plan.base)))
     for values, origin in zip(design.settings, design.origins, strict=True):
-        scenario = changed(plan.base, values, origin)
+        scenario = plan.scenario(values, origin)
         rows.append({key: value_at(scenario, key) for key in design.keys})
         for caution in cautions(setup_of(scenario)):
             if caution not in said:

@@ -5,74 +5,67 @@ from pathlib import Path
 
 import pytest
 
-from city_sim.cli.app import main
 from city_sim.studies import reports
 from tests.studies.study_files import ORDER, RUINOUS_COUNT, TINY, finished, study
 
 COMPARE = "compare baseline taxed.toml --months 1 --set city.residents=100 --jobs 1"
 
 
-@pytest.fixture(autouse=True)
-def _in_an_empty_folder(monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
+@pytest.fixture
+def call(city_sim):
     Path("taxed.toml").write_text("[policy]\nincome_tax = 0.4\n")
+    return lambda command: city_sim(*command.split())
 
 
-def status_of(command):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sys, "argv", ["city-sim", *command.split()])
-        with pytest.raises(SystemExit) as stop:
-            main()
-    return stop.value.code
-
-
-def test_compare_prints_json_and_can_add_seeds_without_losing_any(capsys, monkeypatch):
+def test_compare_prints_json_and_can_add_seeds_without_losing_any(call, monkeypatch):
     monkeypatch.setattr(reports, "comparison_report", lambda *_: "")  # its charts are slow
-    assert status_of(f"{COMPARE} --seeds 2 --json") == 0
-    printed = json.loads(capsys.readouterr().out)
-    (row,) = (each for each in printed["differences"] if each["metric"] == "treasury_usd")
+    status, out, _ = call(f"{COMPARE} --seeds 2 --json")
+    assert status == 0
+    (row,) = (each for each in json.loads(out)["differences"] if each["metric"] == "treasury_usd")
     assert row["scenario"] == "taxed"
     assert row["low"] < row["mean"] < row["high"]
     assert row["mean"] > 0
     first = finished(Path("runs/taxed-vs-baseline"))
 
-    assert status_of(f"{COMPARE} --seeds 3 --resume") == 0
-    out, err = capsys.readouterr()
+    status, out, err = call(f"{COMPARE} --seeds 3 --resume")
+    assert status == 0
     assert "(2 run now, 4 reused)" in err
     assert ["policy.income_tax", "0.2", "0.4"] in map(str.split, out.splitlines())
     assert first.items() < finished(Path("runs/taxed-vs-baseline")).items()
 
-    assert status_of(f"{COMPARE} --seeds 2") == 0
+    assert call(f"{COMPARE} --seeds 2")[0] == 0
     assert len(finished(Path("runs/taxed-vs-baseline-2"))) == 4
     Path("taxed.toml").write_text("[policy]\nincome_tax = 0.5\n")
-    assert status_of(f"{COMPARE} --seeds 2 --resume") == 2
-    assert "the scenario taxed has changed" in capsys.readouterr().err
+    status, _, err = call(f"{COMPARE} --seeds 2 --resume")
+    assert status == 2
+    assert "the scenario taxed has changed" in err
 
 
-def test_a_failed_run_is_named_while_the_rest_go_on(capsys):
+def test_a_failed_run_is_named_while_the_rest_go_on(call):
     vary = f'"events.0.building.count" = [{RUINOUS_COUNT}, 1]'
     study(Path(), 'seeds = [5]\nmetrics = ["residents"]', vary, TINY + ORDER)
-    assert status_of("sweep study.toml --jobs 1") == 1
-    out, err = capsys.readouterr()
+    status, out, err = call("sweep study.toml --jobs 1")
+    assert status == 1
     assert f"events.0.building.count = {RUINOUS_COUNT} on seed 5 failed" in err
     assert "1 of 2 runs failed" in out
     assert "1 of 2 runs failed" in Path("runs/study/report.html").read_text(encoding="utf-8")
     assert len(finished(Path("runs/study"))) == 1
-    assert status_of("sweep study.toml --jobs 1") == 2
-    assert status_of("sweep study.toml --jobs 1 --resume --json") == 1
-    out, err = capsys.readouterr()
+    assert call("sweep study.toml --jobs 1")[0] == 2
+    status, out, err = call("sweep study.toml --jobs 1 --resume --json")
+    assert status == 1
     assert "(1 run now, 1 reused)" in err
     assert [(each["setting"], each["seed"]) for each in json.loads(out)["failures"]] == [(1, 5)]
 
 
-@pytest.mark.parametrize(("least", "status"), [(1, 0), (1_000_000, 1)])
-def test_calibrate_writes_a_scenario_only_within_its_limits(capsys, least, status):
+@pytest.mark.parametrize(("least", "expected"), [(1, 0), (1_000_000, 1)])
+def test_calibrate_writes_a_scenario_only_within_its_limits(call, least, expected):
     top = 'seeds = 1\ncheck_seeds = 2\ntrials = 1\nminimise = "treasury_usd"'
     limit = f'[[limits]]\nmetric = "residents"\nat_least = {least}'
     study(Path(), f"{top}\n{limit}", '"city.wind" = ["windy"]')
-    assert status_of("calibrate study.toml --jobs 1") == status
-    assert ("Every goal holds on 2 unused seeds" in capsys.readouterr().out) == (not status)
-    assert status_of("check runs/study/fitted.toml") == (2 if status else 0)
+    status, out, _ = call("calibrate study.toml --jobs 1")
+    assert status == expected
+    assert ("Every goal holds on 2 unused seeds" in out) == (not status)
+    assert call("check runs/study/fitted.toml")[0] == (2 if status else 0)
 
 
 @pytest.mark.parametrize(
@@ -86,9 +79,10 @@ def test_calibrate_writes_a_scenario_only_within_its_limits(capsys, least, statu
         ("compare baseline missing.toml", "neither a file nor a built-in scenario"),
     ],
 )
-def test_bad_input_exits_2_and_writes_nothing(capsys, command, message):
-    assert status_of(command) == 2
-    assert message in capsys.readouterr().err
+def test_bad_input_exits_2_and_writes_nothing(call, command, message):
+    status, _, err = call(command)
+    assert status == 2
+    assert message in err
     assert not Path("runs").exists()
 
 

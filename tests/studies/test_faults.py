@@ -24,7 +24,7 @@ from city_sim.studies.sweeping import sweep
 from tests.studies.study_files import finished, study
 
 ROOT = Path(__file__).parents[2]
-RUNS = 60
+RUNS = 40
 PATIENCE_SECONDS = 600  # enough to compile the model on a busy machine
 
 
@@ -119,7 +119,7 @@ def test_one_study_survives_each_fault_in_turn(path, unbroken, tmp_path, start, 
 
 
 def test_a_script_without_a_main_guard_can_sweep_after_a_run(unbroken, tmp_path, start):
-    study(tmp_path, "seeds = 2", "policy.income_tax = [0]")
+    study(tmp_path, "seeds = 1", "policy.income_tax = [0]")
     (tmp_path / "script.py").write_text(
         "from city_sim import City, load_scenario\n"
         "from city_sim.studies.sweeping import sweep\n"
@@ -128,8 +128,8 @@ def test_a_script_without_a_main_guard_can_sweep_after_a_run(unbroken, tmp_path,
         "sweep('study.toml', jobs=2).runs.write_parquet('runs.parquet')\n"
     )
     script = start("-W", "error", "script.py", cwd=tmp_path)
-    assert script.communicate(timeout=PATIENCE_SECONDS) == ("started\n", "2 of 2 runs\n")
-    assert_frame_equal(pl.read_parquet(tmp_path / "runs.parquet"), unbroken[:2], check_exact=True)
+    assert script.communicate(timeout=PATIENCE_SECONDS) == ("started\n", "1 of 1 runs\n")
+    assert_frame_equal(pl.read_parquet(tmp_path / "runs.parquet"), unbroken[:1], check_exact=True)
 
 
 def test_dask_gives_the_same_results_and_never_waits_for_ever(

@@ -15,6 +15,8 @@ from city_sim.studies.calibration import calibrate
 from city_sim.studies.designs import read_design
 from city_sim.studies.goals import read_goals
 from city_sim.studies.metrics import METRICS
+from city_sim.studies.settings import value_at
+from city_sim.studies.store import digest
 from city_sim.studies.study_file import built_in_studies, read_study
 from city_sim.studies.sweeping import sweep
 from tests.studies.study_files import study
@@ -22,6 +24,7 @@ from tests.studies.study_files import study
 TAX = '"policy.income_tax" = { low = 0, high = 0.8 }'
 TAXES = '"policy.income_tax" = [0.1, 0.2]'
 TARGET = '[[targets]]\nmetric = "residents"\nvalue = 100\n'
+WEATHER = "onshore_wind,solar_pv\n" + "0.1,0.2\n" * 8_760
 SERIES = '[[targets]]\nseries = "unemployment_rate"\nfile = "seen.csv"\n'
 
 
@@ -169,6 +172,20 @@ def test_each_built_in_study_can_be_read_and_is_in_the_manual(name):
     plan = read_study(name, command)
     assert read_goals(plan) if command == "calibrate" else read_design(plan).settings
     assert f"`{command} {name}`" in manual()
+
+
+def test_a_weather_file_is_read_once_from_beside_the_study(tmp_path):
+    weather = tmp_path / "still.csv"
+    weather.write_text(WEATHER)
+    vary = 'grid.weather = ["still.csv", "Flat"]'
+    plan = read_study(study(tmp_path, vary=vary, fixed='set.grid.resolution = "hourly"'), "sweep")
+    unread = digest(plan.identity)
+    still, flat = (plan.case(values) for values in read_design(plan).settings)
+    still.scenario()
+    assert digest(plan.identity) != unread
+    weather.unlink()
+    assert value_at(still.scenario(), "grid.weather_csv") == WEATHER
+    assert value_at(flat.scenario(), "grid") == {"resolution": "hourly", "weather": "flat"}
 
 
 def manual():
