@@ -58,7 +58,7 @@ def peak_memory_by_fifth() -> list[float]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=64, help="ten-year runs in each timed sweep")
+    parser.add_argument("--runs", type=int, default=80, help="ten-year runs in each timed sweep")
     parser.add_argument("--repeats", type=int, default=3, help="timings for each median")
     options = parser.parse_args()
     seconds(2 * SEEDS, jobs=1, months=24)  # compiles, if that is needed

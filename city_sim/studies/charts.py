@@ -81,6 +81,8 @@ def fan_chart(monthly: pl.DataFrame, series: str, base: str) -> Chart:
     for axes, title in ((levels, metric.label), (gaps, "Difference from the base")):
         style.dates_along(tidy(axes), 5).set_title(title, loc="left", fontsize="medium")
         _in_units(axes.yaxis, metric, change=axes is gaps)
+        if len(days) == 1:  # or matplotlib would span four years
+            axes.set_xlim(days[0] - 45, days[0] + 45)
     return style.with_legend(chart, 3 if max(map(len, runs), default=0) < 30 else 1)
 
 

@@ -54,6 +54,7 @@ def troubles(found: "Findings") -> list[Section]:
     of_all = f"of {counted(found.runs.height, 'run')}"
     if "stage" in warned.columns:  # a search is meant to try bad settings
         warned = warned.filter(stage="check")
+        of_all = f"of {counted(found.runs.filter(stage='check').height, 'check run')}"
     if warned.height:
         first = warned.row(0, named=True)
         which = ", ".join(f"{name} {_cell(first[name])}" for name in failed.columns[:-1])
@@ -62,7 +63,12 @@ def troubles(found: "Findings") -> list[Section]:
     if failed.height:
         rows = [list(map(_cell, row)) for row in failed.head(_MOST_ROWS + 1).rows()]
         table = Table(failed.columns, rows, (0, failed.width - 1))
-        sections.append(Section(f"{failed.height:,} {of_all} failed", _first_rows(table, "runs")))
+        sections.append(
+            Section(
+                f"{failed.height:,} of {counted(found.runs.height, 'run')} failed",
+                _first_rows(table, "runs"),
+            )
+        )
     return sections
 
 
@@ -97,6 +103,8 @@ def _differences(found: "Comparison", name: str) -> list[str | Table]:
         rows.append([metric.label, metric.text(row["base"]), change, span, row["verdict"]])
     if not rows:
         return ["No metric differs on any seed."]
+    if not same and all(row[-1] == "too few runs" for row in rows):
+        return ["Too few runs finished to compare them."]
     parts: list[str | Table] = [
         Table(["Metric", "Base", "Difference", "95% interval", "Verdict"], rows, (0, 4))
     ]

@@ -1,6 +1,7 @@
 """Reading study files, and the settings that their designs give. Nothing here runs the model."""
 
 import re
+import shutil
 import sys
 from datetime import date
 from pathlib import Path
@@ -190,6 +191,14 @@ def test_a_weather_file_is_read_once_from_beside_the_study(tmp_path):
 
 def manual():
     return (Path(__file__).parents[2] / "docs/studies.md").read_text(encoding="utf-8")
+
+
+def test_the_manuals_study_files_can_be_read(tmp_path):
+    swept, fitted = re.findall(r"```toml\n(.*?)```", manual(), re.DOTALL)
+    assert len(settings_of(study(tmp_path, swept, fixed=""))) == 6
+    shutil.copy(built_in_studies()["recover_parameters"].with_name("meter_readings.csv"), tmp_path)
+    goals = read_goals(read_study(study(tmp_path, fitted, fixed=""), "calibrate"))
+    assert [goal.kind for goal in goals] == ["target", "series", "limit"]
 
 
 def test_every_metric_is_in_the_manual():
