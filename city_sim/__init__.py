@@ -18,10 +18,15 @@ if TYPE_CHECKING:
     from city_sim.results.results import Results
     from city_sim.scenario.loading import load_scenario
     from city_sim.scenario.scenario import Scenario
+    from city_sim.studies.calibration import Calibration, calibrate
+    from city_sim.studies.comparison import Comparison, compare
+    from city_sim.studies.sweeping import Sweep, sweep
 
 __all__ = [
+    "Calibration",
     "City",
     "Company",
+    "Comparison",
     "DecisionError",
     "Founder",
     "Household",
@@ -29,9 +34,13 @@ __all__ = [
     "JobSeeker",
     "Results",
     "Scenario",
+    "Sweep",
     "__version__",
+    "calibrate",
+    "compare",
     "load_results",
     "load_scenario",
+    "sweep",
 ]
 
 # Imported on first use, so that `--help`, `check` and `params` load neither mesa nor numba.
@@ -47,6 +56,12 @@ _MODULE_OF = {
     "Scenario": "scenario.scenario",
     "load_results": "results.folder",
     "load_scenario": "scenario.loading",
+    "Calibration": "studies.calibration",
+    "Comparison": "studies.comparison",
+    "Sweep": "studies.sweeping",
+    "calibrate": "studies.calibration",
+    "compare": "studies.comparison",
+    "sweep": "studies.sweeping",
 }
 
 

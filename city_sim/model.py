@@ -3,7 +3,6 @@
 from calendar import MONDAY
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date, timedelta
-from numbers import Integral
 from pathlib import Path
 from typing import Any, NoReturn, Self
 
@@ -16,7 +15,7 @@ from city_sim.agents.own_state import copied
 from city_sim.agents.registry import sort_subclasses
 from city_sim.agents.tracer import COMPANY, HOUSEHOLD
 from city_sim.core.calendar import days_in_month
-from city_sim.core.errors import InputError
+from city_sim.core.errors import InputError, whole_number
 from city_sim.results.collector import headline_collector
 from city_sim.results.frames import Frames
 from city_sim.results.results import Results
@@ -52,7 +51,7 @@ class City(mesa.Model):  # type: ignore[misc]
         if seed is not None and rng is not None:
             raise InputError("Give seed or rng, not both: they mean the same.")
         seed = rng if seed is None else seed
-        seed = _whole("seed", scenario.seed if seed is None else seed, 0, LARGEST_SEED)
+        seed = whole_number("seed", scenario.seed if seed is None else seed, 0, LARGEST_SEED)
         self._start_empty(scenario, seed, agent_classes)
         steps.lay_out_the_town(self._state)
         self._state.agents.keep_up()
@@ -106,7 +105,7 @@ class City(mesa.Model):  # type: ignore[misc]
         closed = int(self._town.now.months_closed)
         if months is None:
             months = max(0, self._town.setup.months - closed)
-        last = closed + _whole("months", months, 0, LONGEST_RUN_MONTHS - closed)
+        last = closed + whole_number("months", months, 0, LONGEST_RUN_MONTHS - closed)
         while self._town.now["months_closed"] < last:
             self.step()
         return self.results
@@ -227,7 +226,7 @@ def tell_story(
     on_replay: Callable[[], None] = lambda: None,
 ) -> History:
     """Every company's story is in the tables. A household that was not followed takes a replay."""
-    agent_id = _whole("An id", agent_id, 1, LARGEST_SEED)
+    agent_id = whole_number("An id", agent_id, 1, LARGEST_SEED)
     if kind == COMPANY:
         return company_history(results, agent_id)
     if kind != HOUSEHOLD:
@@ -254,13 +253,3 @@ def tell_story(
         return history
     last = replay._town.households.next_id - 1
     raise InputError(f"There is no household {agent_id}. This run's ids go from 1 to {last}.")
-
-
-def _whole(name: str, value: object, least: int, most: int) -> int:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Integral)
-        or not least <= int(value) <= most
-    ):
-        raise InputError(f"{name} takes a whole number from {least} to {most:,}, not {value!r}.")
-    return int(value)

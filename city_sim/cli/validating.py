@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -15,8 +14,7 @@ from rich.text import Text
 from city_sim.cli.options import scenario_from_options
 from city_sim.cli.progress import progress_bar
 from city_sim.core.errors import InputError
-from city_sim.model import City
-from city_sim.scenario.loading import load_scenario, parse_assignment
+from city_sim.scenario.loading import parse_assignment
 from city_sim.studies import validation_report as report
 from city_sim.studies.shocks import FIXED_SETTINGS
 from city_sim.studies.validation import Verdict, tasks_for, validate
@@ -35,11 +33,7 @@ def run_validation(
     _check_plot_path(plot)
     with progress_bar("experiments") as progress:
         task = progress.add_task("Validating", total=len(tasks_for(seeds)))
-        # Compiles here once, rather than in every worker at the same time.
-        City(load_scenario("baseline", {"city.residents": 2_000})).run(2)
-        found = validate(
-            seeds, settings, jobs or os.cpu_count() or 1, lambda: progress.advance(task)
-        )
+        found = validate(seeds, settings, jobs, lambda: progress.advance(task))
     report.chart(found).savefig(plot, dpi=110)
     if as_json:
         lists = {

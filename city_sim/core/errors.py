@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from numbers import Integral
 
 
 class InputError(ValueError):
@@ -23,3 +24,13 @@ def did_you_mean(word: object, names: Iterable[str]) -> str:
     near = get_close_matches(typed, by_folded, n=1)
     near = near or [name for name in by_folded if len(typed) > 2 and typed in name]
     return f" Did you mean {by_folded[near[0]]}?" if near else ""
+
+
+def whole_number(name: str, value: object, least: int, most: int) -> int:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not least <= int(value) <= most
+    ):
+        raise InputError(f"{name} takes a whole number from {least} to {most:,}, not {value!r}.")
+    return int(value)

@@ -52,6 +52,15 @@ def amended(scenario: Scenario, origin: str, changes: dict[str, Any]) -> Scenari
     return draft.finish(title=scenario.title)
 
 
+def changed(scenario: Scenario, values: Mapping[str, Any], origin: str) -> Scenario:
+    """The scenario with these dotted keys set. Its files are not read again."""
+    draft = _Draft()
+    draft.add_layer(Layer(origin, setup_of(scenario).settings))
+    for key, value in values.items():
+        draft.override(origin, key, value)
+    return draft.finish(scenario.title)
+
+
 def scenario_from_settings(settings: dict[str, Any], origin: str) -> Scenario:
     """For a resolved scenario, which extends nothing."""
     draft = _Draft()

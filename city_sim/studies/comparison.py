@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from city_sim.core.errors import InputError
+from city_sim.core.errors import InputError, whole_number
 from city_sim.core.words import counted
 from city_sim.scenario.consistency import cautions
-from city_sim.scenario.loading import load_scenario
+from city_sim.scenario.loading import changed, load_scenario
 from city_sim.scenario.scenario import Scenario, setup_of
 from city_sim.studies import contrasts
 from city_sim.studies.metrics import SERIES
@@ -22,11 +22,10 @@ from city_sim.studies.runner import (
     Case,
     Findings,
     Options,
-    check_count,
     check_size,
     running,
+    whole_number,
 )
-from city_sim.studies.settings import changed
 from city_sim.studies.store import REPORT_FILE, digest
 
 if TYPE_CHECKING:
@@ -71,7 +70,7 @@ def compare(
     With `out`, it keeps the runs, the tables and a report in that folder.
     """
     options = Options(jobs, scheduler, out, resume, force, progress)
-    check_count("seeds", seeds, 2, MOST_RUNS)
+    whole_number("seeds", seeds, 2, MOST_RUNS)
     if not 1 <= len(variants) <= MOST_VARIANTS:
         raise InputError(f"A comparison takes a base and from 1 to {MOST_VARIANTS} variants.")
     check_size("The comparison", seeds * (1 + len(variants)))

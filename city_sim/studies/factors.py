@@ -4,10 +4,11 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from city_sim.scenario.loading import changed
 from city_sim.scenario.scenario import Scenario
 from city_sim.studies.fields import Fields
 from city_sim.studies.runner import MOST_RUNS
-from city_sim.studies.settings import changed, value_at
+from city_sim.studies.settings import value_at
 
 RANGE_KEYS = ("low", "high", "steps", "log")
 

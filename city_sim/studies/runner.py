@@ -4,13 +4,12 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from city_sim.core.errors import InputError
+from city_sim.core.errors import InputError, whole_number
 from city_sim.scenario.scenario import Scenario
 from city_sim.studies.engines.base import Engine, Failure, StudyStoppedError, ThisProcess
 from city_sim.studies.engines.cluster import Cluster
@@ -37,7 +36,7 @@ class Options:
 
     def __post_init__(self) -> None:
         if self.jobs is not None:
-            check_count("jobs", self.jobs, 1, MOST_JOBS)
+            whole_number("jobs", self.jobs, 1, MOST_JOBS)
         if self.scheduler is not None and self.jobs is not None:
             raise InputError("Give --jobs or --scheduler, not both: a cluster has its own workers.")
         if self.scheduler is not None and not str(self.scheduler).strip():
@@ -51,15 +50,6 @@ class Options:
         if self.scheduler is not None:
             return Cluster(self.scheduler)
         return ThisProcess() if self.jobs == 1 else LocalPool(self.jobs)
-
-
-def check_count(name: str, value: object, least: int, most: int) -> None:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Integral)
-        or not least <= int(value) <= most
-    ):
-        raise InputError(f"{name} takes a whole number from {least} to {most:,}, not {value!r}.")
 
 
 def check_size(origin: str, runs: int) -> None:

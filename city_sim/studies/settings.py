@@ -1,27 +1,16 @@
 """Reads and changes a loaded scenario by dotted keys."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import polars as pl
 
 from city_sim.files.text import folded
-from city_sim.scenario.files import Layer
-from city_sim.scenario.loading import _Draft
 from city_sim.scenario.scenario import Scenario, setup_of
 from city_sim.scenario.writing import toml_text
 
 Values = dict[str, Any]
-
-
-def changed(scenario: Scenario, values: Mapping[str, Any], origin: str) -> Scenario:
-    """Does not read the scenario's files again, so editing one cannot change a study under way."""
-    draft = _Draft()
-    draft.add_layer(Layer(origin, setup_of(scenario).settings))
-    for key, value in values.items():
-        draft.override(origin, key, value)
-    return draft.finish(scenario.title)
 
 
 def _child(node: Any, part: str) -> Any:

@@ -12,13 +12,13 @@ from city_sim.files.toml import read_toml
 from city_sim.scenario.consistency import cautions
 from city_sim.scenario.document import LARGEST_SEED
 from city_sim.scenario.files import find_scenario, with_weather_file
-from city_sim.scenario.loading import load_scenario
+from city_sim.scenario.loading import changed, load_scenario
 from city_sim.scenario.scenario import Scenario, setup_of
 from city_sim.studies.factors import RANGE_KEYS, Factor, read_factor
 from city_sim.studies.fields import Fields
 from city_sim.studies.progress import warn
 from city_sim.studies.runner import MOST_RUNS, Case
-from city_sim.studies.settings import Values, changed, describe, proper_key
+from city_sim.studies.settings import Values, describe, proper_key
 from city_sim.studies.store import digest
 
 STUDY_FILE_FORMAT = 1

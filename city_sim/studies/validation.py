@@ -3,15 +3,17 @@
 import math
 import tomllib
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from contextlib import closing
 from dataclasses import dataclass
-from multiprocessing import get_context
 from typing import Any
 
 import numpy as np
 from scipy import stats
 
 from city_sim.core.resources import data_folder
+from city_sim.studies.compiling import compile_once
+from city_sim.studies.engines.base import Failure
+from city_sim.studies.engines.local import LocalPool
 from city_sim.studies.shocks import benefit_level, spending_out_of_work, town_wide_shocks
 from city_sim.studies.steady_state import Measures, Settings, steady_state
 
@@ -62,22 +64,22 @@ def tasks_for(seeds: Sequence[int]) -> list[Task]:
     ]
 
 
+def _measure(experiment: Experiment, seed: int, residents: int, settings: Settings) -> Measures:
+    compile_once()
+    return experiment(seed, residents, settings)
+
+
 def validate(
-    seeds: Sequence[int], settings: Settings, jobs: int, task_done: Callable[[], None]
+    seeds: Sequence[int], settings: Settings, jobs: int | None, task_done: Callable[[], None]
 ) -> Validation:
-    tasks = tasks_for(seeds)
-    # Spawned, because forking after polars or numba has started threads can hang.
-    pool = ProcessPoolExecutor(jobs, mp_context=get_context("spawn"))
-    try:
-        futures = [
-            pool.submit(experiment, seed, size, settings) for experiment, seed, size in tasks
-        ]
-        for future in as_completed(futures):
-            future.result()
+    tasks, found = tasks_for(seeds), {}
+    with closing(LocalPool(jobs)) as pool:
+        for place, measures in pool.map(_measure, [(*task, settings) for task in tasks]):
+            if isinstance(measures, Failure):
+                raise RuntimeError(f"an experiment on seed {tasks[place][1]} failed: {measures}")
+            found[place] = measures
             task_done()
-    finally:
-        pool.shutdown(cancel_futures=True)
-    measured = [(size, future.result()) for (*_, size), future in zip(tasks, futures, strict=True)]
+    measured = [(size, found[place]) for place, (*_, size) in enumerate(tasks)]
 
     def values(name: str, *sizes: int) -> list[float]:
         return [each[name] for size, each in measured if size in sizes and name in each]

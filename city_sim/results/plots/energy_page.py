@@ -120,7 +120,7 @@ def _january(axes: Axes, end: dict[str, Any], bands: dict[str, float]) -> None:
     axes.set(yticks=[], ylim=(-0.3, 0.6), xlim=(low, high), xlabel="brownout | tight | comfortable")
     axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.spines[["top", "right", "left"]].set_visible(False)
-    return heading(axes, f"January spare: {spare:+.0%}, {end['january_band']}")
+    return heading(axes, f"January spare: {spare:+.0%}")
 
 
 def _quotes(axes: Axes, end: dict[str, Any]) -> None:

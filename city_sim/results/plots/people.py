@@ -102,7 +102,7 @@ def who_is_hurt(results: Results) -> Chart:
         if not title.startswith("Dark"):
             as_percent(axes)
         if not title.startswith("Spending"):
-            axes.set_ylim(0, max(0.01, axes.get_ylim()[1]))
+            axes.set_ylim(0, max(1 if title.startswith("Dark") else 0.01, axes.get_ylim()[1]))
     return with_legend(chart)
 
 

@@ -90,8 +90,9 @@ def week(results: Results, first: date | None) -> Chart:
     supply.fill_between(times, hours["delivered_kwh"], hours["demand_kwh"], **short)
     dark.fill_between(times, hours["dark_homes"], step="post", color=GREY, lw=0)
     supply.set(ylabel="kW", xlim=(times[0], times[-1]))
-    dark.set(ylabel="dark homes", ylim=(0, 1 + hours["dark_homes"].to_numpy().max()))
-    heading(supply, f"The week from {first}. Supply above the demand line charges batteries")
+    dark.set(ylabel="dark homes", ylim=(0, max(10, 1.1 * hours["dark_homes"].to_numpy().max())))
+    stored = ". Supply above demand charges batteries" if hours["charging_kwh"].sum() else ""
+    heading(supply, f"The week from {first}{stored}")
     for axes in (supply, dark):
         as_thousands(tidy(dates_along(axes)))
     return with_legend(chart)
