@@ -24,7 +24,6 @@ from city_sim.studies.runner import (
     Options,
     check_size,
     running,
-    whole_number,
 )
 from city_sim.studies.store import REPORT_FILE, digest
 

@@ -76,7 +76,9 @@ def validate(
     with closing(LocalPool(jobs)) as pool:
         for place, measures in pool.map(_measure, [(*task, settings) for task in tasks]):
             if isinstance(measures, Failure):
-                raise RuntimeError(f"an experiment on seed {tasks[place][1]} failed: {measures}")
+                raise RuntimeError(
+                    f"an experiment on seed {tasks[place][1]} failed: {measures.reason}"
+                )
             found[place] = measures
             task_done()
     measured = [(size, found[place]) for place, (*_, size) in enumerate(tasks)]
