@@ -41,20 +41,13 @@ def render_report(results: Results) -> str:
 
 
 def _hardest_hit(results: Results) -> int | None:
-    """The private company that lost most months' work to power cuts and poor access, or else the
-    one that lost most money."""
+    """The private company with most losses, and wages wasted by power cuts and poor access."""
     lost = 1 - pl.min_horizontal("power_share", "worker_access", "customer_access")
     troubled = pl.col("hard_to_reach") | (pl.col("power_share") < 1)
-    companies = (
-        scan(results, "companies_monthly")
-        .filter(~pl.col("sector").is_in(CIVIC_LETTERS))
-        .group_by("id")
-        .agg(
-            work=(lost * pl.col("jobs") * troubled).sum().round(3),
-            money=-pl.col("profit_usd").clip(upper_bound=0).sum().round(),
-        )
-    )
-    worst = companies.top_k(1, by=["work", "money", "id"]).collect(engine="streaming")
+    harm = lost * troubled * pl.col("wages_usd") - pl.col("profit_usd").clip(upper_bound=0)
+    private = scan(results, "companies_monthly").filter(~pl.col("sector").is_in(CIVIC_LETTERS))
+    companies = private.group_by("id").agg(harm=harm.sum().round())
+    worst = companies.top_k(1, by=["harm", "id"]).collect(engine="streaming")
     return None if worst.is_empty() else int(worst["id"][0])
 
 
