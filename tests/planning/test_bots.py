@@ -45,11 +45,11 @@ def test_the_random_bot_plays_legally_and_differently_on_each_seed():
 
 def test_the_advisor_invests_for_a_later_stage_and_says_why():
     game = flat_game(stages=2, cards=ONLY_GAS_AND_FIRM, shaping_tokens=0)
-    advice = advise(game, effort=0.5)
+    advice = advise(game)
     # Three points for a Shaping token unlock five clean ones: nine tokens build 36 of 50 GW.
     assert advice.moves[-3:] == ("buy shaping", "shape demonstration", "simulate")
     assert any(reason.startswith("Demonstration Program") for reason in advice.reasons)
-    assert play_bot(game, effort=0.5).score == 5 + 10 + 12
+    assert play_bot(game).score == 5 + 10 + 12
 
 
 def test_the_advisor_sells_what_it_does_not_need_and_takes_back_bad_tokens():

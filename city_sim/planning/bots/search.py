@@ -28,7 +28,7 @@ _ROUNDS = (
     _Round(1, 0.1, 0.1, 0.08),
 )
 _COLDEST = 0.03
-_TRIES_BY_HORIZON = (1_200, 3_200, 8_000, 20_000, 60_000)
+_TRIES_BY_HORIZON = (2_400, 6_400, 10_000, 20_000, 60_000)
 
 
 def best_plan(planner: Planner, effort: float = 1.0) -> Plan:
