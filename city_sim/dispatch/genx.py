@@ -57,8 +57,8 @@ def _column(table: Sheet, name: str, default: float) -> list[float]:
 
 
 def _resources(table: Sheet, fuels: Sheet) -> tuple[Resource, ...]:
-    if len(table.rows) > _MOST_RESOURCES:
-        raise InputError(f"{table.origin} is over the limit of {_MOST_RESOURCES} resources.")
+    if not 1 <= len(table.rows) <= _MOST_RESOURCES:
+        raise InputError(f"{table.origin} must list from 1 to {_MOST_RESOURCES} resources.")
     for column, what in _UNSUPPORTED.items():
         for row, value in enumerate(_column(table, column, 0)):
             if value:
@@ -73,6 +73,8 @@ def _resources(table: Sheet, fuels: Sheet) -> tuple[Resource, ...]:
     resources = []
     named = zip(table.texts("Resource"), map(folded, table.texts("Fuel")), strict=True)
     for row, (name, fuel) in enumerate(named):
+        if not (name and name.isprintable()):
+            raise table.fault(row, "Resource", f"{name!r} is not a name")
         if fuel not in prices:
             known = ", ".join(fuels.texts("Fuel"))
             raise table.fault(row, "Fuel", f'"{fuel}" is not in {fuels.origin}, which has {known}')

@@ -2,6 +2,7 @@
 
 import re
 from typing import Annotated, Any, Literal, Self, get_args
+from unicodedata import normalize
 
 from pydantic import (
     AfterValidator,
@@ -32,9 +33,9 @@ ACTIONS: dict[str, tuple[str, str]] = dict(
 
 def as_name(text: Any) -> Any:
     """Text as a name is stored and compared: lower case, with underscores between words."""
-    return (
-        "_".join(re.split(r"[\s_-]+", text.strip().casefold())) if isinstance(text, str) else text
-    )
+    if not isinstance(text, str):
+        return text
+    return "_".join(re.split(r"[\s_-]+", normalize("NFKC", text).strip().casefold()))
 
 
 def _risk(text: Any) -> Any:
@@ -42,8 +43,8 @@ def _risk(text: Any) -> Any:
 
 
 def _one_line(text: str) -> str:
-    line = " ".join(text.split())
-    if not line.isprintable():
+    line = normalize("NFC", " ".join(text.split()))
+    if not re.sub("[\u200c\u200d]", "", line).isprintable():  # joiners belong to emoji and Persian
         raise ValueError("it holds a control character")
     return line
 

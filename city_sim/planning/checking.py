@@ -13,12 +13,13 @@ Model = TypeVar("Model", bound=BaseModel)
 _MOST_FAULTS = 8
 
 
-def check_version(settings: Any, newest: int, origin: str) -> None:
-    version = settings.get("format_version", newest) if isinstance(settings, dict) else newest
-    if str(version).strip() not in map(str, range(1, newest + 1)):
+def check_version(settings: dict[str, Any], newest: int, origin: str) -> None:
+    """Comes first, since a later format would otherwise be refused for its unknown keys."""
+    version = settings.get("format_version", newest)
+    if str(version).strip().removesuffix(".0") not in map(str, range(1, newest + 1)):
         raise InputError(
-            f"{origin} has format_version {reprlib.repr(version)}, and this release reads up to "
-            f"{newest}. Upgrade city_sim."
+            f"{origin} has format_version {reprlib.repr(version)}, and this release reads from 1 "
+            f"to {newest}. Upgrade city_sim if the file is from a later one."
         )
 
 

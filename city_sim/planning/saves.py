@@ -85,7 +85,10 @@ def play_moves_text(game: Game, text: str, origin: str) -> Game:
         for number, line in enumerate(text.split("\n"), start=1)
         for move in line.partition("#")[0].split(";")
     )
-    return _play_all(game, ((place, move) for place, move in moves if move.strip()))
+    played = _play_all(game, ((place, move) for place, move in moves if move.strip()))
+    if played is game:
+        raise InputError(f"{origin} holds no moves.")
+    return played
 
 
 def _play_all(game: Game, moves: Iterable[tuple[str, str]]) -> Game:

@@ -186,5 +186,7 @@ def test_a_save_on_outside_data_wants_that_data_and_no_other(tmp_path):
 def test_a_moves_file():
     text = '# Stage 1\n\n"build battery 2",,\ncommit; simulate  # on we go\n'
     assert play_moves_text(flat_game(), text, "m.txt").moves == ("build battery 2", *PASS)
+    with pytest.raises(InputError, match="holds no moves"):
+        play_moves_text(flat_game(), "# to do", "m.txt")
     with pytest.raises(InputError, match=r"m\.txt: line 5, stage 2: You have 10"):
         play_moves_text(flat_game(), text + "build battery 11", "m.txt")
