@@ -1,6 +1,7 @@
 """The one style of every chart."""
 
 import io
+import math
 from datetime import date
 from typing import Any
 
@@ -14,7 +15,16 @@ BLUE, SKY, GREEN, YELLOW = "#0072B2", "#56B4E9", "#009E73", "#F0E442"
 ORANGE, RED, PURPLE, GREY = "#E69F00", "#D55E00", "#CC79A7", "#555555"
 PALE = "#DDDDDD"
 SERIES = (BLUE, ORANGE, GREEN, PURPLE, SKY, RED, GREY, YELLOW)  # for lines with no fixed colour
-SOURCE_COLOURS = {"wind": SKY, "solar": YELLOW, "nuclear": PURPLE, "coal": GREY, "imported": ORANGE}
+SOURCE_COLOURS = {
+    "wind": SKY,
+    "solar": YELLOW,
+    "nuclear": PURPLE,
+    "clean_firm": BLUE,
+    "coal": GREY,
+    "gas": RED,
+    "imported": ORANGE,
+    "battery": "#332288",
+}
 RUNG_COLOURS = {"civic": PURPLE, "homes": ORANGE, "shops": SKY, "industry": BLUE}
 # No twelve colours can be told apart by everyone, so a sector's letter always goes with its own.
 SECTOR_COLOURS = {
@@ -32,6 +42,7 @@ SECTOR_COLOURS = {
     "R": "#5588BB",
 }
 WIDTH_INCHES = 8.0
+_LEGEND_CHARACTERS, _KEY_CHARACTERS = 104, 6  # that fit across a chart, and that a key takes
 
 
 class Chart(Figure):
@@ -64,7 +75,7 @@ def nothing_to_show(axes: Axes, title: str, why: str) -> None:
     axes.set_axis_off()
 
 
-def with_legend(chart: Chart, columns: int = 8) -> Chart:
+def with_legend(chart: Chart, columns: int = 9) -> Chart:
     """One legend above the chart, naming each label once."""
     keys = {
         name: handle
@@ -73,11 +84,12 @@ def with_legend(chart: Chart, columns: int = 8) -> Chart:
     }
     if not keys:
         return chart
+    rows = math.ceil(sum(len(name) + _KEY_CHARACTERS for name in keys) / _LEGEND_CHARACTERS)
     chart.legend(
         keys.values(),
         keys,
         loc="outside upper left",
-        ncols=columns,
+        ncols=min(columns, math.ceil(len(keys) / rows)),
         frameon=False,
         columnspacing=1.0,
         handlelength=1.3,
