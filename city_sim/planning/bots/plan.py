@@ -45,10 +45,7 @@ class Planner:
             for index, (card, gw, per_token) in enumerate(cards)
             if per_token and (gw or not card.existing)
         ]
-        rules = self.board.rules
-        self._token_worth = rules.points_per_budget / (
-            rules.build_sold_per_budget or rules.build_per_budget
-        )
+        self.tokens_sell = self.board.rules.build_sold_per_budget > 0
         # A search meets the same stage of a plan again and again.
         self._outlook = cache(lambda stage, safe: outlook(self.board, years[stage], stage, safe))
         self._points = cache(lambda stage, safe, gw: self._outlook(stage, safe).points(gw))
@@ -87,13 +84,26 @@ class Planner:
             reliable, clean, missed = self.points(step)
             total += reliable + clean - slope * missed**0.5
             for index, chance in self._risks(step.tokens, "benefits" in step.actions):
-                existing = cards[index].existing
-                if following:
-                    lost = _WORTH_LOST_EXISTING if existing else _WORTH_LOST_NEW
-                    total -= chance * following.tokens[index] * lost * self._token_worth
-                elif not existing:
+                if following and following.tokens[index]:
+                    total -= chance * self._loss_if_blocked(index, step, following)
+                elif not following and not cards[index].existing:
                     total -= chance * rules.final_backlash_points
         return total
+
+    def _loss_if_blocked(self, index: int, step: Step, following: Step) -> float:
+        """Tokens that can be sold are worth their price. Others are worth what they would earn."""
+        rules, existing = self.board.rules, self.board.resources[index].existing
+        lost = _WORTH_LOST_EXISTING if existing else _WORTH_LOST_NEW
+        if self.tokens_sell:
+            price = rules.points_per_budget / rules.build_sold_per_budget
+            return following.tokens[index] * lost * price
+        gw = (
+            *following.gw[:index],
+            0.0 if existing else step.gw[index],
+            *following.gw[index + 1 :],
+        )
+        blocked = self.points(following._replace(gw=gw))
+        return lost * (sum(self.points(following)[:2]) - sum(blocked[:2]))
 
     def _trade(self, spare: int, budget: int) -> tuple[int, int]:
         """The Build tokens to buy or sell, and the Budget that leaves."""
