@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from city_sim.core.words import counted
 from city_sim.dispatch.result import Dispatch
-from city_sim.planning.board import Board
+from city_sim.planning.board import Board, as_name
 from city_sim.planning.bots.advice import Advice
 from city_sim.planning.game import Game
 from city_sim.planning.replays import Debrief
@@ -73,6 +73,8 @@ def board_text(game: Game) -> str:
         kind = "existing" if each["existing"] else f"available {each['mean_availability']:.0%}"
         kind = f"stores {each['storage_hours']:g} h" if each["storage_hours"] else kind
         notes = [each["closed"] or kind, *["emits"] * each["emitting"]]
+        if not set(each["name"].split("_")) & set(as_name(each["title"]).split("_")):
+            notes.insert(0, each["title"])  # such as coal that runs on the gas data
         notes += [f"{figure(each['retiring_gw'])} GW would retire"] * bool(each["retiring_gw"])
         sizes = figure(each["gw"]), each["tokens"] or "", figure(each["gw_per_token"])
         cards.append((each["name"], *sizes, each["backlash"], ", ".join(notes)))

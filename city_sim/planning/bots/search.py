@@ -36,7 +36,7 @@ def best_plan(planner: Planner, effort: float = 1.0) -> Plan:
     tries = _TRIES_BY_HORIZON[min(planner.horizon, longest) - 1] * effort
     tries *= min(1.0, longest / planner.horizon) ** 3  # a long game must not take much longer
     if not planner.tokens_sell and planner.horizon > 2:
-        tries /= 2  # each try then also dispatches the portfolios that backlash would leave
+        tries /= 3  # each try then also dispatches the portfolios that backlash would leave
     plans = [_first_guess(planner, start, dice) for start in range(_ROUNDS[0].plans)]
     for round_ in _ROUNDS:
         each = math.ceil(tries / len(_ROUNDS) / round_.plans)
