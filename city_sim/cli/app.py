@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -208,17 +209,22 @@ def init(file: Annotated[Path, typer.Argument(help="The scenario file to make.")
     write_starter(file)
 
 
+def _harmless(error: Exception) -> str:
+    """A message may quote a user's file, whose control characters must not steer the terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", str(error))
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a narrow encoding must not lose the summary
     try:
         app(prog_name="city-sim")
     except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(f"Error: {_harmless(error)}", file=sys.stderr)
         sys.exit(2)
     except Exception as error:
         if os.environ.get("CITY_SIM_DEBUG"):
             raise
-        print(f"Failed: {type(error).__name__}: {error}", file=sys.stderr)
+        print(f"Failed: {type(error).__name__}: {_harmless(error)}", file=sys.stderr)
         print("Set CITY_SIM_DEBUG=1 to see the traceback.", file=sys.stderr)
         sys.exit(1)

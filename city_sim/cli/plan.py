@@ -39,6 +39,9 @@ def boards() -> None:
 def play(
     board: BoardName = "standard",
     data: Years = None,
+    city: Annotated[
+        str | None, typer.Option(metavar="SCENARIO", help="Play on this town, which lives with it.")
+    ] = None,
     seed: Annotated[
         int | None,
         typer.Option(metavar="N", help="The luck. Default: new at the keyboard, otherwise 1."),
@@ -54,7 +57,7 @@ def play(
     """Play a game at the keyboard, from a file of moves, or by a bot."""
     from city_sim.cli.plan_playing import Player, play_new
 
-    play_new(board, data, seed, save, Player(moves, bot), as_json)
+    play_new(board, data, city, seed, save, Player(moves, bot), as_json)
 
 
 @plan_app.command()

@@ -38,6 +38,7 @@ class Player:
 def play_new(
     board: str,
     data: Path | None,
+    city: str | None,
     seed: int | None,
     save: Path | None,
     player: Player,
@@ -51,13 +52,21 @@ def play_new(
         raise InputError(f"{save} exists. Name a new file, or: city-sim plan resume {save}")
     if seed is None:
         seed = secrets.randbelow(10**9) if player.at_keyboard else 1
-    game = new_game(board, seed, data)
+    game = new_game(board, seed, data) if city is None else _on_city(city, board, seed, data)
     if player.at_keyboard and not save:
         names = (Path("games", f"{Path(board).stem}-{number}.json") for number in count(1))
         save = next(name for name in names if not name.exists())
     if save and not player.moves:
         save_game(game, save)  # find out now, not after a game, if it cannot be written
     _play(game, save, player, as_json)
+
+
+def _on_city(city: str, board: str, seed: int, data: Path | None) -> Game:
+    if data:
+        raise InputError("Give --city or --data, not both. A town's weather is its grid.weather.")
+    from city_sim.planning.on_city import new_city_game
+
+    return new_city_game(city, board, seed)
 
 
 def play_saved(save: Path, data: Path | None, player: Player, as_json: bool) -> None:
@@ -72,7 +81,7 @@ def _play(game: Game, save: Path | None, player: Player, as_json: bool) -> None:
             if save:
                 save_game(game, save)
             for result in game.results[played:]:
-                print(words.stage_text(game.board, result), end="\n\n")
+                print(words.stage_text(game, result), end="\n\n")
         elif player.bot:
             game = _let_bot_play(game, player.bot, save)
         elif save:
@@ -93,6 +102,6 @@ def _let_bot_play(game: Game, bot: str, save: Path | None) -> Game:
         game = game.play(*advice.moves)
         if save:
             save_game(game, save)
-        print(words.advice_text(advice), words.stage_text(game.board, game.results[-1]), sep="\n")
+        print(words.advice_text(advice), words.stage_text(game, game.results[-1]), sep="\n")
         print(flush=True)
     return game

@@ -82,7 +82,7 @@ class Terminal:
         undoable = before.position.phase == after.position.phase == "resources"
         self._earlier = [*self._earlier, before] if undoable else []
         if move.verb == "simulate":
-            print(f"\n{words.stage_text(after.board, after.results[-1])}")
+            print(f"\n{words.stage_text(after, after.results[-1])}")
         if move.verb not in ("commit", "simulate"):
             gw = after.portfolio.get(move.what) if move.verb != "buy" else None
             size = (

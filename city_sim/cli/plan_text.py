@@ -2,8 +2,9 @@
 
 import textwrap
 from collections.abc import Sequence
+from typing import Any
 
-from city_sim.core.words import counted
+from city_sim.core.words import counted, money
 from city_sim.dispatch.result import Dispatch
 from city_sim.planning.board import Board, as_name
 from city_sim.planning.bots.advice import Advice
@@ -106,7 +107,8 @@ def dispatch_text(done: Dispatch, trial: Trial | None = None) -> str:
     return table(rows, "<><")
 
 
-def stage_text(board: Board, result: StageResult) -> str:
+def stage_text(game: Game, result: StageResult) -> str:
+    board = game.board
     named, shock = titles(board), result.demand_shock
     lines = [f"Demand was {abs(shock):.1%} {'below' if shock < 0 else 'above'} the forecast."]
     if disaster := result.disaster:
@@ -127,7 +129,28 @@ def stage_text(board: Board, result: StageResult) -> str:
         if result.backlash_points:
             effect = f"it costs {counted(board.rules.final_backlash_points, 'point')}"
         lines.append(f"Social backlash against {named[name]}: {effect}.")
-    return "\n".join([f"-- Stage {result.stage}, {result.year} --", *map(wrapped, lines)])
+    town = [_town_text(each) for each in _town_stages(game) if each["stage"] == result.stage]
+    return "\n".join([f"-- Stage {result.stage}, {result.year} --", *map(wrapped, lines), *town])
+
+
+def _town_stages(game: Game) -> list[dict[str, Any]]:
+    return list(game.view()["city"]["stages"]) if game.city_settings else []
+
+
+def _town_text(lived: dict[str, Any]) -> str:
+    facts = (
+        f"The town, {lived['first_year']} to {lived['last_year']}: {lived['jobs']:,} jobs for "
+        f"{lived['residents']:,} residents at the end, and {lived['unemployment_rate']:.1%} "
+        f"unemployment on average. {lived['companies_closed']:,} companies closed. The treasury "
+        f"ends at {money(lived['treasury_usd'])}. Power emitted {lived['carbon_tonnes']:,.0f} "
+        f"tonnes of CO2e, and fell short in {counted(lived['lost_load_hours'], 'hour')}."
+    )
+    rows = [
+        ("By income fifth", "poorest", "second", "middle", "fourth", "richest"),
+        ("Energy burden", *(f"{share:.1%}" for share in lived["energy_burden"])),
+        ("Dark hours a year", *(f"{hours:,.1f}" for hours in lived["dark_hours"])),
+    ]
+    return f"{wrapped(facts)}\n{table(rows, '<>>>>>')}"
 
 
 def score_text(game: Game) -> str:

@@ -1,5 +1,6 @@
 """The grid-planning game. The names in `__all__` are public, and the modules are internal."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from city_sim.dispatch.exact import dispatch
@@ -16,6 +17,7 @@ from city_sim.planning.saves import load_game, save_game
 
 if TYPE_CHECKING:
     from city_sim.planning.charts import debrief_chart, dispatch_chart
+    from city_sim.planning.on_city import new_city_game
 
 __all__ = [
     "Game",
@@ -30,6 +32,7 @@ __all__ = [
     "dispatch_chart",
     "load_board",
     "load_game",
+    "new_city_game",
     "new_game",
     "play_bot",
     "read_year",
@@ -38,9 +41,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """The charts load matplotlib, which most commands never need."""
+    """Most commands need neither matplotlib nor the city's model, which are slow to import."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from city_sim.planning import charts
-
-    return getattr(charts, name)
+    module = "on_city" if name == "new_city_game" else "charts"
+    return getattr(import_module(f"{__name__}.{module}"), name)

@@ -1,7 +1,7 @@
 """The game as a value: a move gives a new game and leaves the old one as it was."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -63,6 +63,15 @@ class Game:
     def portfolio(self) -> dict[str, float]:
         """The GW that will run in this stage, with the tokens as they now lie."""
         return portfolio(self.board, self.position)
+
+    @property
+    def city_settings(self) -> dict[str, Any] | None:
+        """The scenario of the town that it is played on, if it is."""
+        return None
+
+    def without_the_city(self) -> "Game":
+        """The same game on its forecasts alone, for replays that need only the score."""
+        return Game(**{each.name: getattr(self, each.name) for each in fields(Game)})
 
     @property
     def situation(self) -> Situation:

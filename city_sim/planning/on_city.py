@@ -72,6 +72,10 @@ class CityGame(Game):
         """The town's tables so far."""
         return self._city.results
 
+    @property
+    def city_settings(self) -> dict[str, Any]:
+        return setup_of(self.scenario).settings
+
     def play(self, *moves: str) -> "CityGame":
         game = self
         for move in moves:
@@ -86,10 +90,6 @@ class CityGame(Game):
 
     def restart(self, seed: int) -> "CityGame":
         return open_on_city(self.board, self.scenario, seed)
-
-    def without_the_city(self) -> Game:
-        """The same game on the forecasts as they stand, for replays that need only its score."""
-        return Game(**{each.name: getattr(self, each.name) for each in fields(Game)})
 
 
 def new_city_game(
@@ -111,6 +111,10 @@ def open_on_city(board: Board, scenario: Scenario, seed: int) -> CityGame:
     game = replace(new_game(board, seed, _forecasts(board, city)), outside_data=False)
     opening = {each.name: getattr(game, each.name) for each in fields(Game)}
     return CityGame(**opening, scenario=scenario, _city=city)
+
+
+def reopen_on_city(board: Board, settings: dict[str, Any], seed: int, origin: str) -> CityGame:
+    return open_on_city(board, scenario_from_settings(settings, origin), seed)
 
 
 def _without_its_own_supply(scenario: Scenario, stages: int) -> Scenario:

@@ -56,7 +56,7 @@ def debrief(game: Game, seeds: int = 50, on_replay: Callable[[], None] = lambda:
 
 def _under_other_luck(played: Game, seed: int) -> Game:
     """A move that backlash forbids is left out, and its tokens go to the stage's other builds."""
-    game = replace(played.restart(0), seed=seed)
+    game = replace(played.without_the_city().restart(0), seed=seed)
     for move in played.moves:
         if move == "commit":
             game = _spend_freed_tokens(game, played.results[len(game.results)].tokens)

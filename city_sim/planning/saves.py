@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -27,6 +27,7 @@ class Save(Part):
     data_fingerprint: Text | None = None  # of outside data, which a save does not hold
     moves: tuple[str, ...]
     board: Board
+    city: dict[str, Any] | None = None  # the resolved scenario of a game on a city
 
 
 def save_text(game: Game) -> str:
@@ -37,6 +38,7 @@ def save_text(game: Game) -> str:
         data_fingerprint=_fingerprint(game.years) if game.outside_data else None,
         moves=game.moves,
         board=game.board,
+        city=game.city_settings,
     )
     return save.model_dump_json(indent=1, exclude_none=True) + "\n"
 
@@ -71,7 +73,12 @@ def parse_save(text: str, origin: str) -> Save:
 def replay(save: Save, origin: str, data: Data = None) -> Game:
     if save.data_fingerprint and data is None:
         raise InputError(f"{origin} was played on outside data. Give that data again (--data).")
-    game = new_game(save.board, save.seed, data if save.data_fingerprint else None)
+    if save.city is None:
+        game = new_game(save.board, save.seed, data if save.data_fingerprint else None)
+    else:
+        from city_sim.planning.on_city import reopen_on_city  # it loads the whole model
+
+        game = reopen_on_city(save.board, save.city, save.seed, origin)
     if save.data_fingerprint and save.data_fingerprint != _fingerprint(game.years):
         raise InputError(f"{origin} was played on other hourly data than this.")
     numbered = enumerate(save.moves, start=1)

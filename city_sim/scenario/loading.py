@@ -62,7 +62,9 @@ def changed(scenario: Scenario, values: Mapping[str, Any], origin: str) -> Scena
 
 
 def scenario_from_settings(settings: dict[str, Any], origin: str) -> Scenario:
-    """For a resolved scenario, which extends nothing."""
+    """For a resolved scenario, which stands alone: no file that it names is opened."""
+    if isinstance(grid := settings.get("grid"), dict):
+        settings = settings | {"grid": {"weather_csv": None} | grid}
     draft = _Draft()
     draft.add_layer(Layer(origin, settings))
     return draft.finish(title=origin)
