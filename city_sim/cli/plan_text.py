@@ -2,10 +2,11 @@
 
 import textwrap
 from collections.abc import Sequence
+from typing import Any
 
-from city_sim.core.words import counted
+from city_sim.core.words import counted, money
 from city_sim.dispatch.result import Dispatch
-from city_sim.planning.board import Board
+from city_sim.planning.board import Board, as_name
 from city_sim.planning.bots.advice import Advice
 from city_sim.planning.game import Game
 from city_sim.planning.replays import Debrief
@@ -73,6 +74,8 @@ def board_text(game: Game) -> str:
         kind = "existing" if each["existing"] else f"available {each['mean_availability']:.0%}"
         kind = f"stores {each['storage_hours']:g} h" if each["storage_hours"] else kind
         notes = [each["closed"] or kind, *["emits"] * each["emitting"]]
+        if not set(each["name"].split("_")) & set(as_name(each["title"]).split("_")):
+            notes.insert(0, each["title"])  # such as coal that runs on the gas data
         notes += [f"{figure(each['retiring_gw'])} GW would retire"] * bool(each["retiring_gw"])
         sizes = figure(each["gw"]), each["tokens"] or "", figure(each["gw_per_token"])
         cards.append((each["name"], *sizes, each["backlash"], ", ".join(notes)))
@@ -104,7 +107,8 @@ def dispatch_text(done: Dispatch, trial: Trial | None = None) -> str:
     return table(rows, "<><")
 
 
-def stage_text(board: Board, result: StageResult) -> str:
+def stage_text(game: Game, result: StageResult) -> str:
+    board = game.board
     named, shock = titles(board), result.demand_shock
     lines = [f"Demand was {abs(shock):.1%} {'below' if shock < 0 else 'above'} the forecast."]
     if disaster := result.disaster:
@@ -125,7 +129,28 @@ def stage_text(board: Board, result: StageResult) -> str:
         if result.backlash_points:
             effect = f"it costs {counted(board.rules.final_backlash_points, 'point')}"
         lines.append(f"Social backlash against {named[name]}: {effect}.")
-    return "\n".join([f"-- Stage {result.stage}, {result.year} --", *map(wrapped, lines)])
+    town = [_town_text(each) for each in _town_stages(game) if each["stage"] == result.stage]
+    return "\n".join([f"-- Stage {result.stage}, {result.year} --", *map(wrapped, lines), *town])
+
+
+def _town_stages(game: Game) -> list[dict[str, Any]]:
+    return list(game.view()["city"]["stages"]) if game.city_settings else []
+
+
+def _town_text(lived: dict[str, Any]) -> str:
+    facts = (
+        f"The town, {lived['first_year']} to {lived['last_year']}: {lived['jobs']:,} jobs for "
+        f"{lived['residents']:,} residents at the end, and {lived['unemployment_rate']:.1%} "
+        f"unemployment on average. {lived['companies_closed']:,} companies closed. The treasury "
+        f"ends at {money(lived['treasury_usd'])}. Power emitted {lived['carbon_tonnes']:,.0f} "
+        f"tonnes of CO2e, and fell short in {counted(lived['lost_load_hours'], 'hour')}."
+    )
+    rows = [
+        ("By income fifth", "poorest", "second", "middle", "fourth", "richest"),
+        ("Energy burden", *(f"{share:.1%}" for share in lived["energy_burden"])),
+        ("Dark hours a year", *(f"{hours:,.1f}" for hours in lived["dark_hours"])),
+    ]
+    return f"{wrapped(facts)}\n{table(rows, '<>>>>>')}"
 
 
 def score_text(game: Game) -> str:

@@ -28,13 +28,15 @@ _ROUNDS = (
     _Round(1, 0.1, 0.1, 0.08),
 )
 _COLDEST = 0.03
-_TRIES_BY_HORIZON = (1_200, 3_200, 8_000, 20_000, 60_000)
+_TRIES_BY_HORIZON = (2_400, 6_400, 10_000, 20_000, 60_000)
 
 
 def best_plan(planner: Planner, effort: float = 1.0) -> Plan:
     dice, longest = Random(0), len(_TRIES_BY_HORIZON)
     tries = _TRIES_BY_HORIZON[min(planner.horizon, longest) - 1] * effort
     tries *= min(1.0, longest / planner.horizon) ** 3  # a long game must not take much longer
+    if not planner.tokens_sell and planner.horizon > 2:
+        tries /= 3  # each try then also dispatches the portfolios that backlash would leave
     plans = [_first_guess(planner, start, dice) for start in range(_ROUNDS[0].plans)]
     for round_ in _ROUNDS:
         each = math.ceil(tries / len(_ROUNDS) / round_.plans)
