@@ -15,6 +15,9 @@ from city_sim.web.options import Options, prepare
 from city_sim.web.pages import Site
 from city_sim.web.room import Room, sole_use_of
 
+# Longer than clients keep an idle connection. If the server closed first, a move could be cut off.
+_IDLE_SECONDS = 600
+
 
 @dataclass(frozen=True)
 class Server:
@@ -41,9 +44,13 @@ def open_server(
         bound, port = listener.getsockname()[:2]
         site = Site(Room(folder, options.data), options, is_loopback(bound))
         prepare(site.room, options, teams)
-        # There is no access log, since each address holds a key.
         config = uvicorn.Config(
-            make_app(site), log_level="warning", access_log=False, ws="none", lifespan="off"
+            make_app(site),
+            log_level="warning",
+            access_log=False,  # each address holds a key
+            ws="none",
+            lifespan="off",
+            timeout_keep_alive=_IDLE_SECONDS,
         )
         name = {"0.0.0.0": socket.gethostname(), "::": socket.gethostname()}.get(bound, host)
         name = bound if site.loopback_only else name

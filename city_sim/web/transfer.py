@@ -1,17 +1,20 @@
 """What a player downloads, and what may be uploaded."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from city_sim.core.errors import InputError
 from city_sim.files.text import decode
 from city_sim.planning.board import Part
 from city_sim.planning.checking import check_version, checked
 from city_sim.planning.saves import Save, parse_save, save_text
+from city_sim.scenario.loading import scenario_from_settings
+from city_sim.scenario.scenario import setup_of
 from city_sim.web.room import Room
 from city_sim.web.roster import Seat, json_object
 from city_sim.web.table import Progress, replayed
 
 BOOKMARK_FORMAT = 1
+MOST_RESIDENTS = 100_000
 
 
 class Bookmark(Part):
@@ -38,7 +41,26 @@ def uploaded(room: Room, content: bytes, origin: str) -> Progress:
         save = _completed(room, checked(Bookmark, settings, origin), origin)
     else:
         save = parse_save(text, origin)
+        if save.city is not None:
+            _check_town(save.city, origin)
     return replayed(save, origin, room.data)
+
+
+def _check_town(settings: dict[str, Any], origin: str) -> None:
+    """Before the town is built: it must name no file of the server's, and be quick to replay."""
+    grid = settings.get("grid")
+    grid = grid if isinstance(grid, dict) else {}
+    has_weather = grid.get("weather", "seeded") in ("seeded", "flat") or grid.get("weather_csv")
+    if "extends" in settings or not has_weather:
+        raise InputError(f"{origin} names another file, which an uploaded game may not.")
+    town = setup_of(scenario_from_settings(settings, origin))
+    listed = ((each.count, each.plan(town.blueprints)) for _, each in town.listed_buildings())
+    places = sum(count * max(1, plan.homes, plan.seats) for count, plan in listed)
+    if max(town.city["residents"], places) > MOST_RESIDENTS:
+        raise InputError(
+            f"The town in {origin} is over an upload's limit of {MOST_RESIDENTS:,} residents, or "
+            "as many homes and jobs. Go on with it in the terminal: city-sim plan resume"
+        )
 
 
 def _completed(room: Room, bookmark: Bookmark, origin: str) -> Save:
