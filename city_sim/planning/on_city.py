@@ -12,7 +12,7 @@ from city_sim.core.calendar import HOURS_PER_DAY, MONTHS_PER_YEAR, add_months
 from city_sim.core.errors import InputError
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.names import Weather, label
-from city_sim.dispatch.profiles import generate_profiles
+from city_sim.dispatch.profiles import PEAK_OVER_MEAN, generate_profiles
 from city_sim.dispatch.resources import Resource
 from city_sim.dispatch.year import MW_PER_GW, WEEK_HOURS, Year
 from city_sim.model import City
@@ -95,14 +95,15 @@ class CityGame(Game):
 def new_city_game(
     scenario: Scenario | str | Path, board: Board | str | Path = "standard", seed: int = 1
 ) -> CityGame:
-    """The board is scaled so that its first peak is the town's. `seed` is the game's own luck."""
+    """The board is scaled to the town's yearly demand. `seed` is the game's own luck."""
     scenario = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
     board = board if isinstance(board, Board) else load_board(board)
     if board.start.stage > 1:
         raise InputError(f"{board.name} opens part-way through a game, so it cannot go on a city.")
     scenario = _without_its_own_supply(scenario, len(board.stages))
-    peak_gw = _forecast(City(scenario), 1.0).load_mw.max() / MW_PER_GW
-    return open_on_city(_scaled(board, peak_gw, scenario.start.year), scenario, seed)
+    mean_gw = _forecast(City(scenario), 1.0).load_mw.mean() / MW_PER_GW
+    scale = mean_gw / (board.stages[0].peak_gw / PEAK_OVER_MEAN)
+    return open_on_city(_scaled(board, scale, scenario.start.year), scenario, seed)
 
 
 def open_on_city(board: Board, scenario: Scenario, seed: int) -> CityGame:
@@ -138,8 +139,8 @@ def _without_its_own_supply(scenario: Scenario, stages: int) -> Scenario:
     return scenario_from_settings(settings, scenario.title)
 
 
-def _scaled(board: Board, peak_gw: float, first_year: int) -> Board:
-    scale, settings = peak_gw / board.stages[0].peak_gw, board.model_dump()
+def _scaled(board: Board, scale: float, first_year: int) -> Board:
+    settings = board.model_dump()
     for place, stage in enumerate(settings["stages"]):
         stage |= {"peak_gw": stage["peak_gw"] * scale, "year": first_year + place * STAGE_YEARS}
     for card in settings["resources"]:

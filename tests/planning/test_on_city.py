@@ -28,7 +28,7 @@ def first(opening):
 def test_the_board_is_sized_to_the_towns_own_demand(opening, first):
     load_kw = opening.years[0].load_mw * 1_000
     gas = opening.board.resources[0]
-    assert gas.start_gw * 1e6 == pytest.approx(0.6 * load_kw.max())
+    assert gas.start_gw * 1e6 == pytest.approx(60 / 50.4 * load_kw.mean())
     asked = first.city_results.grid_hourly["demand_kwh"][:24].to_numpy()
     assert asked == pytest.approx(load_kw[:24] * (1 + first.results[0].demand_shock))
 
@@ -57,9 +57,7 @@ def test_a_town_whose_plants_retire_goes_dark_and_loses_jobs(opening, first):
 
 def test_dearer_supply_raises_bills(opening, first):
     lean = opening.play(*KEEP, "build onshore_wind 2", *END)
-    lavish = opening.play(
-        *KEEP, "build onshore_wind 2", "buy build 10", "build offshore_wind 14", *END
-    )
+    lavish = opening.play(*KEEP, "build onshore_wind 2", "buy build 10", "build battery 14", *END)
     burdens = [game.lived[0].energy_burden for game in (lean, lavish, first)]
     assert burdens[1][0] > burdens[0][0]
     assert burdens[2][0] > burdens[2][4]
