@@ -89,7 +89,9 @@ def company_sizes(results: Results) -> Measures:
     decembers = _private_months(results).filter(pl.col("month").dt.month() == MONTHS_PER_YEAR)
     jobs = np.sort(decembers["jobs"].to_numpy())
     tail = jobs[-int(len(jobs) * _TAIL_SHARE) :]
-    growth = decembers.select(pl.col("jobs").log().diff().over("id")).drop_nulls()["jobs"]
+    # One founded at that very close has only its owner, and its first hires are not growth.
+    trading = decembers.filter(pl.col("bills_usd") > 0)
+    growth = trading.select(pl.col("jobs").log().diff().over("id")).drop_nulls()["jobs"]
     return {
         "mean_company_jobs": float(jobs.mean()),
         "size_skewness": float(stats.skew(jobs)),
