@@ -1,5 +1,7 @@
 """The commands and their options. Exit status: 0 done, 2 bad input, 1 anything else."""
 
+import atexit
+import gc
 import io
 import os
 import re
@@ -25,6 +27,9 @@ app = typer.Typer(
 app.add_typer(studies_app)
 app.add_typer(plan_app, name="plan")
 app.add_typer(serve_app)
+
+# At Python's usual 700, a short run keeps collecting what the imports have just made.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 
 ScenarioName = Annotated[
     str, typer.Argument(metavar="SCENARIO", help="A TOML file, or a built-in scenario's name.")
@@ -215,6 +220,8 @@ def _harmless(error: Exception) -> str:
 
 
 def main() -> None:
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # nothing is gained by collecting on the way out
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a narrow encoding must not lose the summary
     try:

@@ -1,8 +1,11 @@
 """Record arrays: the form in which state reaches kernels."""
 
+from functools import cache
 from typing import Any, TypeAlias
 
+import numba
 import numpy as np
+from numba.extending import typeof_impl
 from numpy.typing import NDArray
 
 from city_sim.core.kernel import kernel
@@ -38,6 +41,11 @@ class _Row(np.void):  # type: ignore[misc]
         numpy's own answer spells out every field, which takes 50 µs for the world.
         """
         return self
+
+
+# numba would otherwise work out the world's type afresh for each kernel that it loads.
+_numba_type = cache(numba.from_dtype)
+typeof_impl.register(_Row)(lambda row, _: _numba_type(row.dtype))
 
 
 def record_type(**fields: Any) -> np.dtype[Any]:
