@@ -10,12 +10,14 @@ import mesa
 from mesa.agent import AgentSet
 
 from city_sim import steps
+from city_sim.agents.decisions import agents_step
 from city_sim.agents.history import History
 from city_sim.agents.own_state import copied
 from city_sim.agents.registry import sort_subclasses
 from city_sim.agents.tracer import COMPANY, HOUSEHOLD
 from city_sim.core.calendar import days_in_month
 from city_sim.core.errors import InputError, whole_number
+from city_sim.core.interrupts import holding_ctrl_c
 from city_sim.results.collector import headline_collector
 from city_sim.results.frames import Frames
 from city_sim.results.results import Results
@@ -57,6 +59,7 @@ class City(mesa.Model):  # type: ignore[misc]
         self._state.agents.keep_up()
 
     def _start_empty(self, scenario: Scenario, seed: int, agent_classes: Iterable[type]) -> None:
+        set_before = set(vars(self))
         subclasses = sort_subclasses(agent_classes)
         mesa.Model.__init__(self, rng=seed)
         state = self._state = CityState(self, scenario, seed, subclasses)
@@ -69,6 +72,11 @@ class City(mesa.Model):  # type: ignore[misc]
         # Mesa 3.5 would swallow every step after one that raised, so refuse before it is asked.
         self._mesa_step = self.step
         self.step = self._step_if_able  # type: ignore[method-assign]
+        self._ours = {*vars(self), "_ours"} - set_before
+
+    def _extras(self) -> dict[str, Any]:
+        """The attributes that a user or a subclass has added."""
+        return {name: value for name, value in vars(self).items() if name not in self._ours}
 
     def step(self) -> None:
         """Simulates one day."""
@@ -82,6 +90,7 @@ class City(mesa.Model):  # type: ignore[misc]
                 stopwatch.take(due)
                 self._town.set_date(today + timedelta(days=1))
                 self._state.agents.keep_up()
+                agents_step(self._state.agents)
         except BaseException as error:
             self._failure = error
             raise
@@ -106,8 +115,9 @@ class City(mesa.Model):  # type: ignore[misc]
         if months is None:
             months = max(0, self._town.setup.months - closed)
         last = closed + whole_number("months", months, 0, LONGEST_RUN_MONTHS - closed)
-        while self._town.now["months_closed"] < last:
-            self.step()
+        with holding_ctrl_c() as pressed:
+            while self._town.now["months_closed"] < last and not pressed:
+                self.step()
         return self.results
 
     @property
@@ -149,8 +159,8 @@ class City(mesa.Model):  # type: ignore[misc]
         twins = {id(self): twin, id(self.random): twin.random, id(self.rng): twin.rng}
         twin._state.copy_from(self._state, twins)
         twin._count_the_days()
-        for name in sorted(vars(self).keys() - vars(twin).keys()):
-            setattr(twin, name, copied(vars(self)[name], twins, f"its {name}"))
+        for name, value in self._extras().items():
+            setattr(twin, name, copied(value, twins, f"its {name}"))
         return twin
 
     def save(self, folder: str | Path, *, report: bool = True, force: bool = False) -> Results:
@@ -158,7 +168,7 @@ class City(mesa.Model):  # type: ignore[misc]
         self._require_a_whole_day()
         if self.today.day != 1 or not self._town.now.months_closed:
             raise InputError("A city can be saved only just after a month has closed.")
-        return self._state.save(Path(folder), report, force)
+        return self._state.save(Path(folder), report, force, self._extras())
 
     @classmethod
     def resume(cls, folder: str | Path, *, agent_classes: Iterable[type] = ()) -> Self:
@@ -231,7 +241,11 @@ def tell_story(
         return company_history(results, agent_id)
     if kind != HOUSEHOLD:
         raise InputError(f'Stories are of a "{COMPANY}" or a "{HOUSEHOLD}", not "{kind}".')
-    if history := household_history(results, agent_id):
+    history = household_history(results, agent_id)
+    is_whole = agent_id in setup_of(results.scenario).trace.households
+    if history and (
+        is_whole or history.events["date"][0] == results.scenario.start or not can_replay
+    ):
         return history
     advice = f"Set trace.households = [{agent_id}] in the scenario, or call its follow()."
     if not can_replay:

@@ -15,7 +15,7 @@ from city_sim.agents.base import TableAgent, usd
 from city_sim.agents.company import Company
 from city_sim.agents.household import Household
 from city_sim.agents.person import Founder, JobSeeker, Offer, Person, Venture
-from city_sim.agents.registry import Kind, Registry
+from city_sim.agents.registry import LISTED_KINDS, Kind, Registry
 from city_sim.core.errors import DecisionError
 from city_sim.core.ledger import to_cents
 from city_sim.core.names import Sector
@@ -38,8 +38,9 @@ Answer = TypeVar("Answer")
 
 def fill_openings(registry: Registry) -> None:
     town = registry.town
-    applications = hiring.collect_applications(town, _applicants(registry), _wages(registry))
-    applications = _ranked(registry, applications)
+    applicants, wages = _applicants(registry), _wages(registry)
+    applications = _ranked(registry, hiring.collect_applications(town, applicants, wages))
+    reasons.note_shortlists(registry.tracer, applications)
     for _ in range(town.params["offer_rounds"]):
         offers = hiring.make_offers(town, applications)
         if not len(offers):
@@ -125,8 +126,9 @@ def founders_open_companies(registry: Registry) -> None:
     founds = ventures.answer_ventures(town, chosen)
     for at, founder in _overriding(registry, Founder, chosen["person"], "founds"):
         founds[at] = _ask(founder, "founds", answers.yes_or_no, _venture(town, chosen[at]))
-    founding.open_ventures(registry.grid, chosen[founds])
-    reasons.note_ventures(registry.tracer, chosen, founds)
+    fates = np.full(len(chosen), founding.Fate.LET_GO)
+    fates[founds] = founding.open_ventures(registry.grid, chosen[founds])
+    reasons.note_ventures(registry.tracer, dreams, chosen, fates)
 
 
 def _choose_premises(registry: Registry, viewed: Rows) -> Rows:
@@ -159,6 +161,15 @@ def households_leave(registry: Registry) -> None:
         leaves[at] = _ask(household, "leaves", answers.yes_or_no)
     reasons.note_departures(registry.tracer, rows, leaves)
     migration.depart(registry.town, rows, leaves)
+
+
+def agents_step(registry: Registry) -> None:
+    """Mesa's own hook, for subclasses that define it."""
+    for kind in LISTED_KINDS:
+        if steppers := registry.overriders(kind, "step"):
+            for agent in registry.current(kind):
+                if type(agent) in steppers:
+                    _ask(agent, "step", lambda _: None)
 
 
 def _overriding(

@@ -1,11 +1,12 @@
 """Carries what users keep on agents into a checkpoint or a fork."""
 
-import json
 from copy import deepcopy
 from typing import Any
 
 from city_sim.agents.registry import ALL_KINDS, Registry
 from city_sim.core.errors import InputError
+
+_DEEPEST = 50
 
 
 def stored_agents(registry: Registry) -> dict[str, Any]:
@@ -14,22 +15,24 @@ def stored_agents(registry: Registry) -> dict[str, Any]:
     for kind, agent in registry.made():
         state = agent._own_state
         for name, value in state.items():
-            if not _survives_json(value):
+            if not is_plain_data(value):
                 raise InputError(
                     f"{agent!r} cannot be stored: its {name} is {value!r:.80}. An agent's own "
-                    "state must be numbers, text, None, lists, and dicts with text keys."
+                    "state must be plain bool, int, float, str, None, list, or dict with str keys."
                 )
         if state or type(agent) is not kind:
             agents.append([kind.__name__, type(agent).__name__, agent._row, state])
     return {"classes": [each.__name__ for each in registry.users_classes], "agents": agents}
 
 
-def _survives_json(value: object) -> bool:
-    try:
-        text = json.dumps(value)
-    except (TypeError, ValueError):
-        return False
-    return bool(json.loads(text) == value or "NaN" in text)
+def is_plain_data(value: object, depth: int = 0) -> bool:
+    """Whether JSON gives it back as it was: a tuple or a Counter would return as something else."""
+    if type(value) is dict:
+        keys_are_text = all(type(key) is str for key in value)
+        return keys_are_text and is_plain_data(list(value.values()), depth)
+    if type(value) is list:
+        return depth < _DEEPEST and all(is_plain_data(each, depth + 1) for each in value)
+    return value is None or type(value) in (bool, int, str) or isinstance(value, float)
 
 
 def restore_agents(registry: Registry, stored: dict[str, Any]) -> None:

@@ -48,6 +48,13 @@ class Person(TableAgent):
 
     _table_name = "people"
 
+    def __eq__(self, other: object) -> bool:
+        """One resident is the same whatever their role."""
+        return isinstance(other, Person) and (self.model, self._id) == (other.model, other._id)
+
+    def __hash__(self) -> int:
+        return self._id
+
     @property
     def age(self) -> float:
         return age_of(self._record, self._town.now)

@@ -8,8 +8,11 @@ from city_sim.core.names import SECTOR_NAMES, Sector
 from city_sim.core.tables import Flags, Ints, Record, Rows
 from city_sim.core.words import counted, dollars
 from city_sim.economy import companies, seekers, ventures
+from city_sim.economy.founding import Fate
 from city_sim.economy.migration import Leaving, reason_to_leave
+from city_sim.economy.premises import asking_rent_cents
 from city_sim.economy.seekers import Answer
+from city_sim.economy.worth import offer_wage_cents
 from city_sim.town.layouts import Status
 
 _OWN_RULE = "its subclass decided so, against the built-in rule"
@@ -22,6 +25,14 @@ _ANSWERS = {
     Answer.TOO_LITTLE_TO_LIVE_ON: "after tax it was too little to live on",
     Answer.PREFERS_SUPPORT: "it was too near what they get without working",
 }
+_FATES = {
+    Fate.OPENED: "founded company {company}",
+    Fate.LET_GO: "let it go: that was less than they would settle for",
+    Fate.OVER_THE_CAP: "was held back: more promising ventures used up the cap on new companies",
+    Fate.SITE_TAKEN: "was held back: someone else took the premises",
+    Fate.NO_BACKERS: "was held back: investors would not back the idea",
+    Fate.NO_POWER: "was held back: January's supply had no room for it",
+}
 _LEAVING = {
     Leaving.STAYS: _OWN_RULE,
     Leaving.OWN_REASONS: "it had reasons of its own",
@@ -29,6 +40,46 @@ _LEAVING = {
     Leaving.UNPAID_BILLS: "it could not pay its way",
     Leaving.NO_SUITABLE_HOME: "it had found no home to suit it in {unsettled}",
 }
+
+
+def note_shortlists(tracer: Tracer, applications: Rows) -> None:
+    if not tracer.is_on:
+        return
+    for row in np.intersect1d(applications["company"], tracer.rows(COMPANY)):
+        pile, company = (
+            applications[applications["company"] == row],
+            tracer.town.companies.rows[row],
+        )
+        wage = _wage_text(tracer, company, pile[0].wage_cents)
+        tracer.note(COMPANY, row, "offer", f"{wage} {_ranking_text(tracer, company, pile)}")
+
+
+def _wage_text(tracer: Tracer, company: Record, wage_cents: int) -> str:
+    usual, why = offer_wage_cents(company, tracer.town.world), "the usual wage"
+    if wage_cents != company.wage_offer_cents:
+        why = _OWN_RULE
+    elif wage_cents > usual:
+        empty = counted(int(tracer.town.day - company.empty_since), "day")
+        why = f"raised from {dollars(usual)} after {empty} without a hire"
+    return (
+        f"For {counted(int(company.openings), 'opening')} it offered {dollars(wage_cents)}: {why}."
+    )
+
+
+def _ranking_text(tracer: Tracer, company: Record, pile: Rows) -> str:
+    person, count = tracer.town.people.rows[pile[0].person], len(set(pile["person"]))
+    if count == 1:
+        return f"Only person {person.id} was on its shortlist."
+    merits = ["had worked in the trade"] * int(person.trade == company.sector)
+    merits += ["had worked there"] * int(person.last_employer_id == company.id)
+    why = (
+        f"they {' and '.join(merits)}"
+        if merits
+        else "by time out of work, and any marks against them"
+    )
+    if pile[0].rank > pile["rank"].min():
+        why = _OWN_RULE
+    return f"Of {count} on its shortlist it put person {person.id} first: {why}."
 
 
 def note_offers(tracer: Tracer, offers: Rows, accepted: Flags) -> None:
@@ -80,29 +131,32 @@ def note_staff_plans(tracer: Tracer, rows: Ints, plans: Ints) -> None:
         tracer.note(COMPANY, rows[at], "staff", text.replace("inf busy", "every seat busy"))
 
 
-def note_ventures(tracer: Tracer, chosen: Rows, founds: Flags) -> None:
-    """Called once the companies have opened, so that it can tell who was held back."""
+def note_ventures(tracer: Tracer, dreams: Rows, chosen: Rows, fates: Ints) -> None:
     if not tracer.is_on:
         return
     town = tracer.town
-    homes = town.people.rows["household"][chosen["person"]]
+    homes = town.people.rows["household"][dreams["person"]]
     for at in np.flatnonzero(np.isin(homes, tracer.rows(HOUSEHOLD))):
-        venture = chosen[at]
-        person, hope = town.people.rows[venture.person], venture.hoped_profit_cents
-        if person.status == Status.OWNER:
-            outcome = f"founded company {town.companies.rows['id'][person.employer]}"
-        elif founds[at]:
-            outcome = "was held back: by the yearly cap, a rival for the site, backers or power"
-        elif ventures.founds(person, venture.sector, hope, town.world):
-            outcome = f"let it go: {_OWN_RULE}"
-        else:
-            outcome = "let it go: that was less than they would settle for"
-        trade = SECTOR_NAMES[Sector(venture.sector).name].lower()
-        text = (
-            f"Person {person.id} sized up a venture in {trade}, hoped for {dollars(hope)} a month "
-            f"with {venture.staff} staff, and {outcome}."
-        )
+        person = town.people.rows[dreams["person"][at]]
+        trade = SECTOR_NAMES[Sector(dreams["sector"][at]).name].lower()
+        outcome = "found no premises to let"
+        for place in np.flatnonzero(chosen["person"] == dreams["person"][at]):
+            outcome = _venture_text(tracer, person, chosen[place], Fate(fates[place]))
+        text = f"Person {person.id} thought of a venture in {trade}, and {outcome}."
         tracer.note(HOUSEHOLD, homes[at], "venture", text)
+
+
+def _venture_text(tracer: Tracer, person: Record, venture: Record, fate: Fate) -> str:
+    town, hope = tracer.town, venture.hoped_profit_cents
+    outcome = _FATES[fate].format(company=town.companies.rows["id"][person.employer])
+    if fate == Fate.LET_GO and ventures.founds(person, venture.sector, hope, town.world):
+        outcome = f"let it go: {_OWN_RULE}"
+    site = town.buildings.rows[venture.building]
+    rent = dollars(asking_rent_cents(site, town.roads.districts, town.params))
+    return (
+        f"chose building {site.id}, at a rent of {rent}. The hope was {dollars(hope)} a month with "
+        f"{venture.staff} staff, and the founder {outcome}"
+    )
 
 
 def note_departures(tracer: Tracer, rows: Ints, leaves: Flags) -> None:

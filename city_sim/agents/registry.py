@@ -1,6 +1,8 @@
 """Makes agents on first use, and keeps Mesa's lists in step with the tables."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
+from difflib import get_close_matches
 from typing import Any, TypeAlias, TypeVar, cast
 
 import mesa
@@ -44,8 +46,19 @@ def sort_subclasses(agent_classes: Iterable[type]) -> Subclasses:
                 f"agent_classes: {earlier[-1].__name__} stands for every {kinds[0].__name__}, so "
                 f"{subclass.__name__} would stand for none. Give the first an applies_to method."
             )
+        _warn_of_misspellings(subclass, kinds[0])
         earlier.append(subclass)
     return chosen
+
+
+def _warn_of_misspellings(subclass: type, kind: type) -> None:
+    decisions = [name for name, value in vars(kind).items() if name[0] != "_" and callable(value)]
+    unanswered = [name for name in decisions if getattr(subclass, name) is getattr(kind, name)]
+    for name, value in vars(subclass).items():
+        near = get_close_matches(name, unanswered, n=1, cutoff=0.75)
+        if near and callable(value) and name[0] != "_" and not hasattr(kind, name):
+            text = f"{subclass.__name__}.{name} is not a decision. Did you mean {near[0]}?"
+            warnings.warn(text, stacklevel=5)
 
 
 class Registry(Mapping[type, AgentSet]):
@@ -102,9 +115,11 @@ class Registry(Mapping[type, AgentSet]):
         return agent
 
     def _enrol(self, kind: type[TableAgent], agent: TableAgent) -> None:
-        agent.unique_id = agent._id * len(ALL_KINDS) + ALL_KINDS.index(kind)
+        # Negative, so that it is never mistaken for a table's id, or for that of a user's agent.
+        agent.unique_id = -(agent._id * len(ALL_KINDS) + ALL_KINDS.index(kind))
         # Mesa 3.3 counts ids in a class-level table, which would keep the model alive.
-        getattr(mesa.Agent, "_ids", {}).pop(self._model, None)
+        if not any(self._plain_types()):
+            getattr(mesa.Agent, "_ids", {}).pop(self._model, None)
         if kind is Person:  # a view of a resident, not one of the model's actors
             agent.remove()
 

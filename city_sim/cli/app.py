@@ -164,7 +164,10 @@ def validate(
     first_seed: Annotated[
         int, typer.Option(metavar="N", min=0, max=2**62, help="The first of them.")
     ] = 301,
-    assignments: Assignments = None,
+    assignments: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Override a params. or policy. key."),
+    ] = None,
     jobs: Annotated[
         int | None,
         typer.Option(metavar="N", min=1, max=256, help="Processes. Default: one a core."),

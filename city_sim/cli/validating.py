@@ -28,7 +28,9 @@ def run_validation(
     scenario_from_options("baseline", assignments)
     settings = dict(map(parse_assignment, assignments))
     for key in settings:
-        if not key.startswith(("params.", "policy.")) or key in FIXED_SETTINGS:
+        if not key.startswith(("params.", "policy.")):
+            raise InputError(f"--set {key}: validate takes only params. and policy. keys.")
+        if key in FIXED_SETTINGS:
             raise InputError(f"--set {key}: the experiments set this themselves.")
     _check_plot_path(plot)
     with progress_bar("experiments") as progress:

@@ -1,6 +1,7 @@
 """Ventures that go ahead become companies."""
 
 import math
+from enum import IntEnum, auto
 
 import numpy as np
 
@@ -27,32 +28,51 @@ from city_sim.town.town import Town
 _PER_RESIDENTS = 100
 
 
-def open_ventures(grid: Grid, ventures: Rows) -> None:
+class Fate(IntEnum):
+    OPENED = 0
+    LET_GO = auto()
+    OVER_THE_CAP = auto()
+    SITE_TAKEN = auto()
+    NO_BACKERS = auto()
+    NO_POWER = auto()
+
+
+def open_ventures(grid: Grid, ventures: Rows) -> Ints:
     """Opens the most promising first, within the yearly cap and while January has the power."""
-    town, admitted = grid.town, _admit(grid, ventures)
+    town, order = grid.town, np.argsort(-ventures["hoped_profit_cents"], kind="stable")
+    fates = _admit(grid, ventures, order)
+    admitted = ventures[order[fates[order] == Fate.OPENED]]
     rows = town.companies.add(len(admitted))
     tables = town.people.rows, town.households.rows, town.companies.rows, town.buildings.rows
     _open(admitted, rows, *tables, town.roads.districts, town.spells, town.world)
+    return fates
 
 
-def _admit(grid: Grid, ventures: Rows) -> Rows:
+def _admit(grid: Grid, ventures: Rows, order: Ints) -> Ints:
     town, world = grid.town, grid.town.world
     _renew_allowance(town)
     gate, people, buildings = FoundingGate(grid), town.people.rows, town.buildings.rows
-    allowed = int(world.markets.founding_allowance)
-    place_by_site: dict[int, int] = {}
-    for place in np.argsort(-ventures["hoped_profit_cents"], kind="stable").tolist():
-        if len(place_by_site) >= allowed:
+    fates, allowed = (
+        np.full(len(ventures), Fate.OVER_THE_CAP),
+        int(world.markets.founding_allowance),
+    )
+    taken: set[int] = set()
+    for place in order.tolist():
+        if len(taken) >= allowed:
             break
         person, site = ventures["person"][place], int(ventures["building"][place])
-        if site in place_by_site or not finds_backing(people[person], buildings[site], world):
-            continue
-        if gate.admit(buildings[site]):
-            place_by_site[site] = place
-        else:
+        if site in taken:
+            fates[place] = Fate.SITE_TAKEN
+        elif not finds_backing(people[person], buildings[site], world):
+            fates[place] = Fate.NO_BACKERS
+        elif not gate.admit(buildings[site]):
+            fates[place] = Fate.NO_POWER
             world.tally.foundings_without_power += 1
-    world.markets.founding_allowance -= len(place_by_site)
-    return ventures[list(place_by_site.values())]
+        else:
+            fates[place] = Fate.OPENED
+            taken.add(site)
+    world.markets.founding_allowance -= len(taken)
+    return fates
 
 
 @kernel

@@ -163,6 +163,7 @@ def _spend(
         pay_rent(household, world)
         before = cash.cents
         budget = budgets[row] if len(budgets) else budget_cents(household, world)
+        household.budget_cents = budget
         income_usd = max(0, household.usual_income_cents - household.rent_cents) / CENTS_PER_USD
         buy_necessities(household, home, income_usd, world)
         left_usd = min(cash.cents, max(0, budget - (before - cash.cents))) / CENTS_PER_USD

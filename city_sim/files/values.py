@@ -52,7 +52,7 @@ def parse_number(text: str, mark: str | None = None) -> float:
         whole, part = re.split("[.,]", bare)
         raise AmbiguousError(
             f'"{text}" could mean {whole}{part} or a number near {whole}. '
-            f"Write {whole}{part}, or {bare}0"
+            f"Write {whole}{part} for the first, or add a 0 for the second: {whole}.{part}0"
         )
     if mark is not None and mark not in marks:
         raise ValueError(f'"{text}" does not use the decimal mark "{mark}" of the other numbers')

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.names import LODGING, SECTOR_COUNT, Sector
 from city_sim.core.tables import Rows, new_rows, record_type
 from city_sim.results.columns import dates, frame, in_dollars, names, unless
@@ -108,6 +109,7 @@ def sectors_monthly(rows: Rows) -> pl.DataFrame:
 def companies_table(rows: Rows, town: Town) -> pl.DataFrame:
     reasons = names(rows["close_reason"], CloseReason).replace("still_open", None)
     origin, closing = rows["origin"], in_dollars(rows, "closing_cash", "accepted_pay")
+    closing["last_year_draw_usd"] = rows["draws_cents"].mean(axis=1) / CENTS_PER_USD
     founding = {
         "founder": rows["founder_id"],
         "founder_age": origin["age"],

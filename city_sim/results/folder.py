@@ -13,6 +13,7 @@ from city_sim.core.errors import InputError
 from city_sim.core.version import __version__
 from city_sim.results.archive import Archive
 from city_sim.results.checkpoint import Checkpoint, write_checkpoint
+from city_sim.results.checksums import CHECKSUMS_FILE, check_whole, write_checksums
 from city_sim.results.results import TABLE_NAMES, Results
 from city_sim.scenario.loading import load_scenario
 
@@ -22,7 +23,7 @@ CHECKPOINT_FILE = "checkpoint.npz"
 _SCRATCH = ".city-sim-"
 _KIND = "city_sim run"
 _TABLE_FILES = [f"{name}.parquet" for name in TABLE_NAMES]
-_OUR_FILES = (*_TABLE_FILES, SCENARIO_FILE, REPORT_FILE, CHECKPOINT_FILE, RUN_FILE)
+_OUR_FILES = (CHECKSUMS_FILE, *_TABLE_FILES, SCENARIO_FILE, REPORT_FILE, CHECKPOINT_FILE, RUN_FILE)
 _SLICE_ROWS = 200_000
 
 
@@ -58,7 +59,9 @@ def check_destination(folder: Path, force: bool) -> None:
         if in_use and (folder / name).is_dir():
             raise InputError(f"{folder / name} is a folder, and a run never deletes one. Move it.")
     if in_use and not force:
-        raise InputError(f"{folder} already holds a run. Add --force to replace it.")
+        raise InputError(
+            f"{folder} already holds a run. Add --force, or force=True, to replace it."
+        )
 
 
 def write_run(
@@ -79,6 +82,7 @@ def write_run(
         draft.mkdir()
         for name in TABLE_NAMES:
             results._archive.write(name, draft / f"{name}.parquet")
+        write_checksums(draft, _TABLE_FILES, folder)
         (draft / SCENARIO_FILE).write_text(results.scenario.to_toml(), encoding="utf-8")
         write_checkpoint(checkpoint, draft / CHECKPOINT_FILE)
         if report:
@@ -152,6 +156,7 @@ def read_table(folder: Path, name: str) -> Iterator[pl.DataFrame]:
     """A stored table in slices, at least one."""
     path = folder / f"{name}.parquet"
     try:
+        check_whole(path)
         stored = pl.scan_parquet(path, glob=False)
         for first in range(0, stored.select(pl.len()).collect().item() + 1, _SLICE_ROWS):
             yield stored.slice(first, _SLICE_ROWS).collect()

@@ -16,7 +16,7 @@ from city_sim.town.world import FIFTH, FIFTHS
 _COUNTS = ("households", "homeless", "missing_payments")
 _MONEY = ("income", "spending", "energy", "missed")
 FIFTH_MONTH = record_type(month=np.int32, fifth=np.int64, totals=FIFTH)
-_HOUSEHOLD_MONEY = ("usual_income", "rent", "basics", "spending", "energy", "missed")
+_HOUSEHOLD_MONEY = ("usual_income", "rent", "basics", "budget", "spending", "energy", "missed")
 HOUSEHOLDS_MONTHLY = pl.Schema(
     {
         "month": pl.Date,

@@ -153,11 +153,17 @@ class Recorder:
         archive.add("budget_monthly", money_tables.budget_monthly(archive.read("flows_monthly")))
         return archive
 
+    def history_lengths(self) -> dict[str, int]:
+        """How many rows of each growing table are final."""
+        self._archive_the_raw()
+        return {
+            name: self._archive.scan(name).select(pl.len()).collect().item() for name in _DATED_BY
+        }
+
     def copy_history(self, source: "Recorder") -> None:
         self._archive = source._archive.copy()
         self._raw = defaultdict(list, {name: list(rows) for name, rows in source._raw.items()})
         self._grid.town.log = list(source._grid.town.log)
-        self._tracer.notes = list(source._tracer.notes)
 
     def read_history(self, folder: Path, today: date) -> None:
         """Takes what was final before `today` from a run's stored tables."""

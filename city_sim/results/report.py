@@ -4,6 +4,7 @@ from typing import Any
 
 import polars as pl
 
+from city_sim.agents.history import LINES
 from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.names import CIVIC_LETTERS
 from city_sim.results.findings import findings
@@ -20,6 +21,8 @@ def render_report(results: Results) -> str:
     days, company = results.grid_daily, _hardest_hit(results)
     shortfalls = days["demand_kwh"] - days["delivered_kwh"]
     hardest_day = (shortfalls if results.summary["short_days"] else days["demand_kwh"]).arg_max()
+    story = company_history(results, company).events if company else pl.DataFrame(schema=LINES)
+    story = story.filter(~pl.col("topic").is_in(["offer", "staff"]))
     return render_page(
         "city_sim.results",
         "report.html",
@@ -30,7 +33,8 @@ def render_report(results: Results) -> str:
         hardest_day=days["date"][hardest_day or 0],
         is_hourly=not results.grid_hourly.is_empty(),
         company=company,
-        story=company and company_history(results, company).events.head(_MOST_STORY_LINES).rows(),
+        story=story.tail(_MOST_STORY_LINES).rows(),
+        story_left_out=max(0, story.height - _MOST_STORY_LINES),
         neighbours=results.neighbours.to_dicts(),
         buyers=_buyers(results.exports_monthly),
         budget=_budget(results.budget_monthly, results.city_monthly["month"]),

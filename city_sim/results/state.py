@@ -1,12 +1,14 @@
 """Everything that a city is made of, and how it is stored, restored and copied."""
 
 import json
+import warnings
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 import mesa
 
-from city_sim.agents.own_state import copy_agents, restore_agents, stored_agents
+from city_sim.agents.own_state import copy_agents, is_plain_data, restore_agents, stored_agents
 from city_sim.agents.registry import Registry, Subclasses
 from city_sim.core.errors import InputError
 from city_sim.core.kernel import Stopwatch
@@ -49,12 +51,20 @@ class CityState:
         scenario = as_run(self.scenario, int(now.seed), int(now.months_closed))
         return Results(scenario, self.recorder.tables())
 
-    def save(self, folder: Path, report: bool, force: bool) -> Results:
+    def save(self, folder: Path, report: bool, force: bool, extras: dict[str, Any]) -> Results:
+        """`extras` are the attributes that a user has given the city itself."""
+        kept = {name: value for name, value in extras.items() if is_plain_data(value)}
+        left_out = {*extras, *(type(each).__name__ for each in self.agents.plain_agents())} - {
+            *kept
+        }
         checkpoint = take_checkpoint(
             self.grid,
             self.works,
             scenario=json.loads(json.dumps(setup_of(self.scenario).settings, default=str)),
             agents=stored_agents(self.agents),
+            history_lengths=self.recorder.history_lengths(),
+            extras=kept,
+            left_out=sorted(left_out),
             **self._other_facts(),
         )
         results = self.results
@@ -70,6 +80,7 @@ class CityState:
     def _other_facts(self) -> dict[str, Any]:
         return {
             "followed": self.agents.tracer.followed,
+            "notes": [[str(on), *rest] for on, *rest in self.agents.tracer.notes],
             "seconds": self.stopwatch.seconds,
             "random": self.model.random.getstate(),
             "rng": self.model.rng.bit_generator.state,
@@ -77,6 +88,7 @@ class CityState:
 
     def _restore_other_facts(self, facts: dict[str, Any]) -> None:
         self.agents.tracer.go_on_following(facts["followed"])
+        self.agents.tracer.notes = [(date.fromisoformat(on), kind, agent_id, topic, text) for on, kind, agent_id, topic, text in facts["notes"]]
         self.stopwatch.seconds = facts["seconds"]
         version, words, spare = facts["random"]
         self.model.random.setstate((version, tuple(words), spare))
@@ -100,14 +112,16 @@ class StoredCity:
         try:
             restore_checkpoint(self._checkpoint, state.grid, state.works)
             state._restore_other_facts(facts)
-            agents = facts["agents"]
+            agents, lengths = facts["agents"], facts["history_lengths"]
+            state.model.__dict__.update(facts["extras"])
         except (KeyError, ValueError, TypeError, IndexError) as error:
             raise InputError(f"{self._path} is damaged: {error!r}.") from None
         restore_agents(state.agents, agents)
         state.recorder.read_history(self._folder, town.today)
-        balances = state.results.balances_monthly["closing_cents"]
         closing = town.ledger.closing_cents.tolist()
-        if len(balances) != len(closing) * town.now.months_closed or (
-            balances.tail(len(closing)).to_list() != closing
-        ):
+        stored = state.results.balances_monthly["closing_cents"].tail(len(closing)).to_list()
+        if stored != closing or state.recorder.history_lengths() != lengths:
             raise InputError(f"{self._path} does not belong with the tables beside it.")
+        if facts["left_out"]:
+            names = ", ".join(name.lstrip("_") for name in facts["left_out"])
+            warnings.warn(f"A checkpoint holds only plain data, so not: {names}.", stacklevel=3)

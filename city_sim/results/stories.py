@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from city_sim.agents.history import LINES, History, Line
-from city_sim.core.calendar import MONTHS_PER_YEAR
+from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
 from city_sim.core.errors import InputError
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.names import SECTOR_NAMES
@@ -67,7 +67,7 @@ def company_history(results: Results, company_id: int) -> History:
         why = _CLOSED[company["close_reason"]].format(
             loss=_usd(-months["profit_usd"].tail(1).sum()),
             cash=_usd(company["closing_cash_usd"]),
-            drawn=_usd(months["owner_draw_usd"].tail(MONTHS_PER_YEAR).mean()),
+            drawn=_usd(company["last_year_draw_usd"]),
             wanted=_usd(company["accepted_pay_usd"]),
         )
         lines = [(min(on, company["closed"]), *line) for on, *line in lines]  # type: ignore[misc]
@@ -117,8 +117,10 @@ def _company_troubles(months: pl.DataFrame) -> Iterator[Line]:
 
 def _company_years(months: pl.DataFrame) -> Iterator[Line]:
     for on, name, year in _years(months.filter(pl.col("wages_usd") + pl.col("revenue_usd") > 0)):
-        mean = year.select(pl.col(pl.Float64, pl.Int64).mean()).row(0, named=True)
-        text = f"{name}: {mean['jobs']:,.0f} jobs and {_usd(mean['wages_usd'])} of wages a month"
+        mean = year.select(pl.col(pl.Float64).mean()).row(0, named=True)
+        jobs = year.filter(pl.col("jobs") > 0)["jobs"].to_numpy()  # none are left at a closure
+        staff = f"{counted(round(jobs.mean()), 'job')} and " if len(jobs) else ""
+        text = f"{name}: {staff}{_usd(mean['wages_usd'])} of wages a month"
         if mean["revenue_usd"] or mean["profit_usd"]:
             text += (
                 f", on sales of {_usd(mean['revenue_usd'])}. Profit was {_usd(mean['profit_usd'])} "
@@ -138,9 +140,9 @@ def household_history(results: Results, household_id: int) -> History | None:
         mean = year.select(pl.col(pl.Float64).mean()).row(0, named=True)
         text = (
             f"{name}: a month's income was {_usd(mean['income_usd'])}, rent "
-            f"{_usd(mean['rent_usd'])} and other spending {_usd(mean['spending_usd'])}, of which "
-            f"power and petrol took {_usd(mean['energy_usd'])}. "
-            f"Savings ended at {_usd(year['savings_usd'][-1])}."
+            f"{_usd(mean['rent_usd'])} and other spending {_usd(mean['spending_usd'])}, on a "
+            f"budget of {_usd(mean['budget_usd'])}. Power and petrol took "
+            f"{_usd(mean['energy_usd'])}. Savings ended at {_usd(year['savings_usd'][-1])}."
         )
         lines.append((on, "year", text))
     return _history(f"Household {household_id}", [*lines, *traced[1:]], months)
@@ -166,10 +168,21 @@ def _traced(results: Results, subject: str, agent_id: int) -> list[Line]:
 
 
 def _incidents(results: Results, months: pl.DataFrame) -> Iterator[Line]:
+    """What befell the whole city while the agent was there."""
+    if months.is_empty():
+        return
+    first, end = months["month"][0], add_months(months["month"][-1], 1)
     for event in setup_of(results.scenario).events:
-        if isinstance(event, Incident) and event.on.replace(day=1) in months["month"].to_list():
-            name = event.kind.replace("_", " ")
-            yield event.on, "city", f"The {name} began, to last {counted(event.months, 'month')}."
+        if isinstance(event, Incident) and event.on < end and event.ends > first:
+            name, began = (
+                event.kind.replace("_", " "),
+                "began" if event.on >= first else "was under way",
+            )
+            yield max(first, event.on), "city", f"The {name} {began}, to last until {event.ends}."
+    citywide = pl.col("text").str.contains("^(Outage|A climate disaster|The road)")
+    notices = results.log.filter(citywide, pl.col("date").is_between(first, end, closed="left"))
+    for on, text in notices.select("date", "text").rows():
+        yield on, "city", text
 
 
 def _spells(
@@ -192,5 +205,7 @@ def _years(months: pl.DataFrame) -> Iterator[tuple[date, str, pl.DataFrame]]:
 
 
 def _history(title: str, lines: list[Line], months: pl.DataFrame) -> History:
+    began = min(on for on, topic, _ in lines if topic == "start")
+    lines = [(max(began, on), topic, text) for on, topic, text in lines]
     events = pl.DataFrame(lines, LINES, orient="row").sort("date", maintain_order=True)
     return History(title, events, months)

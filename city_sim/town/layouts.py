@@ -176,6 +176,7 @@ HOUSEHOLD = record_type(
     income_cents=CENTS,  # after tax, this month so far
     # Of the last closed month:
     last_income_cents=CENTS,
+    budget_cents=CENTS,
     spending_cents=CENTS,
     energy_cents=CENTS,  # power and petrol
     missed_cents=CENTS,

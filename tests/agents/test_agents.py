@@ -30,7 +30,7 @@ def test_agents_mirror_the_tables():
 
 def test_an_agent_whose_subject_has_gone_says_so():
     city = town(events=[event("2027-01-02", "close_companies", sector="C", jobs=10_000)])
-    factory = city.agents_by_type[Company].select(lambda company: company.sector == "C")[0]
+    factory = next(iter(city.agents_by_type[Company].select(lambda company: company.sector == "C")))
     for months in (0, 6):  # before and after its row is used again
         city.step()
         city.step()
@@ -97,7 +97,7 @@ def test_links_join_agents_and_frames_agree_with_them():
     )
     assert staffed["len"].to_list() == staffed["jobs"].to_list()
     assert frames.households["building"].is_in(frames.buildings["id"].to_list()).all()
-    let_go = by_type[JobSeeker].select(lambda seeker: seeker.last_employer is not None)[0]
+    let_go = next(iter(by_type[JobSeeker].select(lambda seeker: seeker.last_employer is not None)))
     assert let_go.last_employer.id == let_go.last_employer_id
 
 
@@ -107,14 +107,16 @@ def test_last_months_figures_add_up_to_the_tables():
     month = results.city_monthly.row(-1, named=True)
     assert homes.agg("income_usd", sum) == pytest.approx(month["household_income_usd"])
     assert homes.agg("spending_usd", sum) == pytest.approx(month["household_spending_usd"])
-    assert homes[0].draw_kwh_day == pytest.approx(30 * city._town.params.seasonal_demand[2])
-    factory = city.agents_by_type[Company].select(lambda company: company.sector == "C")[0]
+    assert next(iter(homes)).draw_kwh_day == pytest.approx(
+        30 * city._town.params.seasonal_demand[2]
+    )
+    factory = next(iter(city.agents_by_type[Company].select(lambda company: company.sector == "C")))
     books = results.companies_monthly.filter(id=factory.id).row(-1, named=True)
     assert (factory.revenue_usd, factory.profit_usd) == (books["revenue_usd"], books["profit_usd"])
 
 
 def test_a_notebook_shows_an_agents_attributes_as_text():
-    company = town(300).agents_by_type[Company][0]
+    company = next(iter(town(300).agents_by_type[Company]))
     company.note = "<b>mine</b>"
     shown = company._repr_html_()
     assert f"<th>jobs</th><td>{company.jobs}</td>" in shown

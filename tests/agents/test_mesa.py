@@ -64,8 +64,32 @@ def test_agents_of_ones_own_live_beside_ours():
 
     city = town(300)
     inspector = Inspector(city)
-    inspector.case = city.agents_by_type[Company][0]
+    inspector.case = next(iter(city.agents_by_type[Company]))
     twin = city.fork()
     (copy,) = twin.agents_by_type[Inspector]
     assert inspector in city.agents
-    assert (copy.model, copy.case) == (twin, twin.agents_by_type[Company][0])
+    assert (copy.model, copy.case) == (twin, next(iter(twin.agents_by_type[Company])))
+
+
+def test_a_person_is_themselves_in_any_role():
+    city = town(300)
+    shop = next(each for each in city.agents_by_type[Company] if each.owner)
+    assert shop.owner in shop.staff
+    assert all(each in each.household.members for each in city.agents_by_type[JobSeeker])
+    assert shop.owner not in city.fork().agents
+
+
+def test_a_subclasss_step_is_called_daily_and_a_misspelt_decision_is_named():
+    class Diarist(Household):
+        days = 0
+
+        def step(self):
+            self.days += 1
+
+        def budget(self):
+            return 0
+
+    with pytest.warns(UserWarning, match="Did you mean budget_usd"):
+        city = town(100, agent_classes=[Diarist])
+    city.run(1)
+    assert city.agents_by_type[Household].agg("days", max) == 31

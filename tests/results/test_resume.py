@@ -1,7 +1,11 @@
 import gc
 import json
+import math
+import os
 import shutil
+import signal
 import zipfile
+from collections import Counter
 from datetime import date
 
 import numpy as np
@@ -114,15 +118,15 @@ def test_a_subclasss_state_and_luck_go_into_a_fork_and_a_checkpoint(tmp_path):
         City.resume(tmp_path)
 
 
-@pytest.mark.parametrize("state", [{1, 2}, (1, 2), {3: 4}, date(2030, 1, 1)])
+@pytest.mark.parametrize("state", [{1, 2}, (1, 2), {3: math.nan}, Counter("ab"), date(2030, 1, 1)])
 def test_state_that_json_would_change_is_refused_by_name(tmp_path, state):
     city = town(100)
     city.run(1)
-    city.agents_by_type[Household][0].memory = state
+    next(iter(city.agents_by_type[Household])).memory = state
     with pytest.raises(InputError, match=r"<Household 1> cannot be stored: its memory"):
         city.save(tmp_path / "run")
     assert not (tmp_path / "run").exists()
-    assert city.fork().agents_by_type[Household][0].memory == state
+    assert next(iter(city.fork().agents_by_type[Household])).memory == state
 
 
 @pytest.mark.parametrize("damage", ["cut", "flipped", "empty", "missing", "no column", "pickle"])
@@ -164,7 +168,49 @@ def test_a_kill_between_the_tables_and_the_checkpoint_can_be_resumed(stored, tmp
     city = City.resume(stored)
     city.run(9)
     city.save(tmp_path / "later", report=False)
-    for table in (tmp_path / "later").glob("*.parquet"):
+    for table in (*(tmp_path / "later").glob("*.parquet"), tmp_path / "later/checksums.json"):
         shutil.copy(table, stored)
     assert_same_tables(City.resume(stored).run(9), load_results(tmp_path / "later"))
     assert json.loads((stored / "run.json").read_text())["summary"]["months"] == 2
+
+
+def test_a_table_with_one_bit_flipped_or_from_an_earlier_save_is_refused(stored):
+    path = stored / "city_monthly.parquet"
+    earlier = path.read_bytes()
+    city = City.resume(stored)
+    city.run(1)
+    city.save(stored, report=False, force=True)
+    data = path.read_bytes()
+    for at in range(0, len(data), len(data) // 5):
+        path.write_bytes(data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :])
+        with pytest.raises(InputError, match=r"city_monthly\.parquet is missing or damaged"):
+            load_results(stored)
+    path.write_bytes(earlier)
+    with pytest.raises(InputError, match="does not belong"):
+        City.resume(stored)
+
+
+def test_a_citys_own_attributes_are_resumed_or_named(tmp_path):
+    city = town(100)
+    city.run(1)
+    city.tally, city.seen = [3], {1, 2}
+    city.save(tmp_path, report=False)
+    with pytest.warns(UserWarning, match="so not: seen"):
+        assert City.resume(tmp_path).tally == [3]
+
+
+def test_ctrl_c_in_a_notebook_leaves_a_city_that_goes_on():
+    class Impatient(Company):
+        def closes(self):
+            if self.model.today == date(2027, 1, 31) and not hasattr(self.model, "pressed"):
+                self.model.pressed = os.kill(os.getpid(), signal.SIGINT)
+            return super().closes()
+
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    city = town(300, agent_classes=[Impatient])
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            city.run(3)
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert_same_tables(city.run(2), town(300).run(3))

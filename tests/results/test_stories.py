@@ -35,6 +35,7 @@ def test_a_factorys_story_tells_of_power_access_and_its_end(city):
     story = str(city.history("company", factory))
     assert f"In February 2027 it was short of power, and got {23 / 28:.0%} of its draw." in story
     assert "From April 2027 to May 2027 it was hard to reach (no road led there)" in story
+    assert "2027-02-10  Outage: 1 × wind_farm" in story
     assert story.endswith("2027-09-15  It closed: an event of the scenario shut it down.")
 
 
@@ -48,6 +49,9 @@ def test_a_founding_and_each_closure_come_with_their_numbers(city):
     for each in companies.filter(close_reason="owner_gave_up").iter_rows(named=True):
         history = city.history("company", each["id"])
         assert f"wanted ${each['accepted_pay_usd']:,.0f}" in history.events["text"][-1]
+        assert f"had drawn ${each['last_year_draw_usd']:,.0f}" in history.events["text"][-1]
+        assert each["last_year_draw_usd"] < each["accepted_pay_usd"]
+        assert ": 0 jobs" not in str(history)
     gone = companies.filter(close_reason="out_of_cash").row(0, named=True)
     loss = -city.history("company", gone["id"]).months["profit_usd"][-1]
     assert loss > gone["closing_cash_usd"]
@@ -67,8 +71,10 @@ def test_every_job_lost_or_taken_is_in_a_followed_households_trace():
 def test_a_household_that_was_not_followed_is_replayed(city):
     dark = city.results.households_monthly.filter(pl.col("dark_days") > 0)["id"][0]
     plain = town(events=TROUBLE)
-    household = plain.agents_by_type[Household].select(lambda each: each.id == dark)[0]
-    plain.run(30)
+    household = next(iter(plain.agents_by_type[Household].select(lambda each: each.id == dark)))
+    plain.run(29)
+    household.follow()  # which must not hide what went before
+    plain.run(1)
     assert str(household.history()) == str(city.history("household", dark))
     assert "In February 2027 its home was dark on 5 days, for 120 hours" in str(household.history())
 
@@ -78,7 +84,7 @@ def test_with_subclasses_only_the_followed_have_a_story_and_it_names_the_overrid
     city = town(agent_classes=[never])
     for seeker in city.agents_by_type[JobSeeker]:
         seeker.household.follow()
-    hirer = city.agents_by_type[Company].sort("seats")[0]
+    hirer = next(iter(city.agents_by_type[Company].sort("seats")))
     hirer.follow()
     traces = city.run(3).traces
     assert traces.filter(kind="household")["text"].str.contains("turned down.*its subclass").any()
@@ -93,3 +99,17 @@ def test_with_subclasses_only_the_followed_have_a_story_and_it_names_the_overrid
 def test_an_unknown_subject_is_refused(kind, number):
     with pytest.raises(InputError):
         City(town(100).results.scenario).history(kind, number)
+
+
+def test_each_kind_of_decision_gives_its_reason(city):
+    told = " ".join(city.results.traces["text"])
+    for words in (
+        "the usual wage",
+        "without a hire",
+        "had worked in the trade",
+        "used up the cap",
+        "founded company",
+        "It planned for",
+    ):
+        assert words in told
+    assert "subclass" not in told

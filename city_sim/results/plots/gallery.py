@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from city_sim.core.errors import InputError
+from city_sim.core.errors import InputError, whole_number
 from city_sim.results.plots import energy_page, finance, people, power, town_map
 from city_sim.results.plots.style import Chart
 from city_sim.results.results import Results
@@ -33,7 +33,9 @@ class Plots:
 
     def energy_year(self, year: int | None = None) -> Chart:
         """A year's supply, with January's spare, backup quotes and Clean Current at its end."""
-        return energy_page.year(self._results, year)
+        return energy_page.year(
+            self._results, None if year is None else whole_number("year", year, 1, 9999)
+        )
 
     def supply_stack(self) -> Chart:
         return power.supply_stack(self._results)

@@ -27,6 +27,7 @@ from city_sim.results.plots.style import (
 from city_sim.results.plots.timeline import as_percent, dollar_ticks, monthly, time_axes
 from city_sim.results.results import Results
 from city_sim.results.stories import company_history
+from city_sim.scenario.scenario import setup_of
 
 _FIFTHS = ("poorest fifth", "second", "middle", "fourth", "richest")
 
@@ -83,10 +84,15 @@ def sector_cards(results: Results) -> Chart:
 
 def who_is_hurt(results: Results) -> Chart:
     chart = new_chart(5.6)
-    spending = pl.col("spending_usd")
+    spending, months = pl.col("spending_usd"), results.city_monthly["month"]
+    # The half-year before the first event, or else the second half of the first year.
+    events = [event.on.replace(day=1) for event in setup_of(results.scenario).events]
+    calm = months.filter(months < min(events)) if events else months.head(MONTHS_PER_YEAR)
+    calm = calm.tail(MONTHS_PER_YEAR // 2) if len(calm) else months.head(1)
+    usual = spending.filter(pl.col("month").is_in(calm.to_list())).mean()
     measures = {
         "Power and petrol, share of income": pl.col("energy_burden"),
-        "Spending, against its first year": spending / spending.head(MONTHS_PER_YEAR).mean() - 1,
+        f"Spending, against the months to {calm[-1]:%b %Y}": spending / usual - 1,
         "Households missing a payment": pl.col("missing_payments") / pl.col("households"),
         "Dark hours in the month, a household": pl.col("dark_hours"),
     }
@@ -94,11 +100,11 @@ def who_is_hurt(results: Results) -> Chart:
     for axes, (title, measure) in zip(panels, measures.items(), strict=True):
         heading(time_axes(results, axes, most_ticks=6), title)
         for place, name in enumerate(_FIFTHS):
-            months, colour = (
+            fifth, colour = (
                 results.fifths_monthly.filter(fifth=place + 1),
                 colormaps["viridis"](place * 0.23),
             )
-            monthly(axes, months, measure, color=colour, label=name, zorder=9 - place)
+            monthly(axes, fifth, measure, color=colour, label=name, zorder=9 - place)
         if not title.startswith("Dark"):
             as_percent(axes)
         if not title.startswith("Spending"):
