@@ -1,6 +1,7 @@
 """Whether a sweep's memory stays flat, and how much a second worker speeds it up.
 
-Both use the command line, as a user would. Run it on a quiet machine with two cores or more.
+Both use the command line, as a user would. Run it on a quiet machine with two cores or more,
+where it takes about four minutes.
 """
 
 import argparse
@@ -59,8 +60,10 @@ def peak_memory_by_fifth() -> list[float]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=80, help="ten-year runs in each timed sweep")
-    parser.add_argument("--repeats", type=int, default=3, help="timings for each median")
+    parser.add_argument("--repeats", type=int, default=1, help="timings for each median")
     options = parser.parse_args()
+    if options.runs < 2 * SEEDS or options.runs % SEEDS or options.repeats < 1:
+        parser.error(f"--runs takes a multiple of {SEEDS} from {2 * SEEDS}, --repeats 1 or more")
     seconds(2 * SEEDS, jobs=1, months=24)  # compiles, if that is needed
     peaks = peak_memory_by_fifth()
     timings = [[seconds(options.runs, jobs) for jobs in (1, 2)] for _ in range(options.repeats)]

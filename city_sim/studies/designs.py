@@ -17,7 +17,7 @@ from city_sim.studies import sensitivity
 from city_sim.studies.factors import Range
 from city_sim.studies.runner import MOST_RUNS, check_size
 from city_sim.studies.settings import Values
-from city_sim.studies.study_file import Study, scenario_key
+from city_sim.studies.study_file import Study, check_one_length, scenario_key
 
 DESIGNS = {
     "grid": "a grid",
@@ -105,6 +105,8 @@ def _from_sheet(study: Study, sheet: Sheet) -> Design:
         for row in range(len(sheet.rows))
     ]
     origins = [f"{sheet.origin}: line {line}" for line in sheet.lines]
+    for values, origin in zip(settings, origins, strict=True):
+        check_one_length(values, origin)
     names = sheet.texts("name") if sheet.has("name") else []
     return Design("csv", list(columns), settings, origins, names)
 

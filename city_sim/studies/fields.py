@@ -41,6 +41,8 @@ class Fields:
 
     def flag(self, key: str) -> bool:
         value = self.values.get(key, False)
+        if isinstance(value, str) and folded(value) in ("true", "false"):
+            return folded(value) == "true"
         if not isinstance(value, bool):
             raise self._refusal(key, "true or false")
         return value

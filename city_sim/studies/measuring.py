@@ -24,8 +24,8 @@ from city_sim.studies.settings import value_at
 from city_sim.town.town import Town
 
 _WARNINGS_KEPT = 3
-_SECONDS_BETWEEN_COLLECTIONS = 3.0
-_collected_at = time.monotonic()
+_CPU_SECONDS_BETWEEN_COLLECTIONS = 3.0
+_collected_at = time.process_time()
 
 
 def measure(scenario: Scenario, seed: int, series: Sequence[str], groups: bool) -> dict[str, Any]:
@@ -66,9 +66,9 @@ def series_names() -> list[str]:
 def _free_earlier_cities() -> None:
     """A city is a cycle of few objects and large arrays, which Python is in no hurry to collect."""
     global _collected_at
-    if time.monotonic() - _collected_at > _SECONDS_BETWEEN_COLLECTIONS:
+    if time.process_time() - _collected_at > _CPU_SECONDS_BETWEEN_COLLECTIONS:
         gc.collect()
-        _collected_at = time.monotonic()
+        _collected_at = time.process_time()
 
 
 def _sum(column: pl.Series) -> float:

@@ -2,7 +2,10 @@
 
 import math
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Literal
+
+_SMALLEST_IN_FULL = 1e-9  # below it, a figure is written with an exponent
 
 
 @dataclass(frozen=True)
@@ -21,8 +24,11 @@ class Metric:
             size, before, after = (size / 1e6, "$", "M") if size >= 1e6 else (size, "$", "")
         sign = "-" if value < 0 else "+" if change and value else ""
         digits = f"{size:,.0f}" if round(size) >= 10**figures else f"{size:,.{figures}g}"
-        if before and not after and len(digits.partition(".")[2]) == 1:
-            digits = f"{size:.2f}"  # dollars and cents
+        if "e" in digits and size >= _SMALLEST_IN_FULL:
+            digits = f"{Decimal(digits):f}"
+        decimals = len(digits.partition(".")[2])
+        if before and not after and (decimals == 1 or (not decimals and size < 100 and size % 1)):
+            digits = f"{size:,.2f}"  # dollars and cents
         return f"{sign}{before}{digits}{after}"
 
     def span(self, low: float | None, high: float | None, change: bool = False) -> str:

@@ -20,6 +20,7 @@ class Progress:
         self._total, self._shown = total, shown
         self._made = self._reused = 0
         self._first_ended_at = 0.0
+        self._pace: float | None = None  # seconds a run
         self._shown_at = time.monotonic()
         self._redraws = sys.stderr.isatty()
 
@@ -28,11 +29,15 @@ class Progress:
         if self._redraws:
             self._show(self._standing())
 
-    def advance(self) -> None:
+    def advance(self, workers: int = 1) -> None:
         now = time.monotonic()
         self._made += 1
         if self._made == 1:
             self._first_ended_at = now
+        # The first run also waits for its worker to start, so the pace is timed from its end.
+        # Workers that start together end together, so only whole rounds of them are counted.
+        elif (self._made - 1) % workers == 0:
+            self._pace = (now - self._first_ended_at) / (self._made - 1)
         if now - self._shown_at >= (
             _SECONDS_BETWEEN_REDRAWS if self._redraws else _SECONDS_BETWEEN_LINES
         ):
@@ -42,11 +47,9 @@ class Progress:
     def _standing(self) -> str:
         done = self._made + self._reused
         text = f"{done:,} of {self._total:,} runs"
-        if self._made < 2:
+        if self._pace is None:
             return text
-        # The first run also waits for its worker to start, so the pace is timed from its end.
-        pace = (time.monotonic() - self._first_ended_at) / (self._made - 1)
-        return f"{text}, about {timedelta(seconds=round(pace * (self._total - done)))} left"
+        return f"{text}, about {timedelta(seconds=round(self._pace * (self._total - done)))} left"
 
     def finish(self) -> None:
         done = self._made + self._reused

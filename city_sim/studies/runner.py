@@ -96,7 +96,7 @@ class Runner:
                 warn(f"The run of {case.label} on seed {seed} failed: {outcome.reason}")
             else:
                 self.store.keep(case.key, seed, outcome)
-            self._progress.advance()
+            self._progress.advance(max(1, min(self._engine.workers, len(missing))))
 
     def record(self, case: Case, seed: int) -> Record | None:
         """None if the run failed."""

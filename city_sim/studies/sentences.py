@@ -193,6 +193,8 @@ def _ranking(found: "Sweep", name: str) -> str:
     if rows.is_empty():
         return f"{metric.label}: no key changes it."
     top = rows.filter(pl.col("value") > 0).head(3).select("key", "index", "value").rows()
+    if not top:
+        return f"{metric.label}: it changes too seldom to rank the keys. Add samples."
     listed = [
         f"{key} ({metric.text(value, True).lstrip('+')} across its range)"
         if index == "mu_star"

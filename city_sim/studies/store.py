@@ -132,7 +132,11 @@ class Store:
     def write(self, tables: Mapping[str, pl.DataFrame], texts: Mapping[str, str]) -> None:
         """Each table as Parquet and as CSV, and each text under its own name."""
         names = [f"{name}.{ending}" for name in tables for ending in ("parquet", "csv")]
-        self._written = list(dict.fromkeys([*self._written, *names, *texts]))
+        # What an earlier attempt wrote, such as a fitted scenario, may no longer be true.
+        for path in self.folder.glob("*"):
+            if path.name in self._written and path.name not in (*names, *texts):
+                path.unlink()
+        self._written = [*names, *texts]
         self._write_facts()
         for name, table in tables.items():
             packed = io.BytesIO()  # polars would report a full disk as a malformed file

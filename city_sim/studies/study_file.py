@@ -30,6 +30,7 @@ _OWN_KEYS = {
         *("trials", "batch", "check_seeds", "sampler_seed"),
     ),
 }
+_ONLY_AT_THE_TOP = {"scenario", "seeds"}.union(*_OWN_KEYS.values())
 _DEFAULT_SEEDS = 3
 _MOST_FACTORS = 200
 _DEEPEST_KEY = 10
@@ -161,11 +162,22 @@ def scenario_key(base: Scenario, typed: str, taken: Collection[str], origin: str
     key = proper_key(base, typed)
     if key == "seed":
         raise InputError(f"{origin}: seed: give the seeds at the top of the study, as seeds = 5.")
+    if key in _ONLY_AT_THE_TOP:
+        raise InputError(
+            f"{origin}: {key}: this is the study's own key. Move it to the top of the study file, "
+            "above the first heading in brackets."
+        )
     if key in taken:
         raise InputError(f"{origin}: {key}: this key is given twice.")
     if key.count(".") >= _DEEPEST_KEY:
         raise InputError(f"{origin}: {key[:60]}...: no scenario key has so many parts.")
     return key
+
+
+def check_one_length(keys: Collection[str], origin: str) -> None:
+    """The later would silently replace the earlier."""
+    if "years" in keys and "months" in keys:
+        raise InputError(f"{origin}: years, months: give one of them, not both.")
 
 
 def _by_dotted_key(table: Fields, base: Scenario, leaf_keys: Collection[str]) -> Fields:
@@ -185,4 +197,5 @@ def _by_dotted_key(table: Fields, base: Scenario, leaf_keys: Collection[str]) ->
     found: Values = {}
     for typed, value in walk(table.values, []):
         found[scenario_key(base, typed, found, table.origin)] = value
+    check_one_length(found, table.origin)
     return Fields(found, table.origin)

@@ -1,5 +1,6 @@
 """Runs a scenario over many settings."""
 
+import sys
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from city_sim.studies.store import REPORT_FILE
 from city_sim.studies.study_file import Study, read_study
 
 _USUAL_METRICS = ["delivered_share", "power_cost_usd", "carbon_tonnes", "mean_unemployment_rate"]
+_SETTINGS_WORTH_A_NOTICE = 500  # checking them takes some seconds
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -48,6 +50,8 @@ def sweep(
     metrics = [*dict.fromkeys(listed.choice(key, METRICS) for key in listed.values)]
     metrics = metrics or _USUAL_METRICS
     design = read_design(plan)
+    if progress and len(design.settings) >= _SETTINGS_WORTH_A_NOTICE:
+        print(f"Checking {len(design.settings):,} settings before the first run.", file=sys.stderr)
     settings = _checked_settings(plan, design)
     cases, seeds = [plan.case(values) for values in design.settings], plan.seeds
     identity = plan.identity | {"the list of settings": [design.settings, design.names]}
@@ -79,7 +83,9 @@ def _checked_settings(plan: Study, design: Design) -> pl.DataFrame:
     rows, said = [], set(cautions(setup_of(plan.base)))
     for values, origin in zip(design.settings, design.origins, strict=True):
         scenario = plan.scenario(values, origin)
-        rows.append({key: value_at(scenario, key) for key in design.keys})
+        # A table is merged with the scenario's, and only the part given sets it apart.
+        tables = {key: value for key, value in values.items() if isinstance(value, dict)}
+        rows.append({key: value_at(scenario, key) for key in design.keys} | tables)
         for caution in cautions(setup_of(scenario)):
             if caution not in said:
                 said.add(caution)

@@ -49,6 +49,7 @@ def test_a_failed_run_is_named_while_the_rest_go_on(call):
     assert f"events.0.building.count = {RUINOUS_COUNT} on seed 5 failed" in err
     assert "1 of 2 runs failed" in out
     assert "1 of 2 runs failed" in Path("runs/study/report.html").read_text(encoding="utf-8")
+    assert "failed: OverflowError" in err  # raised by the run, not by loading its scenario
     assert len(finished(Path("runs/study"))) == 1
     assert call("sweep study.toml --jobs 1")[0] == 2
     status, out, err = call("sweep study.toml --jobs 1 --resume --json")

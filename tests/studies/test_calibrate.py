@@ -5,6 +5,7 @@ from polars.testing import assert_frame_equal
 from city_sim import City, load_scenario
 from city_sim.studies import sentences
 from city_sim.studies.calibration import calibrate
+from city_sim.studies.study_file import built_in_studies
 from tests.helpers import town
 from tests.studies.study_files import ORDER, RUINOUS_COUNT, TINY, finished, study
 
@@ -55,6 +56,14 @@ def test_known_parameters_are_recovered_from_a_synthetic_run(tmp_path):
     assert checked == pytest.approx(check["mean_household_income_usd"].mean())
 
 
+def test_the_built_in_readings_are_those_of_the_run_that_their_study_names():
+    truth = {HOME_KWH: 22, "params.energy.worker_kwh_per_seat_day": 31}
+    days = town(5_000, 1_000, **truth).run(12).grid_daily
+    seen = pl.read_csv(built_in_studies()["recover_parameters"].with_name("meter_readings.csv"))
+    months = days.group_by(month=pl.col("date").dt.strftime("%Y-%m"), maintain_order=True)
+    assert_frame_equal(months.agg(pl.col(seen.columns[1:]).sum().round().cast(pl.Int64)), seen)
+
+
 def test_a_fit_to_one_seeds_luck_is_caught_on_the_others(tmp_path):
     lucky = town(100, 1).run(1).summary["treasury_usd"]
     target = f'[[targets]]\nmetric = "treasury_usd"\nvalue = {lucky}\ntolerance = 0.01'
@@ -65,6 +74,7 @@ def test_a_fit_to_one_seeds_luck_is_caught_on_the_others(tmp_path):
     assert "the fit misses 1 of 1 goal" in sentences.of_calibration(found)[1].parts[-1]
 
 
+@pytest.mark.usefixtures("no_report")
 def test_the_cheapest_plants_within_a_limit_are_found_again_on_resume(tmp_path):
     path, out = study(tmp_path, f"{ONE_SEED}trials = 40\n{LIT}", PLANTS, HOSPITAL), tmp_path / "out"
     found = calibrate(path, jobs=1, out=out)

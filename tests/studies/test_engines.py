@@ -87,3 +87,18 @@ def test_the_time_left_ignores_start_up_and_reused_runs(monkeypatch, capsys):
         clock.now = now
         line.advance()
     assert capsys.readouterr().err.splitlines()[-1] == "94 of 100 runs, about 0:02:00 left"
+
+
+def test_the_time_left_allows_for_workers_that_end_together(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    clock = SimpleNamespace(now=0)
+    line = progress.Progress(41, shown=True)
+    for now in [600] * 7 + [610] + [1_200] * 8:
+        clock.now = now
+        line.advance(workers=8)
+    # Eight runs take ten minutes, and after the ninth there are four such rounds to go.
+    assert capsys.readouterr().err.splitlines() == [
+        "1 of 41 runs",
+        "8 of 41 runs",
+        "9 of 41 runs, about 0:40:00 left",
+    ]

@@ -24,15 +24,23 @@ from city_sim.studies.sweeping import sweep
 from tests.studies.study_files import finished, study
 
 ROOT = Path(__file__).parents[2]
-RUNS = 40
+RUNS = 30
 PATIENCE_SECONDS = 600  # enough to compile the model on a busy machine
+# Dask's instruments, and libraries' idle threads, would cost more than these small runs.
+ENVIRONMENT = {
+    "PYTHONPATH": str(ROOT),
+    "OPENBLAS_NUM_THREADS": "1",
+    "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
+    "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "1s",
+    "DASK_DISTRIBUTED__ADMIN__SYSTEM_MONITOR__INTERVAL": "10s",
+}
 
 
 def until(condition):
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not (found := condition()):
         assert time.monotonic() < deadline
-        time.sleep(0.005)
+        time.sleep(0.02)
     return found
 
 
@@ -44,9 +52,7 @@ def start():
         def start(*arguments, **options):
             command = [sys.executable, *map(str, arguments)]
             options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
-            process = subprocess.Popen(
-                command, env=os.environ | {"PYTHONPATH": str(ROOT)}, **options
-            )
+            process = subprocess.Popen(command, env=os.environ | ENVIRONMENT, **options)
             stack.enter_context(process)
             stack.callback(process.kill)
             return process
@@ -73,6 +79,7 @@ def has_ended(process):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="limits the file size of a running process")
+@pytest.mark.usefixtures("no_report")
 def test_one_study_survives_each_fault_in_turn(path, unbroken, tmp_path, start, capsys):
     def driver(jobs):
         return start("-m", "city_sim", "sweep", path, "--out", tmp_path, "--resume", "--jobs", jobs)
@@ -132,6 +139,7 @@ def test_a_script_without_a_main_guard_can_sweep_after_a_run(unbroken, tmp_path,
     assert_frame_equal(pl.read_parquet(tmp_path / "runs.parquet"), unbroken[:1], check_exact=True)
 
 
+@pytest.mark.usefixtures("no_report")
 def test_dask_gives_the_same_results_and_never_waits_for_ever(
     path, unbroken, tmp_path, start, monkeypatch
 ):

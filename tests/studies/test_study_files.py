@@ -36,7 +36,7 @@ def settings_of(path):
 def test_a_grid_changes_its_last_key_fastest(tmp_path):
     vary = """
     policy.income_tax = { low = 0.1, high = 0.3, steps = 3 }
-    "City.Residents" = { low = 10, high = "1 000", steps = 3, log = true }
+    "City.Residents" = { low = 10, high = "1 000", steps = 3, log = "True" }
     """
     found = [tuple(each.values()) for each in settings_of(study(tmp_path, vary=vary))]
     assert found == [(tax, size) for tax in (0.1, 0.2, 0.3) for size in (10, 100, 1000)]
@@ -107,6 +107,9 @@ def test_a_csv_file_gives_the_same_settings_however_it_was_saved(tmp_path, text,
         ("", "policy.incom_tax = [0.1]", "Did you mean income_tax?"),
         ("", f"{TAXES}\npolicy.income_tax = [0.3]", "given twice"),
         ("", "seed = [1, 2]", "give the seeds at the top"),
+        ("", f"{TAXES}\nseeds = 4", "vary: seeds: this is the study's own key. Move it to the top"),
+        ("", 'scenario = ["baseline", "oil_crisis"]', "this is the study's own key"),
+        ("", "years = [1, 2]\nmonths = [3]", "vary: years, months: give one of them"),
     ],
 )
 def test_a_bad_sweep_is_refused_before_anything_is_written(tmp_path, top, vary, message):
@@ -122,6 +125,7 @@ def test_a_bad_sweep_is_refused_before_anything_is_written(tmp_path, top, vary, 
         ("start,months\n01/04/2030,1\n", "could have the day or the month first"),
         ("city.residents;months\n1.234;1\n", "could mean 1234"),
         ("policy.income_tax,months\n", "holds no settings"),
+        ("years,months\n1,\n,3\n2,5\n", "line 4: years, months: give one of them"),
     ],
 )
 def test_a_bad_csv_file_is_refused_by_its_line(tmp_path, text, message):

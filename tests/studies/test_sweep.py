@@ -1,12 +1,15 @@
 import json
 import shutil
 
+import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
 from city_sim import InputError
-from city_sim.studies.sweeping import sweep
+from city_sim.studies import sensitivity, sentences, sweeping
+from city_sim.studies.store import Store
+from city_sim.studies.sweeping import Sweep, sweep
 from tests.helpers import town
 from tests.studies.study_files import TINY, finished, study
 
@@ -46,6 +49,7 @@ def test_there_is_a_row_for_each_setting_and_seed_in_the_designs_order(done):
     assert_frame_equal(pl.read_parquet(folder / "out/runs.parquet"), found.runs)
 
 
+@pytest.mark.usefixtures("no_report")
 def test_resume_makes_only_the_missing_and_the_damaged_runs(done, copy, capsys):
     lost, cut, altered, *sound = sorted((copy / "out/finished").iterdir())
     lost.unlink()
@@ -89,6 +93,7 @@ def test_resume_refuses_a_changed_csv_file(tmp_path):
         again(tmp_path, resume=True)
 
 
+@pytest.mark.usefixtures("no_report")
 def test_only_force_replaces_a_study_and_it_keeps_the_users_files(copy):
     with pytest.raises(InputError, match="already holds a study"):
         again(copy)
@@ -121,3 +126,33 @@ def test_sensitivity_tells_a_key_that_matters_from_one_that_cannot(tmp_path, des
     assert first[1] > 0
     assert second[1] == 0  # the town has no nuclear plant
     assert "data:image/svg+xml" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
+
+
+def test_a_ranking_says_when_the_sample_was_too_small_for_one():
+    # Only a point of the second sample differs, and total indices compare the first with the mixed.
+    shares = sensitivity.sample("sobol_indices", 1, 2, seed=0)
+    indices = sensitivity.indices("sobol_indices", ["a"], shares, {"residents": np.eye(6)[2]}, 0)
+    means = pl.DataFrame({"metric": ["residents"]})
+    found = Sweep(title="", runs=pl.DataFrame(), means=means, sensitivity=indices)
+    assert sentences.of_sweep(found)[0].parts == [
+        "Residents at the end: it changes too seldom to rank the keys. Add samples."
+    ]
+
+
+def test_a_varied_table_is_shown_as_given_and_a_long_check_is_announced(
+    tmp_path, monkeypatch, capsys
+):
+    monkeypatch.setattr(sweeping, "_SETTINGS_WORTH_A_NOTICE", 2)
+    vary = "policy = [{ income_tax = 0.1 }, { sales_tax = 0.1 }]"
+    found = sweep(study(tmp_path, "seeds = 1", vary), jobs=1)
+    assert found.runs["policy"].to_list() == ["{ income_tax = 0.1 }", "{ sales_tax = 0.1 }"]
+    assert capsys.readouterr().err.startswith("Checking 2 settings before the first run.")
+
+
+def test_resuming_drops_a_file_that_the_study_no_longer_gives(tmp_path):
+    for resume, texts in ((False, {"fitted.toml": "", "report.html": ""}), (True, {})):
+        store = Store(tmp_path, {}, resume, force=False)
+        store.begin()
+        (tmp_path / "mine.toml").touch()
+        store.write({}, texts)
+    assert {path.name for path in tmp_path.iterdir()} == {"study.json", "finished", "mine.toml"}

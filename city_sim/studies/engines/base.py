@@ -23,6 +23,8 @@ class StudyStoppedError(RuntimeError):
 
 
 class Engine(ABC):
+    workers = 1  # how many calls it makes at once
+
     @abstractmethod
     def map(
         self, function: Callable[..., Result], arguments: Arguments

@@ -23,7 +23,7 @@ class Cluster(Engine):
     def __init__(self, address: str) -> None:
         self._dask = needing("distributed", "cluster", "--scheduler")
         self._address = address
-        self._workers = 0
+        self.workers = 0
         self._counted_at = -_SECONDS_BETWEEN_COUNTS
         self._empty_since: float | None = None
         try:
@@ -90,15 +90,15 @@ class Cluster(Engine):
         if self._client.status != "running":
             raise self._lost()
         if now - self._counted_at >= _SECONDS_BETWEEN_COUNTS:
-            self._workers, self._counted_at = len(self._client.nthreads()), now
-        if self._workers:
+            self.workers, self._counted_at = len(self._client.nthreads()), now
+        if self.workers:
             self._empty_since = None
         elif self._empty_since is None:
             self._empty_since = now
             warn(f"{self._address} has no workers. Waiting {SECONDS_WITHOUT_WORKERS:g} s for one.")
         elif now - self._empty_since > SECONDS_WITHOUT_WORKERS:
             raise StudyStoppedError(f"No worker joined {self._address}.")
-        return self._workers
+        return self.workers
 
     def close(self) -> None:
         self._client.close()

@@ -60,9 +60,9 @@ class LocalPool(Engine):
     """Up to `jobs` processes, started when first needed."""
 
     def __init__(self, jobs: int | None = None) -> None:
-        self._jobs = jobs or usable_cores()
-        self._threads = ThreadPoolExecutor(self._jobs)
-        self._workers: dict[int, _Worker] = {}  # by the thread that talks to each
+        self.workers = jobs or usable_cores()
+        self._threads = ThreadPoolExecutor(self.workers)
+        self._started: dict[int, _Worker] = {}  # by the thread that talks to each
         self._lock = threading.Lock()
         self._closed = False
 
@@ -72,7 +72,7 @@ class LocalPool(Engine):
         waiting = enumerate(arguments)
         running: dict[Future[Any], int] = {}
         while True:
-            for position, each in islice(waiting, 2 * self._jobs - len(running)):
+            for position, each in islice(waiting, 2 * self.workers - len(running)):
                 running[self._threads.submit(self._call, request(function, each))] = position
             if not running:
                 return
@@ -86,14 +86,14 @@ class LocalPool(Engine):
             with self._lock:
                 if self._closed:
                     return Failure("the pool was closed")
-                if thread not in self._workers:
-                    self._workers[thread] = _Worker()
-                worker = self._workers[thread]
+                if thread not in self._started:
+                    self._started[thread] = _Worker()
+                worker = self._started[thread]
             try:
                 return worker.ask(message)
             except (OSError, EOFError, pickle.UnpicklingError):
                 with self._lock:
-                    status = self._workers.pop(thread).stop()
+                    status = self._started.pop(thread).stop()
             how = f"signal {-status}" if status < 0 else f"exit status {status}"
             if tries_left and not self._closed:
                 warn(f"A worker died ({how}). Another takes over its run.")
@@ -102,8 +102,8 @@ class LocalPool(Engine):
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            for worker in self._workers.values():
+            for worker in self._started.values():
                 worker.process.kill()
         self._threads.shutdown(cancel_futures=True)
-        while self._workers:
-            self._workers.popitem()[1].stop()
+        while self._started:
+            self._started.popitem()[1].stop()
