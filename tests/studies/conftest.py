@@ -1,6 +1,14 @@
+import math
+
 import pytest
 
-from city_sim.studies import reports
+from city_sim.studies import measuring, reports
+
+
+@pytest.fixture(autouse=True)
+def no_collections(monkeypatch):
+    """These towns are tiny, and collecting among all that pytest holds is slow."""
+    monkeypatch.setattr(measuring, "_CPU_SECONDS_BETWEEN_COLLECTIONS", math.inf)
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
+import gc
 import json
 import shutil
+import weakref
 
 import numpy as np
 import polars as pl
@@ -7,7 +9,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from city_sim import InputError
-from city_sim.studies import sensitivity, sentences, sweeping
+from city_sim.studies import measuring, sensitivity, sentences, sweeping
 from city_sim.studies.store import Store
 from city_sim.studies.sweeping import Sweep, sweep
 from tests.helpers import town
@@ -147,6 +149,16 @@ def test_a_varied_table_is_shown_as_given_and_a_long_check_is_announced(
     found = sweep(study(tmp_path, "seeds = 1", vary), jobs=1)
     assert found.runs["policy"].to_list() == ["{ income_tax = 0.1 }", "{ sales_tax = 0.1 }"]
     assert capsys.readouterr().err.startswith("Checking 2 settings before the first run.")
+
+
+def test_a_finished_city_is_freed_before_a_later_run(tmp_path, monkeypatch):
+    city = town(100)
+    gc.collect(1)  # as old as a long run leaves it
+    earlier = weakref.ref(city)
+    del city
+    monkeypatch.setattr(measuring, "_CPU_SECONDS_BETWEEN_COLLECTIONS", -1)
+    sweep(study(tmp_path, "seeds = 1", "policy.income_tax = [0]"), jobs=1)
+    assert earlier() is None
 
 
 def test_resuming_drops_a_file_that_the_study_no_longer_gives(tmp_path):
