@@ -24,7 +24,7 @@ from city_sim.studies.sweeping import sweep
 from tests.studies.study_files import finished, study
 
 ROOT = Path(__file__).parents[2]
-RUNS = 30
+RUNS = 40
 PATIENCE_SECONDS = 600  # enough to compile the model on a busy machine
 # Dask's instruments, and libraries' idle threads, would cost more than these small runs.
 ENVIRONMENT = {
