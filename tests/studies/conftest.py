@@ -1,0 +1,18 @@
+import math
+
+import pytest
+
+from city_sim.studies import measuring, reports
+
+
+@pytest.fixture(autouse=True)
+def no_collections(monkeypatch):
+    """These towns are tiny, and collecting among all that pytest holds is slow."""
+    monkeypatch.setattr(measuring, "_CPU_SECONDS_BETWEEN_COLLECTIONS", math.inf)
+
+
+@pytest.fixture
+def no_report(monkeypatch):
+    """For a test that never reads one: its charts take longer than the runs."""
+    for name in ("comparison_report", "sweep_report", "calibration_report"):
+        monkeypatch.setattr(reports, name, lambda *_: "")
