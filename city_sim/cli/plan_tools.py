@@ -21,7 +21,7 @@ from city_sim.planning.marking import Marker, saves_in
 from city_sim.planning.moves import resource_named
 from city_sim.planning.risk import stage_risk
 from city_sim.planning.scoring import run_trial
-from city_sim.planning.years import fit_to_board, generated_years
+from city_sim.planning.years import fit_to_board, generated_years, read_year_for
 
 _CHART_KINDS = (".png", ".svg", ".pdf")
 
@@ -112,7 +112,7 @@ def run_dispatch(
         board = planning.load_board(board_name or "standard")
         index, titles = _stage_index(board, 1 if stage is None else stage), words.titles(board)
         year = (
-            fit_to_board(board, planning.read_year(data)) if data else generated_years(board)[index]
+            fit_to_board(board, read_year_for(board, data)) if data else generated_years(board)[index]
         )
         trial = run_trial(board, index, year, parse_portfolio(gw, on_board(board)))
         done = trial.dispatch

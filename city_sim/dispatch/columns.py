@@ -14,7 +14,7 @@ YEAR_LENGTHS = (8_736, 8_760, 8_784)
 
 _HOUR = timedelta(hours=1)
 _CLOCK_CHANGE_MONTHS = (3, 4, 9, 10, 11)
-_FRIDAY = 4
+_MONDAY, _FRIDAY = 0, 4
 
 
 def numbers_up_to(sheet: Sheet, column: str, most: float, advice: str = "") -> Floats:
@@ -45,6 +45,13 @@ def check_counts_hours(sheet: Sheet, column: str) -> None:
         raise _out_of_step(sheet, column, row + 1, float(steps[row]))
 
 
+def check_clock_runs(sheet: Sheet, column: str, clock: Sequence[timedelta]) -> None:
+    """For times of day with no date beside them."""
+    for row, (earlier, later) in enumerate(pairwise(clock), start=1):
+        if (step := (later - earlier) / _HOUR % 24) != 1:
+            raise _out_of_step(sheet, column, row, step)
+
+
 def check_times_are_hourly(sheet: Sheet, column: str, times: Sequence[datetime]) -> None:
     """Local times may skip one hour and repeat another, where clocks change."""
     for row, time in enumerate(times):
@@ -62,7 +69,10 @@ def check_times_are_hourly(sheet: Sheet, column: str, times: Sequence[datetime])
 
 def _clocks_may_change(time: datetime) -> bool:
     weekend_night = time.weekday() >= _FRIDAY and (time.hour <= 4 or time.hour == 23)
-    return time.tzinfo is None and weekend_night and time.month in _CLOCK_CHANGE_MONTHS
+    # Where a Sunday's hours are numbered up to 23 or 25, the change shows as Monday begins.
+    after_sunday = time.weekday() == _MONDAY and time.hour <= 1
+    in_season = time.month in _CLOCK_CHANGE_MONTHS
+    return time.tzinfo is None and in_season and (weekend_night or after_sunday)
 
 
 def _out_of_step(sheet: Sheet, column: str, row: int, hours: float) -> InputError:

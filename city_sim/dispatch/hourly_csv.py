@@ -1,8 +1,10 @@
 """Reads a plain CSV file with a row for each hour: the time, the load, and shares by resource."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from operator import add
 from pathlib import Path
 
 from city_sim.core.errors import InputError
@@ -26,7 +28,9 @@ _SHORT_NAMES = {
     "onshore": "onshore_wind",
     "offshore": "offshore_wind",
 }
-_CLOCK = re.compile(r"(\d{1,2})(?::00){0,2}")
+_CLOCK = re.compile(r"(\d{1,2})(?::([0-5]\d)(?::00)?)?\s*([AP]M)?", re.IGNORECASE)
+_DATE_AND_CLOCK = re.compile(r"\d+[/.-]\d+[/.-]\d+[T, ]+\d+:\d\d")
+_LONGEST_DAY = 25  # when the clocks go back
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,30 +54,45 @@ class HourlyData:
         return Year(self.load_mw, self.availability, resources)
 
 
-def read_hourly_csv(path: Path) -> HourlyData:
-    return hourly_data(read_sheet(path))
+def read_hourly_csv(path: Path, own_names: Collection[str] = ()) -> HourlyData:
+    return hourly_data(read_sheet(path), own_names)
 
 
-def hourly_data(sheet: Sheet) -> HourlyData:
+def hourly_data(sheet: Sheet, own_names: Collection[str] = ()) -> HourlyData:
+    """`own_names` are resources, beyond the standard ones, whose columns are to be read."""
     path = sheet.origin
-    loads = [name for name in sheet.header if _LOAD_WORDS & set(_words(name))]
+    named = {column: _resource_of(column, own_names) for column in sheet.header}
+    others = [column for column, name in named.items() if name not in own_names]
+    loads = [name for name in others if _LOAD_WORDS & set(_words(name))]
     if len(loads) > 1:
         raise InputError(f"{path} has more than one load column: {', '.join(loads)}. Keep one.")
-    others = [name for name in sheet.header if name not in loads]
-    start = _check_times(sheet, [name for name in others if _TIME_WORDS & set(_words(name))])
+    times = [name for name in others if name not in loads and _holds_times(sheet, name)]
+    start = _check_times(sheet, times)
     columns.check_year_length(sheet)
     shares: dict[str, Floats] = {}
-    for column in others:
-        named = "_".join(word for word in _words(column) if word not in _SHARE_WORDS)
-        if (name := _SHORT_NAMES.get(named, named)) in shares:
+    for column, name in named.items():
+        if name in shares:
             raise InputError(f'{path}: "{column}" is a second column for {name}. Keep one.')
-        if name in STANDARD_RESOURCES:
+        if name in STANDARD_RESOURCES or name in own_names:
             shares[name] = _shares(sheet, column)
     return HourlyData(path, start, _load_mw(sheet, loads[0]) if loads else None, shares)
 
 
 def _words(header: str) -> list[str]:
     return re.findall(r"[^\W_]+|%", header.casefold())
+
+
+def _resource_of(column: str, own_names: Collection[str]) -> str:
+    if (whole := "_".join(_words(column))) in own_names:
+        return whole
+    bare = "_".join(word for word in _words(column) if word not in _SHARE_WORDS)
+    return bare if bare in own_names else _SHORT_NAMES.get(bare, bare)
+
+
+def _holds_times(sheet: Sheet, column: str) -> bool:
+    """Timestamps are known by their look too, since their header may be foreign or empty."""
+    first = "".join(sheet.texts(column)[:1])
+    return bool(_TIME_WORDS & set(_words(column)) or _DATE_AND_CLOCK.match(first))
 
 
 def _load_mw(sheet: Sheet, column: str) -> Floats:
@@ -105,13 +124,25 @@ def _check_times(sheet: Sheet, time_columns: list[str]) -> datetime | None:
     if not dates:
         for column in counts:
             columns.check_counts_hours(sheet, column)
+        for column in clocks:
+            if column not in counts:
+                columns.check_clock_runs(sheet, column, _hours_of_the_day(sheet, column))
         return None
     column, times = dates[0], sheet.times(dates[0])
     if clocks and ":" not in first[column]:
         column = clocks[-1]
-        for row, text in enumerate(sheet.texts(column)):
-            if not (found := _CLOCK.fullmatch(text)) or int(found[1]) > 25:
-                raise sheet.fault(row, column, f'"{text}" is not a whole hour of the day')
-            times[row] += timedelta(hours=int(found[1]))
+        times = list(map(add, times, _hours_of_the_day(sheet, column)))
     columns.check_times_are_hourly(sheet, column, times)
     return times[0]
+
+
+def _hours_of_the_day(sheet: Sheet, column: str) -> list[timedelta]:
+    """From 7, 07:00, 07:30 or 7:00 PM."""
+    clock = []
+    for row, text in enumerate(sheet.texts(column)):
+        if not (found := _CLOCK.fullmatch(text)) or int(found[1]) > _LONGEST_DAY:
+            raise sheet.fault(row, column, f'"{text}" is not an hour of the day')
+        hour, half = int(found[1]), (found[3] or "").upper()
+        hour = hour % 12 + 12 * (half == "PM") if half else hour
+        clock.append(timedelta(hours=hour, minutes=int(found[2] or 0)))
+    return clock

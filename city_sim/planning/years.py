@@ -7,7 +7,7 @@ from pathlib import Path
 from city_sim.core.errors import InputError, did_you_mean
 from city_sim.dispatch.profiles import generate_profiles
 from city_sim.dispatch.reading import read_year
-from city_sim.dispatch.resources import Resource
+from city_sim.dispatch.resources import STANDARD_RESOURCES, WEATHER_DRIVEN, Resource
 from city_sim.dispatch.year import MW_PER_GW, WEEK_HOURS, Year
 from city_sim.planning.board import Board, as_name
 
@@ -39,8 +39,13 @@ def read_years(board: Board, folder: str | Path) -> tuple[Year, ...]:
                 f"{folder} has no data for {stage.year}. It needs a folder named {stage.year} or "
                 f"a file {stage.year}.csv, and the same for each other stage."
             )
-        years.append(read_year(path))
+        years.append(read_year_for(board, path))
     return tuple(years)
+
+
+def read_year_for(board: Board, path: Path) -> Year:
+    """One year, with any hours that it has for the board's own resources."""
+    return read_year(path, set(board.names) - set(STANDARD_RESOURCES))
 
 
 def fit_to_board(board: Board, year: Year) -> Year:
@@ -50,6 +55,11 @@ def fit_to_board(board: Board, year: Year) -> Year:
     for card in board.resources:
         changes = card.technology.model_dump(exclude_none=True)
         kind = card.like or card.name
+        if kind not in in_data and kind in WEATHER_DRIVEN:
+            raise InputError(
+                f"The board needs hourly data for {kind}, and the data has none. Add a column "
+                f"named {kind}, or take {card.name} off the board."
+            )
         if kind not in in_data and (card.like or not changes):
             raise InputError(
                 f"The board needs hourly data for {kind}.{did_you_mean(kind, in_data)} The data "
@@ -57,8 +67,9 @@ def fit_to_board(board: Board, year: Year) -> Year:
             )
         model = in_data.get(kind, Resource(card.name))
         resources.append(replace(model, name=card.name, **changes))
-        if model.name in year.availability:
-            shares[card.name] = year.availability[model.name]
+        has_its_own = card.name in year.availability and card.name not in in_data
+        if (column := card.name if has_its_own else model.name) in year.availability:
+            shares[card.name] = year.availability[column]
     if board.rules.clean_penalty_usd_per_mwh >= year.lost_load_usd_per_mwh:
         raise InputError(
             "rules.clean_penalty_usd_per_mwh must be below the cost of lost load, "

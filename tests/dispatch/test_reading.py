@@ -1,4 +1,5 @@
 from datetime import UTC, datetime, timedelta
+from itertools import groupby
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -147,3 +148,28 @@ def test_a_genx_folder_with_resources_of_its_own(tmp_path):
 def test_a_faulty_genx_folder_is_refused(tmp_path, old, new, words):
     with pytest.raises(InputError, match=words):
         read_year(genx_folder(tmp_path, old, new))
+
+
+@pytest.mark.parametrize(
+    ("header", "form"),
+    [
+        ("", "%Y-%m-%d %H:%M:%S"),  # as pandas writes its index
+        ("Zeitpunkt", "%d.%m.%Y %H:%M"),
+        ("Time", "%H:%M"),
+        ("Date,Time", "%m/%d/%Y,%I:%M %p"),
+        ("Date,Time", "%Y-%m-%d,%H:30"),
+    ],
+)
+def test_times_are_checked_in_each_form(read, header, form):
+    rows = lines(stamps(form=form), f"{header},load_mw,solar_pv")
+    assert_is_the_sample(read(rows))
+    rows[99] = rows[98]
+    with pytest.raises(InputError, match=r"line 100, .* repeats the hour"):
+        read(rows)
+
+
+def test_days_whose_hours_are_numbered_to_23_and_25(read):
+    days = stamps("Europe/Madrid", form="%Y-%m-%d")
+    times = [f"{day},{hour}" for day, same in groupby(days) for hour, _ in enumerate(same, start=1)]
+    assert "2030-10-27,25" in times
+    assert_is_the_sample(read(lines(times, "date,hour,load_mw,solar_pv")))

@@ -190,3 +190,29 @@ def test_a_moves_file():
         play_moves_text(flat_game(), "# to do", "m.txt")
     with pytest.raises(InputError, match=r"m\.txt: line 5, stage 2: You have 10"):
         play_moves_text(flat_game(), text + "build battery 11", "m.txt")
+
+
+def on_one_file(folder, header, row, resources):
+    (folder / "2030.csv").write_text(f"{header}\n" + f"{row}\n" * 8_760)
+    stage = "{ year = 2030, build_tokens = 1, peak_gw = 1, clean_pct = [50] }"
+    text = f"stages = [{stage}]\nresources = [{{ gw_per_token = 1, {resources} }}]"
+    return new_game(parse_board(text, "mine.toml"), data=folder)
+
+
+@pytest.mark.parametrize(
+    ("name", "runs"),
+    [
+        ("tide", "technology = { cost_usd_per_mwh = 1 }"),
+        ("demand_response", "technology = { cost_usd_per_mwh = 1 }"),
+        ("wind", 'like = "natural_gas"'),
+    ],
+)
+def test_a_resource_of_the_boards_own_follows_its_column(tmp_path, name, runs):
+    game = on_one_file(tmp_path, f"load_gw,{name} (%)", "1,30", f'name = "{name}", {runs}')
+    assert game.trial({name: 1}).dispatch.reliability_pct == pytest.approx(30)
+
+
+def test_the_sun_does_not_shine_all_night_for_want_of_a_column(tmp_path):
+    dearer = 'name = "solar_pv", technology = { cost_usd_per_mwh = 1 }'
+    with pytest.raises(InputError, match="Add a column named solar_pv"):
+        on_one_file(tmp_path, "load_gw,sunshine", "1,0.3", dearer)
