@@ -13,6 +13,8 @@ from pydantic import (
     model_validator,
 )
 
+from city_sim.files.values import parse_number
+
 BOARD_FORMAT = 1
 MOST_GW_PER_TOKEN = 1e4
 
@@ -36,6 +38,17 @@ def as_name(text: Any) -> Any:
     if not isinstance(text, str):
         return text
     return "_".join(re.split(r"[\s_-]+", normalize("NFKC", text).strip().casefold()))
+
+
+def _number(given: Any) -> Any:
+    """Text is read as in any other file, so "5%" is 0.05 and "1,500" is ambiguous."""
+    if isinstance(given, bool):
+        raise ValueError("it should be a number")
+    return parse_number(given) if isinstance(given, str) else given
+
+
+def _percentage(given: Any) -> Any:
+    return _number(given.strip().removesuffix("%") if isinstance(given, str) else given)
 
 
 def _risk(text: Any) -> Any:
@@ -63,12 +76,19 @@ def _falling(thresholds: tuple[float, ...]) -> tuple[float, ...]:
     return thresholds
 
 
+Number = Annotated[float, BeforeValidator(_number)]
+Whole = Annotated[int, BeforeValidator(_number)]
+BacklashRisk = Annotated[Literal["none", "low", "medium", "high"], BeforeValidator(_risk)]
 Name = Annotated[str, BeforeValidator(as_name), AfterValidator(_a_name)]
 Text = Annotated[str, Field(max_length=1_000), AfterValidator(_one_line)]
-Share = Annotated[float, Field(ge=0, le=1)]
-Count = Annotated[int, Field(ge=0, le=100)]
+Share = Annotated[Number, Field(ge=0, le=1)]
+Rate = Annotated[Number, Field(ge=0, le=0.5)]
+Count = Annotated[Whole, Field(ge=0, le=100)]
+CalendarYear = Annotated[Whole, Field(ge=1900, le=2999)]
+StartGw = Annotated[Number, Field(ge=0, le=1e5)]
+GwPerToken = Annotated[Number, Field(ge=0, le=MOST_GW_PER_TOKEN)]
 Thresholds = Annotated[
-    tuple[Annotated[float, Field(ge=0, le=100)], ...],
+    tuple[Annotated[float, Field(ge=0, le=100), BeforeValidator(_percentage)], ...],
     Field(min_length=1, max_length=20),
     AfterValidator(_falling),
 ]
@@ -79,23 +99,23 @@ class Part(BaseModel):
 
 
 class Stage(Part):
-    year: Annotated[int, Field(ge=1900, le=2999)]
+    year: CalendarYear
     build_tokens: Count
-    peak_gw: Annotated[float, Field(ge=1e-6, le=1e5)]  # not used with outside data
+    peak_gw: Annotated[Number, Field(ge=1e-6, le=1e5)]  # not used with outside data
     clean_pct: Thresholds
 
 
 class Technology(Part):
     """Changes to how a resource runs. The fields are those of `Resource`, which checks them."""
 
-    cost_usd_per_mwh: float | None = None
-    minimum_share: float | None = None
-    ramp_up: float | None = None
-    ramp_down: float | None = None
+    cost_usd_per_mwh: Number | None = None
+    minimum_share: Number | None = None
+    ramp_up: Number | None = None
+    ramp_down: Number | None = None
     emitting: bool | None = None
-    storage_hours: float | None = None
-    charge_efficiency: float | None = None
-    discharge_efficiency: float | None = None
+    storage_hours: Number | None = None
+    charge_efficiency: Number | None = None
+    discharge_efficiency: Number | None = None
 
 
 class Card(Part):
@@ -106,9 +126,9 @@ class Card(Part):
     note: Text = ""
     like: Name | None = None  # the resource in the data that it runs as, if not its namesake
     existing: bool = False
-    start_gw: Annotated[float, Field(ge=0, le=1e5)] = 0.0
-    gw_per_token: Annotated[float, Field(ge=0, le=MOST_GW_PER_TOKEN)]
-    backlash: Annotated[Literal["none", "low", "medium", "high"], BeforeValidator(_risk)] = "none"
+    start_gw: StartGw = 0.0
+    gw_per_token: GwPerToken
+    backlash: BacklashRisk = "none"
     needs_demonstration: bool = False
     relicensing_stage: Count = 0  # in which a token maintains half as much, rounded up
     technology: Technology = Technology()
@@ -121,11 +141,11 @@ class Card(Part):
 class Rules(Part):
     budget_tokens: Count = 5
     shaping_tokens: Count = 2
-    build_per_budget: Annotated[int, Field(ge=1, le=10)] = 2
+    build_per_budget: Annotated[Whole, Field(ge=1, le=10)] = 2
     points_per_budget: Count = 3
     reliability_pct: Thresholds = (99.9, 99.5, 99.0, 98.0, 97.0)
-    clean_penalty_usd_per_mwh: Annotated[float, Field(ge=0)] = 200.0
-    weather_seed: Annotated[int, Field(ge=0, lt=2**32)] = 1
+    clean_penalty_usd_per_mwh: Annotated[Number, Field(ge=0)] = 200.0
+    weather_seed: Annotated[Whole, Field(ge=0, lt=2**32)] = 1
     # The original program's own ways, all off unless a board asks.
     whole_gw_per_token: bool = False
     build_sold_per_budget: Count = 0
@@ -141,25 +161,25 @@ class BacklashChances(Part):
 
 
 class Hidden(Part):
-    demand_deviation: Annotated[float, Field(ge=0, le=0.5)] = 0.05
+    demand_deviation: Rate = 0.05
     disaster_chance: tuple[Share, ...] = (0.15, 0.30, 0.45, 0.60, 0.75)
-    disaster_weeks: Annotated[int, Field(ge=1, le=52)] = 4
+    disaster_weeks: Annotated[Whole, Field(ge=1, le=52)] = 4
     disaster_starts: tuple[
-        Annotated[int, Field(ge=1, le=52)], Annotated[int, Field(ge=1, le=52)]
+        Annotated[Whole, Field(ge=1, le=52)], Annotated[Whole, Field(ge=1, le=52)]
     ] = (1, 52)
     outage_chance: Share = 0.66
     outage_share: Share = 0.5
-    learning_rate: Annotated[float, Field(ge=0, le=0.5)] = 0.02
-    learning_floor: Annotated[float, Field(ge=0, le=0.5)] = 0.01
-    innovation_multiplier: Annotated[float, Field(ge=1, le=10)] = 2.0
+    learning_rate: Rate = 0.02
+    learning_floor: Rate = 0.01
+    innovation_multiplier: Annotated[Number, Field(ge=1, le=10)] = 2.0
     backlash_chance: BacklashChances = BacklashChances()
 
 
 class Start(Part):
     """For a board that opens part of the way through a game."""
 
-    stage: Annotated[int, Field(ge=1)] = 1
-    points: Annotated[int, Field(ge=0, le=10_000)] = 0
+    stage: Annotated[Whole, Field(ge=1)] = 1
+    points: Annotated[Whole, Field(ge=0, le=10_000)] = 0
     actions: tuple[Annotated[ActionName, BeforeValidator(as_name)], ...] = ()
     blocked: tuple[Name, ...] = ()
 
@@ -183,7 +203,7 @@ class Board(Part):
         names, stages, rules, hidden = self.names, len(self.stages), self.rules, self.hidden
         faults = {
             "two resources have the same name": len(set(names)) < len(names),
-            f"there are {stages} stages, and fewer disaster chances": (
+            f"there are {stages} stages, and fewer disaster chances: give one for each": (
                 len(hidden.disaster_chance) < stages
             ),
             "hidden.disaster_starts is the first week and then the last": (

@@ -36,7 +36,7 @@ def checked(model: type[Model], settings: Any, origin: str) -> Model:
 
 def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
     location, given = error["loc"], error["input"]
-    key = ".".join(str(part) if str(part).isprintable() else repr(part) for part in location)
+    key = _key(location)
     if error["type"] == "extra_forbidden":
         names = _keys_beside(model, location)
         hint = did_you_mean(location[-1], names)
@@ -51,6 +51,18 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
     elif error["type"] == "less_than_equal" and error["ctx"]["le"] <= 1:
         reason += ". Shares are fractions: write 0.05 for 5%"
     return f"{key}: {reprlib.repr(given)} is not allowed: {reason}." if key else f"{reason}."
+
+
+def _key(location: tuple[int | str, ...]) -> str:
+    """A list's entries are counted from 1, as stages are: `stages (entry 4).year`."""
+    parts = (
+        f" (entry {part + 1})"
+        if isinstance(part, int)
+        else f".{part if part.isprintable() else repr(part)}"
+        for part in location
+        if part != "[key]"
+    )
+    return "".join(parts).removeprefix(".")
 
 
 def _keys_beside(model: type[BaseModel], location: tuple[int | str, ...]) -> list[str]:

@@ -82,7 +82,8 @@ def after_learning(board: Board, gw_per_token: float, rate: float, tokens: int) 
     if not tokens:
         return gw_per_token
     learnt = min(MOST_GW_PER_TOKEN, gw_per_token / max(1e-12, (1 - rate) ** tokens))
-    return float(round(learnt)) if board.rules.whole_gw_per_token else learnt
+    is_rounded = board.rules.whole_gw_per_token and gw_per_token >= 1  # or it could round to none
+    return float(round(learnt)) if is_rounded else learnt
 
 
 def as_it_turns_out(forecast: Year, shock: float, disaster: Outage | None) -> Year:

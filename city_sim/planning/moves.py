@@ -64,7 +64,7 @@ def parse_move(board: Board, text: str) -> Move:
 
 
 def resource_named(board: Board, typed: str) -> str:
-    """By its name or label, or by the start of just one of them."""
+    """By its name or label, or by the start of just one of them or of one of their words."""
     return _pick(as_name(typed), {card.name: card.title for card in board.resources}, "resource")
 
 
@@ -79,6 +79,7 @@ def _pick(typed: str, titles: Mapping[str, str], noun: str) -> str:
     if typed in spellings:
         return spellings[typed]
     begun = sorted({name for spelt, name in spellings.items() if spelt.startswith(typed)})
+    begun = begun or [name for name in titles if f"_{typed}" in f"_{name}_{as_name(titles[name])}"]
     if len(begun) == 1:
         return begun[0]
     near = begun or [name for name in titles if typed in name]

@@ -8,7 +8,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, Field
 
 from city_sim.core.errors import InputError
-from city_sim.planning.board import Board, Count, Name, Share, Text, Thresholds, as_name
+from city_sim.planning.board import BacklashRisk, Board, CalendarYear, Count, GwPerToken, Name, Rate, Share, StartGw, Text, Thresholds, Whole
 from city_sim.planning.checking import checked
 
 _PEAK_GW = {2030: 100, 2035: 115, 2040: 130, 2045: 140, 2050: 180}
@@ -28,9 +28,9 @@ class _Lenient(BaseModel):
 
 class _Block(_Lenient):
     name: Text
-    start_capacity: Annotated[float, Field(ge=0)]
-    build_cost: Annotated[float, Field(ge=0)]
-    backlash_risk: str
+    start_capacity: StartGw
+    build_cost: GwPerToken
+    backlash_risk: BacklashRisk
     EDG_data_name: Name
     EDG_data_info: Text | None = None
     new_resource: bool
@@ -38,7 +38,7 @@ class _Block(_Lenient):
 
 
 class _Uncertainty(_Lenient):
-    Demand_Variance: Share  # a standard deviation, despite its name
+    Demand_Variance: Rate  # a standard deviation, despite its name
     Outage_Probability: Share
     Outage_Rate: Share
     Disaster_Probability: list[Share]
@@ -52,15 +52,15 @@ class _Scoring(_Lenient):
 
 
 class _Setup(_Lenient):
-    current_stage: int = 1
+    current_stage: Annotated[Whole, Field(ge=1)] = 1
     available_budget_tokens: Count
     available_shaping_tokens: Count
     available_build_tokens: list[Count]
-    stages: list[Annotated[int, Field(ge=1900, le=2999)]]
+    stages: list[CalendarYear]
     resource_blocks: dict[str, _Block]
     uncertainty_parameters: _Uncertainty
-    experience_rate: Share
-    backlash_rates: dict[str, Share]
+    experience_rate: Rate
+    backlash_rates: dict[BacklashRisk, Share]
     scoring_parameters: _Scoring
     shaping_tokens: dict[str, bool] = {}
     reliability_scores: dict[int, Count] = {}
@@ -97,10 +97,7 @@ def parse_original(text: str, name: str, origin: str) -> Board:
             "outage_chance": risks.Outage_Probability,
             "outage_share": risks.Outage_Rate,
             "learning_rate": setup.experience_rate,
-            "backlash_chance": {
-                as_name(risk).replace("moderate", "medium"): chance
-                for risk, chance in setup.backlash_rates.items()
-            },
+            "backlash_chance": setup.backlash_rates,
         },
     }
     return checked(Board, settings, origin)

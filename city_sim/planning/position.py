@@ -47,7 +47,7 @@ def opening_position(board: Board) -> Position:
 
 def token_buys(card: Card, gw_per_token: float, stage: int) -> float:
     relicensing = card.relicensing_stage == stage + 1
-    return float(math.ceil(gw_per_token / 2)) if relicensing else gw_per_token
+    return min(gw_per_token, float(math.ceil(gw_per_token / 2))) if relicensing else gw_per_token
 
 
 def gw_after(card: Card, gw: float, per_token: float, tokens: int) -> float:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
@@ -19,6 +20,8 @@ from city_sim.planning.game import LARGEST_SEED, Data, Game, new_game
 from city_sim.planning.moves import IllegalMoveError
 
 SAVE_FORMAT = 1
+
+_FROM_A_SPREADSHEET = re.compile(r'"|(?<!\d),|,(?!\d)')  # a comma within a number stays
 
 
 class Save(Part):
@@ -88,7 +91,7 @@ def replay(save: Save, origin: str, data: Data = None) -> Game:
 def play_moves_text(game: Game, text: str, origin: str) -> Game:
     """One move to a line, or several with semicolons between. `#` starts a comment."""
     moves = (
-        (f"{origin}: line {number}", move.strip(' \t,"'))  # a spreadsheet adds commas and quotes
+        (f"{origin}: line {number}", _FROM_A_SPREADSHEET.sub(" ", move))
         for number, line in enumerate(text.split("\n"), start=1)
         for move in line.partition("#")[0].split(";")
     )

@@ -101,10 +101,12 @@ def test_a_board_may_bring_resources_of_its_own():
         (
             "build_tokens = 11",
             "bild_tokens = 11",
-            "stages.3.bild_tokens: unknown key. Did you mean b",
+            r"stages \(entry 4\).bild_tokens: unknown key. Did you mean b",
         ),
         ("outage_chance = 0.66", "outage_chance = 66", "write 0.05 for 5%"),
-        ("peak_gw = 100", "peak_gw = nan", "stages.0.peak_gw"),
+        ("peak_gw = 100", "peak_gw = nan", r"stages \(entry 1\).peak_gw"),
+        ("peak_gw = 100", 'peak_gw = "1.500"', "could mean 1500"),
+        ("budget_tokens = 5", "budget_tokens = true", "should be a number"),
         ("[60, 58, 56, 53, 50]", "[50, 60]", "from the highest down"),
         ("[60, 58, 56, 53, 50]", "[0.6, 0.5]", "write 60 for 60%"),
         ("0.60, 0.75]", "0.60]", "fewer disaster chances"),
@@ -132,10 +134,13 @@ def test_a_faulty_board_is_refused(old, new, words):
             "a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)),
             "aliases",
         ),
+        (ORIGINAL.replace("risk: none", "risk: grave"), r"block_2\.backlash_risk: 'grave'"),
+        (ORIGINAL.replace("low: 0.01", "lo: 0.01"), r"backlash_rates\.lo: 'lo'"),
+        (ORIGINAL.replace("rate: 0.05", "rate: 0.9"), "experience_rate: 0.9"),
         ("[" * 5_000, "levels"),
         ("", "table of keys"),
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_faulty_yaml_is_refused(text, words):
     with pytest.raises(InputError, match=words):
@@ -216,3 +221,26 @@ def test_the_sun_does_not_shine_all_night_for_want_of_a_column(tmp_path):
     dearer = 'name = "solar_pv", technology = { cost_usd_per_mwh = 1 }'
     with pytest.raises(InputError, match="Add a column named solar_pv"):
         on_one_file(tmp_path, "load_gw,sunshine", "1,0.3", dearer)
+
+
+def test_numbers_in_quotes_are_read_as_in_other_files():
+    text = STANDARD
+    for old, new in {
+        "outage_chance = 0.66": 'outage_chance = "66 %"',
+        "outage_share = 0.5": 'outage_share = "0,5"',
+        "budget_tokens = 5": 'budget_tokens = " 5 "',
+        "[60, 58, 56,": '[60, "58%", "56,0",',
+    }.items():
+        assert old in text
+        text = text.replace(old, new)
+    assert parse_board(text, "mine.toml") == load_board("standard")
+
+
+def test_moves_in_a_spreadsheets_columns():
+    text = '"build","battery","2"\nbuild,solar_pv,1\nmaintain\tgas\t3\ncommit,,'
+    moves = ("build battery 2", "build solar_pv 1", "maintain natural_gas 3", "commit")
+    assert play_moves_text(flat_game(), text, "m.csv").moves == moves
+    with pytest.raises(InputError, match="whole numbers from 1, not 1,5"):
+        play_moves_text(flat_game(), "build battery 1,5", "m.csv")
+    with pytest.raises(InputError, match="onshore_wind or offshore_wind"):
+        play_moves_text(flat_game(), "build wind", "m.csv")

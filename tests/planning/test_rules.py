@@ -228,3 +228,14 @@ def test_generated_years_peak_where_the_board_says():
     forecasts = new_game("standard").view()["forecasts"]
     assert [each["peak_gw"] for each in forecasts] == pytest.approx([100, 115, 130, 140, 180])
     assert forecasts[0]["mean_gw"] == pytest.approx(50.4, abs=0.2)
+
+
+def test_rounding_to_whole_gw_neither_bars_nor_multiplies_a_small_plant():
+    cards = {
+        "battery": {"gw_per_token": 0.3},
+        "nuclear": {"gw_per_token": 0.1, "relicensing_stage": 2},
+    }
+    game = flat_game(cards=cards, whole_gw_per_token=True)
+    game = game.play("build battery", "maintain nuclear", *PASS)
+    assert 0.3 < card(game, "battery")["gw_per_token"] < 0.33
+    assert card(game, "nuclear")["gw_per_token"] == 0.1
