@@ -66,12 +66,21 @@ def resume(
     data: Years = None,
     moves: Moves = None,
     bot: Bot = None,
+    copy: Annotated[
+        Path | None,
+        typer.Option(
+            "--save", metavar="FILE", help="A new file to save to, leaving SAVE as it is."
+        ),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Go on with a saved game, and keep saving to its file."""
+    """Go on with a saved game, and keep saving to its file.
+
+    A bot leaves that file as it is.
+    """
     from city_sim.cli.plan_playing import Player, play_saved
 
-    play_saved(save, data, Player(moves, bot), as_json)
+    play_saved(save, data, copy, Player(moves, bot), as_json)
 
 
 @plan_app.command()

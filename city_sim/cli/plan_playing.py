@@ -1,6 +1,7 @@
 """Plays a new or saved game, by whoever was asked for."""
 
 import json
+import re
 import secrets
 import sys
 from contextlib import redirect_stdout
@@ -45,11 +46,8 @@ def play_new(
     as_json: bool,
 ) -> None:
     if board.casefold().endswith(".json"):
-        raise InputError(f"To go on with a saved game: city-sim plan resume {board}")
-    if save and save.suffix.casefold() != ".json":
-        raise InputError(f"A save's name ends in .json, unlike {save}.")
-    if save and save.exists():
-        raise InputError(f"{save} exists. Name a new file, or: city-sim plan resume {save}")
+        raise InputError(f"To go on with a saved game: city-sim plan resume {_typed(board)}")
+    _check_is_new(save)
     if seed is None:
         seed = secrets.randbelow(10**9) if player.at_keyboard else 1
     game = new_game(board, seed, data) if city is None else _on_city(city, board, seed, data)
@@ -58,7 +56,19 @@ def play_new(
         save = next(name for name in names if not name.exists())
     if save and not player.moves:
         save_game(game, save)  # find out now, not after a game, if it cannot be written
-    _play(game, save, player, as_json)
+    _play(game, save, data, player, as_json)
+
+
+def _check_is_new(save: Path | None) -> None:
+    if save and save.suffix.casefold() != ".json":
+        raise InputError(f"A save's name ends in .json, unlike {save}.")
+    if save and save.exists():
+        raise InputError(f"{save} exists. Name a new file, or: city-sim plan resume {_typed(save)}")
+
+
+def _typed(path: str | Path) -> str:
+    """As it can be pasted into a shell."""
+    return str(path) if re.fullmatch(r"[\w./\\:-]+", str(path)) else f'"{path}"'
 
 
 def _on_city(city: str, board: str, seed: int, data: Path | None) -> Game:
@@ -69,11 +79,18 @@ def _on_city(city: str, board: str, seed: int, data: Path | None) -> Game:
     return new_city_game(city, board, seed)
 
 
-def play_saved(save: Path, data: Path | None, player: Player, as_json: bool) -> None:
-    _play(load_game(save, data), save, player, as_json)
+def play_saved(
+    save: Path, data: Path | None, copy: Path | None, player: Player, as_json: bool
+) -> None:
+    """A bot never writes to the player's own save, since its moves could not be taken back."""
+    _check_is_new(copy)
+    game = load_game(save, data)
+    if copy and not player.moves:
+        save_game(game, copy)
+    _play(game, copy or (None if player.bot else save), data, player, as_json)
 
 
-def _play(game: Game, save: Path | None, player: Player, as_json: bool) -> None:
+def _play(game: Game, save: Path | None, data: Path | None, player: Player, as_json: bool) -> None:
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         if player.moves:
             played = len(game.results)
@@ -89,8 +106,8 @@ def _play(game: Game, save: Path | None, player: Player, as_json: bool) -> None:
         print(words.score_text(game))
         if save:
             command = "debrief" if game.is_over else "resume"
-            data = " --data DIR" * game.outside_data
-            print(f"Saved. Next: city-sim plan {command} {save}{data}")
+            again = f" --data {_typed(data)}" if data and game.outside_data else ""
+            print(f"Saved. Next: city-sim plan {command} {_typed(save)}{again}")
     if as_json:
         print(json.dumps(game.view() | ({"seed": game.seed} if game.is_over else {})))
 

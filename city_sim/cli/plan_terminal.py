@@ -13,7 +13,7 @@ from city_sim.core.words import counted
 from city_sim.planning import Game
 from city_sim.planning.board import ACTIONS
 from city_sim.planning.moves import USAGE, Move, parse_move
-from city_sim.planning.position import retiring
+from city_sim.planning.position import prices, retiring, tokens_to_keep
 
 _RISK_DRAWS = 100
 
@@ -21,6 +21,7 @@ _RISK_DRAWS = 100
 class Terminal:
     def __init__(self, game: Game, save: Path) -> None:
         self.game, self._save = game, save
+        self._as_saved = self._read_save()
         self._earlier: list[Game] = []  # within this Resource Phase
         self._tools: dict[str, Callable[[str], None]] = {
             "help": lambda _: print(self._help()),
@@ -59,7 +60,8 @@ class Terminal:
                 if word in ("quit", "exit"):
                     return False
                 if word in self._tools:
-                    self._tools[word](rest)
+                    if not self._use(word, rest):
+                        break
                 elif word not in USAGE:
                     hint = did_you_mean(word, [*USAGE, *self._tools, "quit"])
                     raise InputError(f"{word!r} is not a command.{hint or ' Type `help`.'}")
@@ -68,6 +70,15 @@ class Terminal:
             except InputError as error:
                 print(words.wrapped(str(error)))
                 break
+        return True
+
+    def _use(self, tool: str, rest: str) -> bool:
+        """Whether it ran to its end. Ctrl-C stops a slow tool, and not the game."""
+        try:
+            self._tools[tool](rest)
+        except KeyboardInterrupt:
+            print("\nStopped.")
+            return False
         return True
 
     def _play(self, move: Move) -> bool:
@@ -97,8 +108,18 @@ class Terminal:
 
     def _keep(self, game: Game) -> None:
         """Saves first, so that the file is never behind what the player has seen."""
+        if self._read_save() not in (self._as_saved, None):
+            raise InputError(
+                f"{self._save} has been changed from elsewhere, and this move would write over "
+                "that. Type `quit`, and resume the game."
+            )
         planning.save_game(game, self._save)
-        self.game = game
+        self.game, self._as_saved = game, self._read_save()
+
+    def _read_save(self) -> bytes | None:
+        with suppress(OSError):
+            return self._save.read_bytes()
+        return None
 
     def _warnings(self, move: Move) -> list[str]:
         board, now = self.game.board, self.game.position
@@ -110,6 +131,14 @@ class Terminal:
             f"Warning: {words.figure(gw)} GW of {words.titles(board)[name]} will retire for good."
             for name, gw in retiring(board, now).items()
         ]
+        for card, had, each, placed in zip(
+            board.resources, now.gw, prices(board, now), now.tokens, strict=True
+        ):
+            if card.existing and (idle := placed - tokens_to_keep(had, each)) > 0:
+                warnings.append(
+                    f"Warning: {card.title} cannot grow, so {counted(idle, 'token')} on it will "
+                    f"do nothing. To take back: remove {card.name} {idle}"
+                )
         unspent = f"Warning: {counted(now.build, 'unspent Build token')} will be lost."
         return warnings + [unspent] * bool(now.build)
 

@@ -200,6 +200,11 @@ def debrief_text(found: Debrief) -> str:
             f"In {counted(found.adapted, 'replay')} backlash forbade a move, and its tokens went "
             "to that stage's other builds. A player who planned afresh might do better."
         )
+    if found.forced:
+        lines.append(
+            f"Backlash in this game forced {', '.join(found.forced)} to retire. The replays "
+            "repeat that, so some bad luck may count as strategy."
+        )
     return "\n".join(map(wrapped, lines))
 
 

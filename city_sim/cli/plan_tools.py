@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -34,10 +35,10 @@ def print_boards() -> None:
 def parse_portfolio(texts: list[str], named: Callable[[str], str]) -> dict[str, float]:
     """From `NAME=GW` pairs, with commas, semicolons or spaces between them."""
     text, gw = re.sub(r"\s*=\s*", "=", ",".join(texts)), dict[str, float]()
-    for pair in filter(None, map(str.strip, re.split(r"[,;]|(?<=\d)\s+(?=\S+=)", text))):
+    for pair in filter(None, map(str.strip, re.split(r"[,;]|(?<=\d)(?i:\s*gw)?\s+(?=\S+=)", text))):
         typed, equals, size = pair.partition("=")
         if not equals or size.endswith("%"):
-            raise InputError(f"{pair!r} is not NAME=GW. Write, for one: solar_pv=12.5,battery=4")
+            raise InputError(f"{pair!r} is not NAME=GW. An example: solar_pv=12.5,battery=4")
         if (name := named(typed)) in gw:
             raise InputError(f"{name} is given twice.")
         try:
@@ -61,6 +62,14 @@ def counting(task: str, total: int, unit: str) -> Iterator[Callable[[], None]]:
 def check_chart_name(path: Path | None) -> None:
     if path and path.suffix.casefold() not in _CHART_KINDS:
         raise InputError(f"A chart's name ends in {', '.join(_CHART_KINDS)}, unlike {path}.")
+
+
+def _check_table_name(path: Path | None, data: Path | None) -> None:
+    """A slip must not replace a save, a board or the data with a table."""
+    if path and path.suffix.casefold() != ".csv":
+        raise InputError(f"A table's name ends in .csv, unlike {path}.")
+    if path and data and path.exists() and path.resolve().is_relative_to(data.resolve()):
+        raise InputError(f"--csv would write over {path}, which is in the data. Name another file.")
 
 
 @contextmanager
@@ -101,8 +110,7 @@ def run_dispatch(
     as_json: bool,
 ) -> None:
     check_chart_name(plot)
-    if data and csv and data.resolve() == csv.resolve():
-        raise InputError(f"--csv would write over the data, {data}.")
+    _check_table_name(csv, data)
     trial, titles, points = None, {}, {}
     if data and board_name is None and stage is None:
         year = planning.read_year(data)
@@ -112,7 +120,9 @@ def run_dispatch(
         board = planning.load_board(board_name or "standard")
         index, titles = _stage_index(board, 1 if stage is None else stage), words.titles(board)
         year = (
-            fit_to_board(board, read_year_for(board, data)) if data else generated_years(board)[index]
+            fit_to_board(board, read_year_for(board, data))
+            if data
+            else generated_years(board)[index]
         )
         trial = run_trial(board, index, year, parse_portfolio(gw, on_board(board)))
         done = trial.dispatch
@@ -177,6 +187,7 @@ def run_score(
     csv: Path | None,
     as_json: bool,
 ) -> None:
+    _check_table_name(csv, data)
     saves, marks = saves_in(folder), []
     marker = Marker(planning.load_board(board_name) if board_name else None, seed, data)
     with counting("Replaying", len(saves), "games") as advance:
@@ -200,3 +211,6 @@ def run_score(
         print(*lines, sep="\n")
     if not rows:
         raise InputError("No game could be marked.")
+    if len({each.board_fingerprint for each in marks if not each.problem}) > 1:
+        warning = "Warning: the games are on different boards. Name yours with --board."
+        print(warning, file=sys.stderr)

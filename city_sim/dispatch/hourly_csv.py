@@ -66,8 +66,9 @@ def hourly_data(sheet: Sheet, own_names: Collection[str] = ()) -> HourlyData:
     loads = [name for name in others if _LOAD_WORDS & set(_words(name))]
     if len(loads) > 1:
         raise InputError(f"{path} has more than one load column: {', '.join(loads)}. Keep one.")
-    times = [name for name in others if name not in loads and _holds_times(sheet, name)]
-    start = _check_times(sheet, times)
+    start = _check_times(
+        sheet, _time_columns(sheet, [name for name in others if name not in loads])
+    )
     columns.check_year_length(sheet)
     shares: dict[str, Floats] = {}
     for column, name in named.items():
@@ -89,10 +90,11 @@ def _resource_of(column: str, own_names: Collection[str]) -> str:
     return bare if bare in own_names else _SHORT_NAMES.get(bare, bare)
 
 
-def _holds_times(sheet: Sheet, column: str) -> bool:
+def _time_columns(sheet: Sheet, among: list[str]) -> list[str]:
     """Timestamps are known by their look too, since their header may be foreign or empty."""
-    first = "".join(sheet.texts(column)[:1])
-    return bool(_TIME_WORDS & set(_words(column)) or _DATE_AND_CLOCK.match(first))
+    by_name = [each for each in among if _TIME_WORDS & set(_words(each))]
+    by_look = [each for each in among if _DATE_AND_CLOCK.match("".join(sheet.texts(each)[:1]))]
+    return list(dict.fromkeys(by_name + by_look))
 
 
 def _load_mw(sheet: Sheet, column: str) -> Floats:

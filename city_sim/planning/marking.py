@@ -1,9 +1,11 @@
 """Marks a folder of saved games by playing each again."""
 
 import hashlib
+import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from city_sim.core.errors import InputError
 from city_sim.files.text import read_text
@@ -19,14 +21,19 @@ class Mark:
     finished: bool | None = None
     seed: int | None = None
     board: str | None = None
-    board_fingerprint: str | None = None  # shows an edited board that kept its name
+    board_fingerprint: str | None = None  # shows an edited board that kept its name, or a town
     problem: str | None = None
 
 
 def saves_in(path: Path) -> list[Path]:
-    """Each .json file in a folder or below it, or the one file named."""
-    found = [path] if path.is_file() else sorted(path.rglob("*.[jJ][sS][oO][nN]"))
-    found = [each for each in found if each.is_file() and not each.name.startswith(".")]
+    """Each .json file in a folder or below it, or the one file named. Hidden ones are left out."""
+    if path.is_file():
+        return [path]
+    found = [
+        each
+        for each in sorted(path.rglob("*.[jJ][sS][oO][nN]"))
+        if each.is_file() and not any(part.startswith(".") for part in each.relative_to(path).parts)
+    ]
     if not found:
         raise InputError(f"There is no saved game (a .json file) at {path}.")
     return found
@@ -42,6 +49,8 @@ class Marker:
     def mark(self, path: Path, name: str) -> Mark:
         try:
             save = parse_save(read_text(path), name)
+            if self._board and save.city is not None:
+                raise InputError(f"{name} was played on a city, not on {self._board.name} alone.")
             if self._board and _fingerprint(save.board) != _fingerprint(self._board):
                 raise InputError(f"{name} was played on another board than {self._board.name}.")
             if self._seed not in (None, save.seed):
@@ -50,11 +59,13 @@ class Marker:
                 raise InputError(f"{name} was played on generated profiles, not on this data.")
             game = replay(save, name, self._years(save.board))
         except (InputError, RuntimeError) as error:  # the solver's failure on one must not stop all
-            return Mark(name, problem=str(error))
-        board = save.board
-        return Mark(name, game.score, game.is_over, save.seed, board.name, _fingerprint(board))
+            problem = str(error)
+            return Mark(name, problem=problem if problem.startswith(name) else f"{name}: {problem}")
+        fingerprint = _fingerprint(save.board, save.city)
+        return Mark(name, game.score, game.is_over, save.seed, save.board.name, fingerprint)
 
 
-def _fingerprint(board: Board) -> str:
+def _fingerprint(board: Board, city: dict[str, Any] | None = None) -> str:
     settings = board.model_dump_json(exclude={"name", "description"})
+    settings += "" if city is None else json.dumps(city, sort_keys=True)
     return hashlib.sha256(settings.encode()).hexdigest()[:8]

@@ -8,7 +8,20 @@ import yaml
 from pydantic import BaseModel, ConfigDict, Field
 
 from city_sim.core.errors import InputError
-from city_sim.planning.board import BacklashRisk, Board, CalendarYear, Count, GwPerToken, Name, Rate, Share, StartGw, Text, Thresholds, Whole
+from city_sim.planning.board import (
+    BacklashRisk,
+    Board,
+    CalendarYear,
+    Count,
+    GwPerToken,
+    Name,
+    Rate,
+    Share,
+    StartGw,
+    Text,
+    Thresholds,
+    Whole,
+)
 from city_sim.planning.checking import checked
 
 _PEAK_GW = {2030: 100, 2035: 115, 2040: 130, 2045: 140, 2050: 180}

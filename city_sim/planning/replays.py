@@ -20,6 +20,7 @@ class Debrief:
     scores: tuple[int, ...]  # of each replay
     luck_by_stage: dict[int, float]  # the points earned, less the replays' mean
     adapted: int  # replays in which backlash forced a change of moves
+    forced: tuple[str, ...] = ()  # existing plants lost to backlash, and so lost in every replay
 
     @property
     def strategy(self) -> float:
@@ -51,7 +52,9 @@ def debrief(game: Game, seeds: int = 50, on_replay: Callable[[], None] = lambda:
         for index, result in enumerate(game.results)
     }
     adapted = sum(each.moves != game.moves for each in replays)
-    return Debrief(game.score, tuple(each.score for each in replays), luck, adapted)
+    struck = {name for result in game.results for name in result.backlash}
+    forced = tuple(c.title for c in game.board.resources if c.existing and c.name in struck)
+    return Debrief(game.score, tuple(each.score for each in replays), luck, adapted, forced)
 
 
 def _under_other_luck(played: Game, seed: int) -> Game:

@@ -1,5 +1,6 @@
 import io
 import json
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -7,7 +8,10 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from city_sim import planning
 from city_sim.cli.app import main
+from city_sim.cli.plan_terminal import Terminal
+from city_sim.cli.plan_tools import parse_portfolio
 from city_sim.planning import load_game, new_game, save_game
 from city_sim.planning.boards import built_in_boards
 from tests.dispatch.reference import reference
@@ -34,7 +38,7 @@ def plan(monkeypatch, capsys, tmp_path):
     Path("small.toml").write_text(ONE_STAGE)
 
     def call(command, typed=""):
-        monkeypatch.setattr(sys, "argv", ["city-sim", "plan", *command.split()])
+        monkeypatch.setattr(sys, "argv", ["city-sim", "plan", *shlex.split(command)])
         monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
         with pytest.raises(SystemExit) as stop:
             main()
@@ -145,6 +149,8 @@ def test_marking_goes_past_a_bad_file_and_keeps_names_as_text(plan):
         ("play small.toml --save small.toml/a.json", "cannot be written"),
         ("resume small.toml", "not a saved game"),
         ("score .", "no saved game"),
+        ("score . --csv small.toml", "ends in .csv"),
+        ("dispatch --gw battery=1 --csv small.toml", "ends in .csv"),
     ],
 )
 def test_bad_input_is_named(plan, command, words):
@@ -163,3 +169,75 @@ def test_boards_are_listed_and_help_is_light(plan):
     assert set(built_in_boards()) <= set(plan("boards")[1].split("\n"))
     script = "import sys, city_sim.cli.plan; print({'numba', 'mesa', 'numpy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_a_table_is_never_written_over_the_data(plan):
+    steady_csv("data/2030.csv")
+    kept = Path("data/2030.csv").read_text()
+    for command in ("dispatch --gw battery=1", "score ."):
+        status, _, err = plan(f"{command} --data data --csv data/2030.csv")
+        assert (status, "write over" in err) == (2, True)
+    assert Path("data/2030.csv").read_text() == kept
+
+
+def test_a_bot_or_a_copy_leaves_the_players_save_as_it_was(plan):
+    save_game(new_game("small.toml").play("maintain gas"), "mine.json")
+    kept = Path("mine.json").read_text()
+    assert "Final score" in plan("resume mine.json --bot random")[1]
+    out = plan("resume mine.json --save 'what if.json'", "maintain gas 2\n")[1]
+    assert 'plan resume "what if.json"' in out
+    assert load_game("what if.json").position.tokens == (3,)
+    assert Path("mine.json").read_text() == kept
+
+
+def test_a_second_terminal_does_not_write_over_the_first(plan):
+    game, path = new_game("small.toml"), Path("mine.json")
+    save_game(game, path)
+    forgotten = Terminal(game, path)
+    plan("resume mine.json", "maintain gas 4; commit\n")
+    sys.stdin.write("maintain gas\n")
+    sys.stdin.seek(len("maintain gas 4; commit\n"))
+    assert forgotten.run().moves == ()
+    assert load_game(path).moves == ("maintain natural_gas 4", "commit")
+
+
+def test_tokens_that_would_do_nothing_are_warned_of(plan):
+    out = plan("play small.toml", "buy build; build gas 6; commit\nn\n")[1]  # 80 GW needs 4
+    assert "2 tokens on it will do nothing" in " ".join(out.split())
+    assert load_game("games/small-1.json").position.phase == "resources"
+
+
+def test_stopping_a_hint_does_not_leave_the_game(plan, monkeypatch):
+    def interrupted(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(planning, "advise", interrupted)
+    plan("play small.toml", "hint; maintain gas 1\nmaintain gas 2\n")
+    assert load_game("games/small-1.json").moves == ("maintain natural_gas 2",)
+
+
+def test_a_portfolio_with_units_and_spaces():
+    assert parse_portfolio(["a=5GW b = 4 gw c=1"], str) == {"a": 5, "b": 4, "c": 1}
+
+
+def test_marking_sees_a_town_added_to_a_save_and_names_each_faulty_file(plan):
+    save_game(new_game("small.toml"), "class/.checkpoints/good.json")
+    save_game(new_game("small.toml"), "class/good.json")
+    good = Path("class/good.json").read_text()
+    # A town's small load on an unscaled board would make any portfolio reliable.
+    Path("class/town.json").write_text(json.dumps(json.loads(good) | {"city": {}}))
+    games = json.loads(plan("score class --board small.toml --json")[1])["games"]
+    assert [each["file"] for each in games] == ["good.json", "town.json"]
+    assert "on a city" in games[1]["problem"]
+    Path("class/town.json").write_text(good.replace('"natural_gas"', '"coal"'))
+    Path("class/rich.json").write_text(good.replace('"budget_tokens": 5', '"budget_tokens": 9'))
+    _, out, err = plan("score class")
+    assert "Not marked: town.json: The board needs hourly data for coal" in out
+    assert "different boards" in err
+
+
+def test_a_debrief_owns_up_to_a_retirement_that_it_repeats(plan):
+    stage = "[[stages]]\nyear = 2035\nbuild_tokens = 4\npeak_gw = 50\nclean_pct = [60]\n"
+    Path("two.toml").write_text(f"{ONE_STAGE}{stage}[hidden]\nbacklash_chance = {{ none = 1 }}")
+    save_game(new_game("two.toml").play("maintain gas", *["commit", "simulate"] * 2), "a.json")
+    assert "forced [red]$gas^$ to retire" in plan("debrief a.json --seeds 1")[1]
