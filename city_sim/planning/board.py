@@ -23,7 +23,7 @@ ACTIONS: dict[str, tuple[str, str]] = dict(
     zip(
         get_args(ActionName),
         [
-            ("Accelerated Innovation", "what you build gets cheaper faster"),
+            ("Accelerated Innovation", "makes what you build get cheaper faster"),
             ("Demonstration Program", "unlocks clean firm power from the next stage"),
             ("Benefits Sharing", "halves each token's risk of backlash"),
             ("Climate Resilience", "halves each resource's risk of an outage in a disaster"),

@@ -119,3 +119,13 @@ def test_tokens_that_backlash_frees_in_a_replay_go_to_the_other_builds():
     hidden = CALM | {"backlash_chance": ALWAYS_BACKLASH | {"none": 0}}
     found = debrief(replace(game, board=flat_game(hidden, stages=2, cards=cards).board), seeds=2)
     assert (found.adapted, found.scores) == (2, (5 + 10 + 15,) * 2)
+
+
+def test_the_advisor_does_not_count_a_purchase_as_a_loss_if_sales_win_it_back():
+    # 50 GW of load takes 11 tokens in stage 1 and none after, when 10 sell for 3 Budget.
+    cards = {name: {"gw_per_token": 0} for name in flat_game().board.names}
+    cards["onshore_wind"] = {"gw_per_token": 9.5}  # at half of its power
+    game = flat_game(stages=2, cards=cards, build_sold_per_budget=3, selling_stops_at_budget=5)
+    advice = advise(game, effort=0.2)
+    assert advice.moves[0].startswith("buy build")
+    assert any("wins back" in reason for reason in advice.reasons)

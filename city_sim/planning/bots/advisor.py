@@ -53,14 +53,22 @@ def _token_reasons(planner: Planner, plan: Plan, steps: list[Step]) -> Iterator[
             later = _stage_points(planner, steps[1:]) - _stage_points(planner, without[1:])
             yield (
                 f"{counted(count, 'token')} on {card.title}, for {step.gw[index]:.4g} GW in all: "
-                f"worth {now:.1f} points now" + (f" and {later:.1f} later." if steps[1:] else ".")
+                f"worth {now:z.1f} points now" + (f" and {later:z.1f} later." if steps[1:] else ".")
             )
         if (closing := planner.now.gw[index] - step.gw[index]) > 0:
             blocked = card.name in planner.now.blocked
             why = "backlash forbids its upkeep" if blocked else "its tokens earn more elsewhere"
             yield f"{closing:.4g} GW of {card.title} retires: {why}."
-    if step.traded:
-        rules = board.rules
+    rules = board.rules
+    refilled = (
+        planner.tokens_sell and step.budget < rules.selling_stops_at_budget <= steps[-1].budget
+    )
+    if step.traded > 0 and refilled:
+        yield (
+            f"Buying {step.traded} Build tokens takes Budget that this plan wins back, by selling "
+            "tokens later until selling stops."
+        )
+    elif step.traded:
         lot = rules.build_per_budget if step.traded > 0 else rules.build_sold_per_budget
         worth = counted(abs(step.traded) // lot * rules.points_per_budget, "point")
         yield (
