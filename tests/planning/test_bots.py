@@ -129,3 +129,12 @@ def test_the_advisor_does_not_count_a_purchase_as_a_loss_if_sales_win_it_back():
     advice = advise(game, effort=0.2)
     assert advice.moves[0].startswith("buy build")
     assert any("wins back" in reason for reason in advice.reasons)
+
+
+def test_risk_counts_resilience():
+    # Gas alone serves the load, unless it is hit: always, or with resilience half of the time.
+    hidden = CALM | {"disaster_chance": [1] * 5, "outage_chance": 1}
+    game = flat_game(hidden).play("maintain natural_gas 3", "commit")
+    assert assess_risk(game, draws=20).reliability == {0: 1}
+    braced = assess_risk(game.play("shape resilience"), draws=200)
+    assert braced.reliability == pytest.approx({5: 0.5, 0: 0.5}, abs=0.14)

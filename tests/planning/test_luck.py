@@ -1,12 +1,12 @@
 """The draws' distributions. Each bound is about four standard errors."""
 
-from statistics import NormalDist, mean, median, stdev
+from statistics import NormalDist, correlation, mean, median, stdev
 
 import pytest
 
 from city_sim.planning import load_board
 from city_sim.planning.luck import Luck
-from tests.planning.boards import PASS, flat_game
+from tests.planning.boards import ALWAYS_BACKLASH, CALM, PASS, flat_game
 
 BOARD = load_board("standard")
 CARDS = {card.name: card for card in BOARD.resources}
@@ -65,3 +65,52 @@ def test_two_players_on_one_seed_meet_the_same_luck():
         return result.demand_shock, result.disaster, result.backlash, result.learnt_gw_per_token
 
     assert stage_two(7) == stage_two(7, "buy build", "build battery 12") != stage_two(8)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda luck, name: name in getattr(luck.disaster(52, ()), "resources", ()),
+        lambda luck, name: luck.backlash(CARDS[name], 3, ()),
+        lambda luck, name: luck.learning_rate(CARDS[name], ()),
+    ],
+    ids=["outage", "backlash", "learning"],
+)
+def test_each_resource_has_a_draw_of_its_own(draw):
+    struck = [luck for luck in draws(4) if luck.disaster(52, ())]
+    sun, wind = ([float(draw(luck, n)) for luck in struck] for n in ("solar_pv", "onshore_wind"))
+    assert correlation(sun, wind) == pytest.approx(0, abs=0.075)
+
+
+@pytest.mark.parametrize(
+    ("action", "hidden", "measure", "without", "taken"),
+    [
+        (
+            "resilience",
+            {"disaster_chance": [1] * 5, "outage_chance": 1},
+            lambda result: "battery" in result.disaster.resources,
+            1,
+            0.5,
+        ),
+        (
+            "benefits",
+            {"backlash_chance": ALWAYS_BACKLASH},
+            lambda result: "battery" in result.backlash,
+            1,
+            0.5,
+        ),
+        (
+            "innovation",
+            {"learning_rate": 0.1, "learning_floor": 0},
+            lambda result: result.learnt_gw_per_token.get("battery", 20) > 20 / (1 - 0.2),
+            0.023,  # a rate of 20% is two deviations above a mean of 10%
+            0.5,
+        ),
+    ],
+)
+def test_an_action_works_in_the_stage_in_which_it_is_taken(action, hidden, measure, without, taken):
+    game = flat_game(CALM | hidden)
+    for shaping, share in (([], without), ([f"shape {action}"], taken)):
+        moves = ("build battery", "commit", *shaping, "simulate")
+        seen = mean(measure(game.restart(seed).play(*moves).results[0]) for seed in range(200))
+        assert seen == pytest.approx(share, abs=0.14)
