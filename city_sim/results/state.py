@@ -88,7 +88,10 @@ class CityState:
 
     def _restore_other_facts(self, facts: dict[str, Any]) -> None:
         self.agents.tracer.go_on_following(facts["followed"])
-        self.agents.tracer.notes = [(date.fromisoformat(on), kind, agent_id, topic, text) for on, kind, agent_id, topic, text in facts["notes"]]
+        self.agents.tracer.notes = [
+            (date.fromisoformat(on), kind, agent_id, topic, text)
+            for on, kind, agent_id, topic, text in facts["notes"]
+        ]
         self.stopwatch.seconds = facts["seconds"]
         version, words, spare = facts["random"]
         self.model.random.setstate((version, tuple(words), spare))
