@@ -115,6 +115,32 @@ def test_a_double_click_spends_once_even_if_the_answer_comes_between(page, alone
     assert player.moves() == ("buy build 2",)
 
 
+def test_moves_made_while_the_server_is_slow_are_played_in_turn(page, alone):
+    player = alone.new_game()
+    page.goto(alone.address + player.link)
+    with alone.room.table(alone.room.roster.seats[0]).lock:  # no answer can come
+        page.locator("#more-solar_pv").press("Enter")
+        page.locator("#more-solar_pv").press("Enter")
+        page.locator("#buy").click()
+        for _ in range(3):
+            page.locator("#tokens-battery").press("ArrowDown")
+    expect(page.locator("#build-tokens")).to_have_text("8")
+    expect(page.locator("#tokens-battery")).to_be_focused()
+    assert player.moves() == ("build solar_pv 1", "buy build 2", "build battery 3")
+
+
+def test_moves_that_waited_on_a_refused_one_are_not_played(page, alone):
+    player = alone.new_game()
+    page.goto(alone.address + player.link)
+    player.play("build battery 1")
+    with alone.room.table(alone.room.roster.seats[0]).lock:
+        page.locator("#more-solar_pv").click()
+        page.locator("#buy").click()
+    expect(page.locator("#problem")).to_contain_text("had moved on")
+    expect(page.locator("body")).not_to_have_attribute("aria-busy", "true")
+    assert player.moves() == ("build battery 1",)
+
+
 def test_a_team_plays_by_keyboard_on_a_phone(page, lesson):
     def key_in(name):
         for _ in range(40):

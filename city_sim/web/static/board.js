@@ -5,7 +5,8 @@
 const POLL_MS = 2500;
 const byId = (id) => document.getElementById(id);
 const parsed = async (answer) => new DOMParser().parseFromString(await answer.text(), "text/html");
-let busy = false;
+let busy = null; // the id of the control whose form is on its way, or "" if it has none
+const waiting = new Map(); // controls used meanwhile, by id, each list with its chosen text
 let toastTimer;
 
 function toast(text, seconds = 6) {
@@ -32,28 +33,49 @@ function show(next, address, focused) {
   announce(document);
 }
 
-async function send(form, button) {
-  const focused = document.activeElement.id;
+async function send(form, button, control) {
   const fields = new FormData(form, button);
   const target = form.getAttribute("action"); // a field named "action" hides the property
   const body = form.enctype === "multipart/form-data" ? fields : new URLSearchParams(fields);
   const posts = form.method === "post";
   const slow = setTimeout(() => toast(button?.dataset.wait || "Working…", 600), 400);
-  busy = true;
+  const title = document.title;
+  let played = false;
+  busy = control?.id ?? "";
   document.body.setAttribute("aria-busy", "true");
   try {
     const answer = await (posts ? fetch(target, { method: "POST", body }) : fetch(`${target}?${body}`));
     const next = await parsed(answer);
+    const focused = document.activeElement.id || control?.id;
     const notice = next.getElementById("notice");
     toast(notice ? notice.textContent : "");
     if (!notice) show(next, answer.redirected || !posts ? answer.url : null, focused);
+    played = answer.ok && title === document.title;
   } catch {
     toast("The server did not answer. Your earlier moves are saved: try again in a moment.", 15);
     if (form.querySelector("[data-submit]")) form.reset();
   } finally {
     clearTimeout(slow);
-    busy = false;
+    busy = null;
     document.body.removeAttribute("aria-busy");
+  }
+  if (!played) waiting.clear(); // they were meant for a page that is gone, or for a move that failed
+  useWhatWaited();
+}
+
+// On the new page, whose forms carry the new turn.
+function useWhatWaited() {
+  for (const [id, chosen] of waiting) {
+    if (busy !== null) return;
+    waiting.delete(id);
+    const control = byId(id);
+    const option = [...(control?.options ?? [])].find((each) => each.text === chosen);
+    if (control && chosen === undefined) control.form.requestSubmit(control);
+    else if (!option) toast("That choice is no longer open.");
+    else if (!option.selected) {
+      option.selected = true;
+      control.form.requestSubmit();
+    }
   }
 }
 
@@ -67,8 +89,13 @@ document.addEventListener("click", (event) => {
 document.addEventListener("submit", (event) => {
   event.preventDefault();
   const button = event.submitter;
+  const form = event.target;
+  const control = button ?? [...form.elements].find((each) => each.matches("[data-submit]"));
   if (button?.getAttribute("aria-disabled")) toast(button.title);
-  else if (!busy) send(event.target, button);
+  else if (busy === null) send(form, button, control);
+  else if (control && !button) waiting.set(control.id, control.selectedOptions[0].text);
+  else if (!button?.id || !form.elements.turn) toast("Still working. Try that again in a moment.");
+  else if (button.id !== busy) waiting.set(button.id, undefined); // twice on one button counts once
 });
 
 document.addEventListener("change", ({ target }) => {
@@ -101,7 +128,7 @@ async function refresh(regions) {
 async function poll() {
   const regions = document.querySelectorAll("[data-poll]");
   // If the server is restarting, a later round will find it.
-  if (regions.length && !busy && !document.hidden) await refresh(regions).catch(() => {});
+  if (regions.length && busy === null && !document.hidden) await refresh(regions).catch(() => {});
   setTimeout(poll, POLL_MS);
 }
 setTimeout(poll, POLL_MS);
