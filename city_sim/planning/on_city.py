@@ -12,6 +12,7 @@ from city_sim.core.calendar import HOURS_PER_DAY, MONTHS_PER_YEAR, add_months
 from city_sim.core.errors import InputError
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.names import Weather, label
+from city_sim.core.tables import Floats
 from city_sim.dispatch.profiles import PEAK_OVER_MEAN, generate_profiles
 from city_sim.dispatch.resources import Resource
 from city_sim.dispatch.year import MW_PER_GW, WEEK_HOURS, Year
@@ -24,10 +25,12 @@ from city_sim.planning.stage import StageResult
 from city_sim.planning.years import fit_to_board
 from city_sim.results.grid_tables import GRAMS_PER_TONNE
 from city_sim.results.results import Results
+from city_sim.scenario.events import DemandShock, SetPolicy
 from city_sim.scenario.loading import load_scenario, scenario_from_settings
 from city_sim.scenario.scenario import Scenario, Setup, setup_of
 
 STAGE_YEARS = 5
+_LAST_YEAR = 2999  # in which an event may fall
 _KW_PER_MW = 1_000
 _GAME_HOURS = 52 * WEEK_HOURS
 _KINDS = {
@@ -100,6 +103,8 @@ def new_city_game(
     board = board if isinstance(board, Board) else load_board(board)
     if board.start.stage > 1:
         raise InputError(f"{board.name} opens part-way through a game, so it cannot go on a city.")
+    if scenario.start.year > (latest := _LAST_YEAR - len(board.stages) * STAGE_YEARS):
+        raise InputError(f"To play all of {board.name}, a town must start by {latest}.")
     scenario = _without_its_own_supply(scenario, len(board.stages))
     mean_gw = _forecast(City(scenario), 1.0).load_mw.mean() / MW_PER_GW
     scale = mean_gw / (board.stages[0].peak_gw / PEAK_OVER_MEAN)
@@ -109,7 +114,7 @@ def new_city_game(
 def open_on_city(board: Board, scenario: Scenario, seed: int) -> CityGame:
     """For a board and a scenario that `new_city_game` has already fitted to each other."""
     city = City(scenario)
-    game = replace(new_game(board, seed, _forecasts(board, city)), outside_data=False)
+    game = replace(new_game(board, seed, _forecasts(board, scenario, city)), outside_data=False)
     opening = {each.name: getattr(game, each.name) for each in fields(Game)}
     return CityGame(**opening, scenario=scenario, _city=city)
 
@@ -122,12 +127,14 @@ def _without_its_own_supply(scenario: Scenario, stages: int) -> Scenario:
     """The players' plants are the town's only power."""
     setup = setup_of(scenario)
     supply = {kind for kind, plan in setup.blueprints.items() if plan.supplies != "none"}
-    supply |= {each.name for _, each in setup.listed_buildings() if each.kind in supply}
+    names = supply | {each.name for _, each in setup.listed_buildings() if each.kind in supply}
 
     def is_of_supply(event: dict[str, Any]) -> bool:
-        building = event.get("building")
-        named = building["kind"] if isinstance(building, dict) else building
-        return event["kind"] in ("outage", "turn_tower", "climate_disaster") or named in supply
+        if event["kind"] == "build":
+            return event["building"]["kind"] in supply
+        if event["kind"] == "demolish":
+            return event["building"] in names
+        return event["kind"] in ("outage", "turn_tower", "climate_disaster")
 
     settings = {key: value for key, value in setup.settings.items() if key != "years"} | {
         "months": stages * STAGE_YEARS * MONTHS_PER_YEAR,
@@ -155,19 +162,41 @@ def _growth(board: Board, stage: int) -> float:
     return board.stages[stage].peak_gw / board.stages[0].peak_gw
 
 
-def _forecasts(board: Board, city: City) -> tuple[Year, ...]:
-    stages = range(len(board.stages))
-    return tuple(fit_to_board(board, _forecast(city, _growth(board, each))) for each in stages)
+def _own_shocks(scenario: Scenario, stage: int) -> Floats:
+    """What the scenario's demand shocks do to a stage's first year, by hour from 1 January."""
+    opens = add_months(scenario.start, stage * STAGE_YEARS * MONTHS_PER_YEAR)
+    days = [
+        date(opens.year, 1, 1) + timedelta(each) for each in range(_GAME_HOURS // HOURS_PER_DAY)
+    ]
+    days = [_first_from(opens, day) for day in days]
+    multipliers = np.ones(len(days))
+    for event in setup_of(scenario).events:
+        if isinstance(event, DemandShock):
+            multipliers[[event.on <= day < event.ends for day in days]] *= 1 + event.change
+    return multipliers.repeat(HOURS_PER_DAY)
 
 
-def _forecast(city: City, growth: float) -> Year:
+def _first_from(opens: date, day: date) -> date:
+    """A stage may open in any month, so its first year may meet this date only in the next."""
+    return day if day >= opens else add_months(day, MONTHS_PER_YEAR)
+
+
+def _forecasts(board: Board, scenario: Scenario, city: City) -> tuple[Year, ...]:
+    return tuple(
+        fit_to_board(board, _forecast(city, _growth(board, each) * _own_shocks(scenario, each)))
+        for each in range(len(board.stages))
+    )
+
+
+def _forecast(city: City, growth: float | Floats) -> Year:
     """The buildings as they stand, in this year's weather."""
     grid, year = city._grid, city.today.year
     hours = grid.forecaster.year(year)[:_GAME_HOURS]
     days = np.datetime64(f"{year}-01-01") + np.arange(_GAME_HOURS) // HOURS_PER_DAY
     season = grid.town.params.seasonal_demand[days.astype("M8[M]").astype(int) % MONTHS_PER_YEAR]
     draw_kw = (hours["load"] * grid.survey.totals.draw_kwh).sum(axis=1) / HOURS_PER_DAY
-    if draw_kw.max() < 1:
+    load_kw = draw_kw * season * growth
+    if load_kw.max() < 1:
         raise InputError("Next to nothing in this town draws power, so there is no game to play.")
     usual = generate_profiles(0, year).availability
     shares = {
@@ -175,7 +204,7 @@ def _forecast(city: City, growth: float) -> Year:
         for each in Weather
         if each != Weather.STEADY
     }
-    return Year(draw_kw * season * growth / _KW_PER_MW, shares)
+    return Year(load_kw / _KW_PER_MW, shares)
 
 
 def _live_the_stage(game: CityGame, before: Position) -> CityGame:
@@ -186,7 +215,7 @@ def _live_the_stage(game: CityGame, before: Position) -> CityGame:
     ):
         gw, standing = result.gw[card.name], had if game.lived else 0.0
         if gw < standing:
-            city.add_event("demolish", building=card.name)
+            city.add_event("demolish", building=_name(card))
             standing = 0.0
         inherited = min(gw, had) - standing
         # Experience makes a token buy more, and so each GW cost less.
@@ -202,10 +231,15 @@ def _live_the_stage(game: CityGame, before: Position) -> CityGame:
     years = (
         game.years
         if game.is_over
-        else (*game.years[:played], *_forecasts(game.board, city)[played:])
+        else (*game.years[:played], *_forecasts(game.board, game.scenario, city)[played:])
     )
     lived = (*game.lived, _look_back(city.results, result.stage, start))
     return replace(game, years=years, lived=lived, _city=city)
+
+
+def _name(card: Card) -> str:
+    """Demolition goes by name or kind, so this must be no other building's name and no kind."""
+    return f"{card.name} (planned)"
 
 
 def _kind(card: Card, resource: Resource) -> str:
@@ -229,7 +263,7 @@ def _plant(
         rating, sizes = "output_kwh_day", {"output_kwh_day": kwh_day}
     scale = sizes[rating] / getattr(plan, rating) if getattr(plan, rating) else 0.0
     costs = {"cost_usd": plan.cost_usd * scale * price_level, "upkeep_usd": plan.upkeep_usd * scale}
-    return {"kind": kind, "name": card.name, "build_months": 0, **sizes, **costs}
+    return {"kind": kind, "name": _name(card), "build_months": 0, **sizes, **costs}
 
 
 def _add_the_luck(city: City, board: Board, year: Year, result: StageResult) -> None:
@@ -242,7 +276,7 @@ def _add_the_luck(city: City, board: Board, year: Year, result: StageResult) -> 
         on = date(city.today.year, 1, 1) + timedelta(weeks=disaster.first_week - 1)
         city.add_event(
             "climate_disaster",
-            on if on >= city.today else add_months(on, MONTHS_PER_YEAR),
+            _first_from(city.today, on),
             days=timedelta(weeks=disaster.weeks).days,
             plants=sorted(kinds),
             share=disaster.share,
@@ -251,19 +285,26 @@ def _add_the_luck(city: City, board: Board, year: Year, result: StageResult) -> 
 
 def _review_tariffs(city: City, setup: Setup, results: Results) -> None:
     """Each year the tariffs pass on what a kWh cost to supply, beyond what they already cover."""
-    since, town = add_months(city.today, -MONTHS_PER_YEAR), city._town
-    bills = results.budget_monthly.filter(
-        pl.col("month") >= since, pl.col("line").is_in(["Fuel Purchases", "Debt Service"])
-    )
-    upkeep_cents = town.buildings.rows["upkeep_cents"][city._grid.survey.plants["building"]].sum()
-    cost = (
-        _sum(bills, "paid_usd")
-        + _sum(bills, "missed_usd")
-        + upkeep_cents * MONTHS_PER_YEAR / CENTS_PER_USD
-    )
     demand = _sum(results.grid_monthly.tail(MONTHS_PER_YEAR), "demand_kwh")
-    extra = cost / max(1.0, demand) - setup.params["hourly"]["supply_cost_in_tariffs_usd_per_kwh"]
-    city.set_policy(**{name: round(max(0.0, setup.policy[name] + extra), 4) for name in _TARIFFS})
+    extra = _years_supply_cost_usd(city, results) / max(1.0, demand)
+    extra -= setup.params["hourly"]["supply_cost_in_tariffs_usd_per_kwh"]
+    policy = dict(setup.policy)
+    for event in sorted(setup.events, key=lambda event: event.on):
+        if isinstance(event, SetPolicy) and event.on <= city.today:
+            policy |= event.changes
+    city.set_policy(**{name: round(max(0.0, policy[name] + extra), 4) for name in _TARIFFS})
+
+
+def _years_supply_cost_usd(city: City, results: Results) -> float:
+    """Fuel, upkeep and the plants' bonds. The treasury's debt service includes other bonds too."""
+    since, params = add_months(city.today, -MONTHS_PER_YEAR), city._town.params
+    fuel_usd = _sum(results.grid_daily.filter(pl.col("date") >= since), "fuel_cost_usd")
+    plants = city._town.buildings.rows[city._grid.survey.plants["building"]]
+    term = int(params.bond_term_years) * MONTHS_PER_YEAR
+    unpaid = plants[plants["works_from"] >= add_months(city.today, -term).toordinal()]
+    discounts = (1 + params.bond_interest_rate / MONTHS_PER_YEAR) ** -np.arange(1, term + 1)
+    monthly_cents = plants["upkeep_cents"].sum() + unpaid["cost_cents"].sum() / discounts.sum()
+    return fuel_usd + float(monthly_cents) * MONTHS_PER_YEAR / CENTS_PER_USD
 
 
 def _sum(table: pl.DataFrame, column: str) -> float:

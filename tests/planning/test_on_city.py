@@ -7,6 +7,7 @@ import pytest
 from city_sim import InputError, load_scenario
 from city_sim.planning import debrief, load_board, load_game, new_city_game, save_game
 from city_sim.planning.saves import parse_save, replay, save_text
+from city_sim.scenario.scenario import setup_of
 from tests.helpers import assert_books_balance, building
 
 TOWN = load_scenario("baseline", {"city.residents": 600, "buildings": [building("coal_plant")]})
@@ -61,6 +62,69 @@ def test_dearer_supply_raises_bills(opening, first):
     burdens = [game.lived[0].energy_burden for game in (lean, lavish, first)]
     assert burdens[1][0] > burdens[0][0]
     assert burdens[2][0] > burdens[2][4]
+
+
+def village(stages=1, **settings):
+    board = load_board("standard")
+    town = load_scenario("baseline", {"city.residents": 300} | settings)
+    return new_city_game(town, board.model_copy(update={"stages": board.stages[:stages]}), seed=4)
+
+
+@pytest.mark.parametrize("term_years", [2, 20])
+def test_tariffs_add_only_the_cost_of_supply_to_the_scenarios_own(term_years):
+    def tariffs_and_results(*events):
+        game = village(events=list(events), **{"params.treasury.bond_term_years": term_years})
+        results = game.play(*KEEP, "build onshore_wind 4", *END).city_results
+        reviews = setup_of(results.scenario).events[-5:]
+        return [each.changes["home_power_usd_per_kwh"] for each in reviews], results
+
+    plain, results = tariffs_and_results()
+    listed = setup_of(results.scenario).listed_buildings()
+    upkeep = 12 * sum(plant.upkeep_usd for _, plant in listed)
+    for year, tariff in enumerate(plain, 2027):
+        in_year = pl.col("month").dt.year() == year
+        bills = results.budget_monthly.filter(
+            in_year, pl.col("line").is_in(["Fuel Purchases", "Debt Service"])
+        )
+        cost = bills["paid_usd"].sum() + bills["missed_usd"].sum() + upkeep
+        kwh = results.grid_monthly.filter(in_year)["demand_kwh"].sum()
+        assert tariff == round(0.165 + cost / kwh - 0.04, 4)
+
+    # Both come too late to change the town's demand before the last review.
+    loan = {"on": "2031-12-01", "kind": "bond", "amount_usd": 1e8}
+    rise = {"on": "2031-12-31", "kind": "policy", "set": {"home_power_usd_per_kwh": 0.265}}
+    assert tariffs_and_results(loan, rise)[0] == pytest.approx([*plain[:4], plain[4] + 0.1])
+
+
+@pytest.mark.parametrize("start", ["2027-01-01", "2027-07-01"])
+def test_the_scenarios_own_demand_shocks_are_in_the_forecast(start):
+    shocks = [
+        {"on": "2027-08-01", "kind": "demand_shock", "change": 1, "days": 2},
+        {"on": "2028-01-03", "kind": "demand_shock", "change": 0.5},
+    ]
+    calm, shocked = village(2, start=start), village(2, start=start, events=shocks)
+    first, second = (a.load_mw / b.load_mw for a, b in zip(shocked.years, calm.years, strict=True))
+    by_day = [1.0] * 364
+    by_day[212:214] = 2, 2
+    if start == "2027-07-01":
+        by_day[2:181] = [1.5] * 179
+    assert first[::24] == pytest.approx(by_day)
+    assert second == pytest.approx(1.5)
+    assert shocked.board == calm.board
+
+
+def test_only_plants_are_left_out_or_retired_whatever_things_are_named():
+    listed = [building("hospital", name="nuclear"), building("rooftop_solar", name="hospital")]
+    done = village(2, buildings=listed).play(*KEEP, *END, KEEP[0], *END)
+    kinds = done.city_results.buildings["kind"].to_list()
+    unlisted = village().city_results.buildings["kind"].to_list()
+    assert kinds.count("hospital") == unlisted.count("hospital") + 1
+    assert not {"nuclear_plant", "rooftop_solar"} & set(kinds)
+
+
+def test_a_town_that_would_outlive_the_calendar_is_refused():
+    with pytest.raises(InputError, match="must start by 2994"):
+        village(start="2995-01-01", years=1)
 
 
 def test_a_save_replays_the_town_and_a_retired_plant_is_gone(first, tmp_path):
