@@ -46,7 +46,7 @@ def serve(
     if missing := [name for name in _WEB_EXTRA if find_spec(name) is None]:
         raise InputError(
             f"The browser board needs the web extra, and {missing[0]} is not installed. "
-            "Install it with: pip install 'city-sim[web]'"
+            'From a checkout of city_sim: pip install ".[web]"'
         )
     from city_sim.web.options import Options
     from city_sim.web.server import open_server

@@ -102,4 +102,4 @@ def test_a_missing_extra_is_named(command, monkeypatch):
     monkeypatch.setattr(serve, "find_spec", lambda _: None)
     status, said = command()
     assert status == 2
-    assert "city-sim[web]" in said
+    assert 'pip install ".[web]"' in said
