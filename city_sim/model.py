@@ -18,12 +18,12 @@ from city_sim.agents.tracer import COMPANY, HOUSEHOLD
 from city_sim.core.calendar import days_in_month
 from city_sim.core.errors import InputError, whole_number
 from city_sim.core.interrupts import holding_ctrl_c
+from city_sim.core.seeds import LARGEST_SEED
 from city_sim.results.collector import headline_collector
 from city_sim.results.frames import Frames
 from city_sim.results.results import Results
 from city_sim.results.state import CityState, StoredCity
 from city_sim.results.stories import company_history, household_history
-from city_sim.scenario.document import LARGEST_SEED
 from city_sim.scenario.entries import LONGEST_RUN_MONTHS
 from city_sim.scenario.loading import amended, load_scenario
 from city_sim.scenario.scenario import Scenario, setup_of

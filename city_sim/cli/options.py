@@ -25,7 +25,8 @@ def scenario_from_options(
     if setup_of(scenario).grid.weather_csv is not None:
         from city_sim.grid.weather import read_weather_file  # slow to import, and seldom needed
 
-        read_weather_file(setup_of(scenario))
+        if (weather := read_weather_file(setup_of(scenario))) and weather.unread:
+            warn(f"{weather.origin}: these columns are not used: {', '.join(weather.unread)}.")
     for caution in cautions(setup_of(scenario)):
         warn(caution)
     return scenario

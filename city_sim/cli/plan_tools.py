@@ -28,8 +28,10 @@ _CHART_KINDS = (".png", ".svg", ".pdf")
 
 
 def print_boards() -> None:
-    for name in built_in_boards():
-        print(name, words.wrapped(f"  {planning.load_board(name).description}"), sep="\n")
+    for name, path in built_in_boards().items():
+        print(
+            name, words.wrapped(f"  {planning.load_board(name).description}"), f"  {path}", sep="\n"
+        )
 
 
 def parse_portfolio(texts: list[str], named: Callable[[str], str]) -> dict[str, float]:

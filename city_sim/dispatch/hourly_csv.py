@@ -41,6 +41,7 @@ class HourlyData:
     start: datetime | None
     load_mw: Floats | None
     availability: dict[str, Floats]
+    unread: tuple[str, ...]  # columns that are not times, load or a known resource
 
     def as_year(self) -> Year:
         """With the standard resources, less any sun or wind that has no column."""
@@ -66,9 +67,8 @@ def hourly_data(sheet: Sheet, own_names: Collection[str] = ()) -> HourlyData:
     loads = [name for name in others if _LOAD_WORDS & set(_words(name))]
     if len(loads) > 1:
         raise InputError(f"{path} has more than one load column: {', '.join(loads)}. Keep one.")
-    start = _check_times(
-        sheet, _time_columns(sheet, [name for name in others if name not in loads])
-    )
+    times = _time_columns(sheet, [name for name in others if name not in loads])
+    start = _check_times(sheet, times)
     columns.check_year_length(sheet)
     shares: dict[str, Floats] = {}
     for column, name in named.items():
@@ -76,7 +76,10 @@ def hourly_data(sheet: Sheet, own_names: Collection[str] = ()) -> HourlyData:
             raise InputError(f'{path}: "{column}" is a second column for {name}. Keep one.')
         if name in STANDARD_RESOURCES or name in own_names:
             shares[name] = _shares(sheet, column)
-    return HourlyData(path, start, _load_mw(sheet, loads[0]) if loads else None, shares)
+    unread = tuple(
+        each for each in others if named[each] not in shares and each not in (*loads, *times)
+    )
+    return HourlyData(path, start, _load_mw(sheet, loads[0]) if loads else None, shares, unread)
 
 
 def _words(header: str) -> list[str]:

@@ -15,6 +15,8 @@ def read_text(path: Path) -> str:
             data = file.read(LARGEST_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    except ValueError:
+        raise InputError(f"{str(path)!r} is not a file's name.") from None
     return decode(data, str(path))
 
 
@@ -41,3 +43,12 @@ def decode(data: bytes, origin: str) -> str:
 def folded(name: str) -> str:
     """A name as it is compared: letter case and stray spaces do not count."""
     return " ".join(name.split()).casefold()
+
+
+def as_choice(word: str) -> str:
+    """A choice as it is compared: spaces and hyphens stand for underscores."""
+    return folded(word).replace(" ", "_").replace("-", "_")
+
+
+def as_truth(word: str) -> bool | None:
+    return {"true": True, "yes": True, "false": False, "no": False}.get(folded(word))

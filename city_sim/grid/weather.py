@@ -1,7 +1,8 @@
 """The hours' sun, wind and habits, each as a multiple of its mean."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from city_sim.grid.layouts import HOUR_SHAPE
 from city_sim.scenario.scenario import Setup
 
 _DRIVEN = [each for each in Weather if each != Weather.STEADY]
-_LEAP_DAY = 59  # counted from 0
+_A_COMMON_YEAR, _A_LEAP_YEAR = 2001, 2004
 
 
 def read_weather_file(setup: Setup) -> HourlyData | None:
@@ -55,7 +56,7 @@ class Forecaster:
         return self._years[year]
 
     def _make_year(self, year: int) -> Rows:
-        days = (date(year + 1, 1, 1) - date(year, 1, 1)).days
+        days = _days_in(year)
         hours = new_rows(HOUR_SHAPE, days * HOURS_PER_DAY)
         hours["load"] = hours["output"] = 1
         if self.setup.grid.weather == "flat":
@@ -66,27 +67,33 @@ class Forecaster:
         shares = generate_profiles(self.seed, year).availability
         if self._file is not None:
             shares |= {
-                name: self._on_the_calendar(each, days)
+                name: self._on_the_calendar(each, year)
                 for name, each in self._file.availability.items()
             }
             if self._file.load_mw is not None:
-                load = _over_each_days_mean(self._on_the_calendar(self._file.load_mw, days))
+                load = _over_each_days_mean(self._on_the_calendar(self._file.load_mw, year))
                 hours["load"] = load[:, None]
         for each in _DRIVEN:
             share = shares[label(each)]
             hours["output"][:, each] = share / (share.mean() or 1)
         return hours
 
-    def _on_the_calendar(self, hourly: Floats, days: int) -> Floats:
-        """The file's year from 1 January, with a leap day dropped or repeated to fit."""
-        if start := self._file and self._file.start:
-            hourly = np.roll(hourly, (start.timetuple().tm_yday - 1) * HOURS_PER_DAY + start.hour)
-        by_day = hourly.reshape(-1, HOURS_PER_DAY)
-        if len(by_day) > days:
-            by_day = np.delete(by_day, _LEAP_DAY, axis=0)
-        elif len(by_day) < days > 365:
-            by_day = np.insert(by_day, _LEAP_DAY, by_day[_LEAP_DAY - 1], axis=0)
-        return np.resize(by_day, days * HOURS_PER_DAY)
+    def _on_the_calendar(self, hourly: Floats, year: int) -> Floats:
+        """Each day takes the file's day of that date or, if it has none, the day before's."""
+        held = len(hourly) // HOURS_PER_DAY
+        undated = datetime(
+            _A_LEAP_YEAR if held > _days_in(_A_COMMON_YEAR) else _A_COMMON_YEAR, 1, 1
+        )
+        start = (self._file and self._file.start) or undated
+        row_of = {f"{start + timedelta(row):%m%d}": row for row in reversed(range(held))}
+        dates = sorted(row_of)
+        wanted = [f"{date(year, 1, 1) + timedelta(day):%m%d}" for day in range(_days_in(year))]
+        rows = [row_of[dates[bisect_right(dates, each) - 1]] for each in wanted]
+        return np.roll(hourly, start.hour).reshape(-1, HOURS_PER_DAY)[rows].ravel()
+
+
+def _days_in(year: int) -> int:
+    return (date(year + 1, 1, 1) - date(year, 1, 1)).days
 
 
 def _over_each_days_mean(hourly: Floats) -> Floats:

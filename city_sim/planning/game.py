@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from city_sim.core.errors import InputError
+from city_sim.core.seeds import LARGEST_SEED
 from city_sim.dispatch.year import Year
 from city_sim.planning.board import Board
 from city_sim.planning.boards import load_board
@@ -19,7 +20,6 @@ from city_sim.planning.view import players_view
 from city_sim.planning.years import fit_to_board, generated_years, read_years
 
 MOST_MOVES = 20_000
-LARGEST_SEED = 2**63 - 1
 
 Data = str | Path | Sequence[Year] | None
 

@@ -15,16 +15,17 @@ from city_sim.core.names import Weather, label
 from city_sim.core.tables import Floats
 from city_sim.dispatch.profiles import PEAK_OVER_MEAN, generate_profiles
 from city_sim.dispatch.resources import Resource
-from city_sim.dispatch.year import MW_PER_GW, WEEK_HOURS, Year
+from city_sim.dispatch.year import MW_PER_GW, Year
 from city_sim.model import City
 from city_sim.planning.board import Board, Card
 from city_sim.planning.boards import load_board
 from city_sim.planning.game import Game, new_game
 from city_sim.planning.position import Position
 from city_sim.planning.stage import StageResult
-from city_sim.planning.years import fit_to_board
+from city_sim.planning.years import GAME_HOURS, fit_to_board
 from city_sim.results.grid_tables import GRAMS_PER_TONNE
 from city_sim.results.results import Results
+from city_sim.results.summary import total
 from city_sim.scenario.events import DemandShock, SetPolicy
 from city_sim.scenario.loading import load_scenario, scenario_from_settings
 from city_sim.scenario.scenario import Scenario, Setup, setup_of
@@ -32,7 +33,6 @@ from city_sim.scenario.scenario import Scenario, Setup, setup_of
 STAGE_YEARS = 5
 _LAST_YEAR = 2999  # in which an event may fall
 _KW_PER_MW = 1_000
-_GAME_HOURS = 52 * WEEK_HOURS
 _KINDS = {
     "nuclear": "nuclear_plant",
     "solar_pv": "solar_farm",
@@ -165,9 +165,7 @@ def _growth(board: Board, stage: int) -> float:
 def _own_shocks(scenario: Scenario, stage: int) -> Floats:
     """What the scenario's demand shocks do to a stage's first year, by hour from 1 January."""
     opens = add_months(scenario.start, stage * STAGE_YEARS * MONTHS_PER_YEAR)
-    days = [
-        date(opens.year, 1, 1) + timedelta(each) for each in range(_GAME_HOURS // HOURS_PER_DAY)
-    ]
+    days = [date(opens.year, 1, 1) + timedelta(each) for each in range(GAME_HOURS // HOURS_PER_DAY)]
     days = [_first_from(opens, day) for day in days]
     multipliers = np.ones(len(days))
     for event in setup_of(scenario).events:
@@ -191,8 +189,8 @@ def _forecasts(board: Board, scenario: Scenario, city: City) -> tuple[Year, ...]
 def _forecast(city: City, growth: float | Floats) -> Year:
     """The buildings as they stand, in this year's weather."""
     grid, year = city._grid, city.today.year
-    hours = grid.forecaster.year(year)[:_GAME_HOURS]
-    days = np.datetime64(f"{year}-01-01") + np.arange(_GAME_HOURS) // HOURS_PER_DAY
+    hours = grid.forecaster.year(year)[:GAME_HOURS]
+    days = np.datetime64(f"{year}-01-01") + np.arange(GAME_HOURS) // HOURS_PER_DAY
     season = grid.town.params.seasonal_demand[days.astype("M8[M]").astype(int) % MONTHS_PER_YEAR]
     draw_kw = (hours["load"] * grid.survey.totals.draw_kwh).sum(axis=1) / HOURS_PER_DAY
     load_kw = draw_kw * season * growth
@@ -285,7 +283,7 @@ def _add_the_luck(city: City, board: Board, year: Year, result: StageResult) -> 
 
 def _review_tariffs(city: City, setup: Setup, results: Results) -> None:
     """Each year the tariffs pass on what a kWh cost to supply, beyond what they already cover."""
-    demand = _sum(results.grid_monthly.tail(MONTHS_PER_YEAR), "demand_kwh")
+    demand = total(results.grid_monthly.tail(MONTHS_PER_YEAR), "demand_kwh")
     extra = _years_supply_cost_usd(city, results) / max(1.0, demand)
     extra -= setup.params["hourly"]["supply_cost_in_tariffs_usd_per_kwh"]
     policy = dict(setup.policy)
@@ -298,7 +296,7 @@ def _review_tariffs(city: City, setup: Setup, results: Results) -> None:
 def _years_supply_cost_usd(city: City, results: Results) -> float:
     """Fuel, upkeep and the plants' bonds. The treasury's debt service includes other bonds too."""
     since, params = add_months(city.today, -MONTHS_PER_YEAR), city._town.params
-    fuel_usd = _sum(results.grid_daily.filter(pl.col("date") >= since), "fuel_cost_usd")
+    fuel_usd = total(results.grid_daily.filter(pl.col("date") >= since), "fuel_cost_usd")
     plants = city._town.buildings.rows[city._grid.survey.plants["building"]]
     term = int(params.bond_term_years) * MONTHS_PER_YEAR
     unpaid = plants[plants["works_from"] >= add_months(city.today, -term).toordinal()]
@@ -307,31 +305,27 @@ def _years_supply_cost_usd(city: City, results: Results) -> float:
     return fuel_usd + float(monthly_cents) * MONTHS_PER_YEAR / CENTS_PER_USD
 
 
-def _sum(table: pl.DataFrame, column: str) -> float:
-    return float(table[column].to_numpy().sum())
-
-
 def _look_back(results: Results, stage: int, start: date) -> TownStage:
     town, grid, fifths = (
         table.filter(pl.col("month") >= start)
         for table in (results.city_monthly, results.grid_monthly, results.fifths_monthly)
     )
     end, by_fifth = town.row(-1, named=True), fifths.partition_by("fifth")
-    tonnes = _sum(grid, "carbon_tonnes")
+    tonnes = total(grid, "carbon_tonnes")
     return TownStage(
         stage=stage,
         first_year=start.year,
         last_year=end["month"].year,
         residents=end["residents"],
         jobs=end["employed"],
-        unemployment_rate=_sum(town, "unemployment_rate") / town.height,
-        companies_closed=int(_sum(town, "companies_closed")),
+        unemployment_rate=total(town, "unemployment_rate") / town.height,
+        companies_closed=int(total(town, "companies_closed")),
         treasury_usd=end["treasury_usd"],
         carbon_tonnes=tonnes,
-        carbon_g_per_kwh=tonnes * GRAMS_PER_TONNE / max(1.0, _sum(grid, "delivered_kwh")),
-        lost_load_hours=int(_sum(grid, "short_hours")),
+        carbon_g_per_kwh=tonnes * GRAMS_PER_TONNE / max(1.0, total(grid, "delivered_kwh")),
+        lost_load_hours=int(total(grid, "short_hours")),
         energy_burden=[
-            _sum(each, "energy_usd") / max(1.0, _sum(each, "income_usd")) for each in by_fifth
+            total(each, "energy_usd") / max(1.0, total(each, "income_usd")) for each in by_fifth
         ],
-        dark_hours=[_sum(each, "dark_hours") / STAGE_YEARS for each in by_fifth],
+        dark_hours=[total(each, "dark_hours") / STAGE_YEARS for each in by_fifth],
     )

@@ -11,15 +11,15 @@ from city_sim.dispatch.resources import STANDARD_RESOURCES, WEATHER_DRIVEN, Reso
 from city_sim.dispatch.year import MW_PER_GW, WEEK_HOURS, Year
 from city_sim.planning.board import Board, as_name
 
-_GAME_HOURS = 52 * WEEK_HOURS
+GAME_HOURS = 52 * WEEK_HOURS
 
 
 @lru_cache(maxsize=8)
 def generated_years(board: Board) -> tuple[Year, ...]:
     """One year of weather serves every stage, with the load scaled to that stage's peak."""
     profiles = generate_profiles(board.rules.weather_seed, board.stages[0].year)
-    shape = profiles.load_shape[:_GAME_HOURS]
-    shares = {name: hourly[:_GAME_HOURS] for name, hourly in profiles.availability.items()}
+    shape = profiles.load_shape[:GAME_HOURS]
+    shares = {name: hourly[:GAME_HOURS] for name, hourly in profiles.availability.items()}
     return tuple(
         fit_to_board(board, Year(shape * (stage.peak_gw * MW_PER_GW / shape.max()), shares))
         for stage in board.stages

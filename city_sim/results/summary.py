@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from city_sim.results.results import Results
 
 
-def _total(table: pl.DataFrame, column: str) -> Any:
+def total(table: pl.DataFrame, column: str) -> Any:
     # numpy's sum does not depend on how many threads polars has.
     return table[column].to_numpy().sum().item()
 
@@ -33,7 +33,7 @@ def summarise(results: "Results") -> dict[str, Any]:
     days = results.grid_daily.filter(pl.col("date").dt.month_start() <= city["month"][-1])
     end, grid_end = city.row(-1, named=True), grid.row(-1, named=True)
     worst_month = city.row(city["unemployment_rate"].arg_max() or 0, named=True)
-    demand, delivered = _total(grid, "demand_kwh"), _total(grid, "delivered_kwh")
+    demand, delivered = total(grid, "demand_kwh"), total(grid, "delivered_kwh")
     won = grid.filter(pl.col("award_status") == "won")["month"]
     januaries = grid.filter(pl.col("month").dt.month() == 1)
     unpaid = flows.filter(pl.col("payer") == "treasury")
@@ -41,29 +41,29 @@ def summarise(results: "Results") -> dict[str, Any]:
         "months": city.height,
         "residents": end["residents"],
         "delivered_share": delivered / demand if demand else 1.0,
-        "short_days": _total(grid, "short_days"),
-        "short_january_days": _total(januaries, "short_days"),
-        "lost_load_hours": _total(grid, "short_hours"),
-        "lost_load_kwh": max(0.0, demand - delivered) if _total(grid, "short_days") else 0.0,
-        "worst_week": worst_week(days).isoformat() if _total(grid, "short_days") else None,
+        "short_days": total(grid, "short_days"),
+        "short_january_days": total(januaries, "short_days"),
+        "lost_load_hours": total(grid, "short_hours"),
+        "lost_load_kwh": max(0.0, demand - delivered) if total(grid, "short_days") else 0.0,
+        "worst_week": worst_week(days).isoformat() if total(grid, "short_days") else None,
         "most_dark_homes": days["dark_homes"].max(),
         "january_spare": grid_end["january_spare"],
         "january_band": grid_end["january_band"],
-        "import_cost_usd": _total(days, "import_cost_usd"),
-        "fuel_cost_usd": _total(days, "fuel_cost_usd"),
-        "export_revenue_usd": _total(days, "export_revenue_usd"),
-        "carbon_tonnes": _total(grid, "carbon_tonnes"),
-        "carbon_g_per_kwh": _total(grid, "carbon_tonnes") * 1e6 / delivered if delivered else 0.0,
+        "import_cost_usd": total(days, "import_cost_usd"),
+        "fuel_cost_usd": total(days, "fuel_cost_usd"),
+        "export_revenue_usd": total(days, "export_revenue_usd"),
+        "carbon_tonnes": total(grid, "carbon_tonnes"),
+        "carbon_g_per_kwh": total(grid, "carbon_tonnes") * 1e6 / delivered if delivered else 0.0,
         "clean_current": grid_end["award_status"],
         "clean_current_won": won[0].isoformat() if len(won) else None,
         "employed": end["employed"],
         "unemployment_rate": end["unemployment_rate"],
-        "mean_unemployment_rate": _total(city, "unemployment_rate") / city.height,
+        "mean_unemployment_rate": total(city, "unemployment_rate") / city.height,
         "peak_unemployment_rate": worst_month["unemployment_rate"],
         "peak_unemployment_month": worst_month["month"].isoformat(),
         "companies": end["companies"],
-        "companies_opened": _total(city, "companies_opened"),
-        "companies_closed": _total(city, "companies_closed"),
+        "companies_opened": total(city, "companies_opened"),
+        "companies_closed": total(city, "companies_closed"),
         "treasury_usd": end["treasury_usd"],
-        "treasury_missed_usd": _total(unpaid, "missed_cents") / CENTS_PER_USD,
+        "treasury_missed_usd": total(unpaid, "missed_cents") / CENTS_PER_USD,
     }

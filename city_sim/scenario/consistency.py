@@ -1,7 +1,7 @@
 """Checks between settings that are each valid alone."""
 
 from collections.abc import Iterator
-from itertools import combinations, pairwise
+from itertools import pairwise, takewhile
 from typing import Any
 
 from city_sim.core.errors import did_you_mean
@@ -10,6 +10,7 @@ from city_sim.scenario.entries import LARGEST_MAP_TILES
 from city_sim.scenario.events import (
     ClimateDisaster,
     CloseRoad,
+    DemandShock,
     Demolish,
     OpenRoad,
     Outage,
@@ -101,9 +102,12 @@ def _site_faults(setup: Setup) -> Faults:
         sites.append((key, x, y, x + width * building.count, y + depth))
         if x + width * building.count > LARGEST_MAP_TILES + width:
             yield [*key, "count"], f"this row runs off the map, at {LARGEST_MAP_TILES:,} tiles."
-    for (first, *a), (second, *b) in combinations(sites, 2):
-        if a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]:
-            yield [*second, "at"], f"its footprint overlaps that of {dotted(first)}, at {a[:2]}."
+    sites.sort(key=lambda site: site[1])
+    for place, (key, *a) in enumerate(sites):
+        for other, *b in takewhile(lambda site, east=a[2]: site[1] < east, sites[place + 1 :]):  # type: ignore[misc]
+            if a[1] < b[3] and b[1] < a[3]:
+                (first, at), (second, _) = sorted([(key, a[:2]), (other, b[:2])])
+                yield [*second, "at"], f"its footprint overlaps that of {dotted(first)}, at {at}."
 
 
 def _blueprint_faults(setup: Setup) -> Faults:
@@ -148,6 +152,8 @@ def cautions(setup: Setup) -> list[str]:
     for event in sorted(setup.events, key=lambda event: event.on):
         if event.on >= setup.end:
             found.append(f"The {event.kind} event on {event.on} falls after the run's last day.")
+        if isinstance(event, DemandShock) and event.change >= 2:
+            found.append(f"The demand shock on {event.on} is {event.change:+.0%}: 5% is 0.05.")
         wanted = event.changes.get("efficiency_programme") if isinstance(event, SetPolicy) else None
         if adopted and wanted is False:
             found.append(

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import AfterValidator, Field
 
 from city_sim.core.calendar import MONTHS_PER_YEAR
+from city_sim.core.seeds import LARGEST_SEED
 from city_sim.scenario.catalogue import default_sections
 from city_sim.scenario.entries import LONGEST_RUN_MONTHS, WHOLE, Building, Entry
 from city_sim.scenario.events import Day, Duration, Event
 from city_sim.scenario.sections import params_model, section_model
 
 SCENARIO_FORMAT = 1
-LARGEST_SEED = 2**63 - 1
 MOST_ENTRIES = 5_000
 MOST_TRACED = 10_000
 _Ids = Annotated[

@@ -1,9 +1,9 @@
 """Lays a scenario's files and overrides over the defaults, blaming each fault on its source."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from copy import deepcopy
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from city_sim.core.errors import InputError
+from city_sim.files.toml import NotTomlError, parse_toml
 from city_sim.files.values import AmbiguousError
 from city_sim.scenario.consistency import contradictions
 from city_sim.scenario.document import Document, default_document
@@ -18,6 +19,7 @@ from city_sim.scenario.files import Layer, find_scenario, read_layers, with_weat
 from city_sim.scenario.mending import mended, with_exact_names
 from city_sim.scenario.messages import Key, dotted, explain, walk
 from city_sim.scenario.scenario import Scenario, Setup, setup_of
+from city_sim.scenario.writing import toml_text
 
 _ADDED_LISTS = ("buildings", "events")
 _OTHER_LENGTH = {"years": "months", "months": "years"}
@@ -75,10 +77,11 @@ def parse_assignment(text: str) -> tuple[str, Any]:
     key, equals, value = text.partition("=")
     if not equals or not key.strip():
         raise InputError(f"--set {text}: write KEY=VALUE, such as --set policy.income_tax=0.25.")
+    key = key.strip()
     try:
-        return key.strip(), tomllib.loads(f"value = {value}")["value"]
-    except (ValueError, RecursionError):
-        return key.strip(), value.strip()
+        return key, parse_toml(f"{toml_text(key)} = {value}", "--set")[key]
+    except NotTomlError:
+        return key, value.strip()
 
 
 def _merged(parent: Any, child: Any) -> Any:
@@ -161,7 +164,12 @@ class _Draft:
 
     def finish(self, title: str) -> Scenario:
         setup = Setup({"title": title} | with_exact_names(self._settings))
-        self._refuse([(*self._blame(key), fault) for key, fault in contradictions(setup)])
+        self._refuse(
+            [
+                (*self._blame(key), fault)
+                for key, fault in islice(contradictions(setup), _MOST_FAULTS_SHOWN)
+            ]
+        )
         return Scenario(setup)
 
     def _validate(self, origin: str, in_a_file: bool) -> None:

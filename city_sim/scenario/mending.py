@@ -6,15 +6,11 @@ from typing import Any
 from pydantic_core import ErrorDetails
 
 from city_sim.core.names import Side, labels
-from city_sim.files.text import folded
+from city_sim.files.text import as_choice, as_truth, folded
 from city_sim.files.values import AmbiguousError, parse_number, parse_time
 from city_sim.scenario.messages import Key, Schema, walk
 
-_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
-
-
-def as_choice(word: str) -> str:
-    return folded(word).replace(" ", "_").replace("-", "_")
+_SHARES_MOST = (1, 10)  # the tops of the ranges in which a percentage makes sense
 
 
 def mended(error: ErrorDetails) -> tuple[Key, Any] | None:
@@ -41,7 +37,9 @@ def _as_meant(given: Any, schema: Schema) -> Any:
             if as_choice(choice) == as_choice(given):
                 return choice
         if schema.get("type") == "boolean":
-            return _TRUTHS.get(folded(given), given)
+            return given if (truth := as_truth(given)) is None else truth
+        if "%" in given and schema.get("maximum", 0) not in _SHARES_MOST:
+            return given
         try:
             if schema.get("type") in ("integer", "number"):
                 return int(given) if given.strip().isdecimal() else parse_number(given)
@@ -67,5 +65,13 @@ def with_exact_names(settings: dict[str, Any]) -> dict[str, Any]:
                 event[key] = exact.get(as_choice(event[key]), event[key])
         if "road" in event:
             road = folded(event["road"])
-            event["road"] = road if road.startswith("bridge") else road.upper().replace(" ", "")
+            event["road"] = (
+                road
+                if road.startswith("bridge")
+                else "-".join(sorted(road.upper().replace(" ", "").split("-"), key=_district_order))
+            )
     return settings | {"events": events}
+
+
+def _district_order(name: str) -> tuple[str, int, str]:
+    return name[:1], len(name), name

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from city_sim.core.errors import InputError, did_you_mean
-from city_sim.files.text import folded
+from city_sim.files.text import as_choice, as_truth
 from city_sim.files.values import parse_number
 from city_sim.scenario.writing import toml_text
 
@@ -41,8 +41,8 @@ class Fields:
 
     def flag(self, key: str) -> bool:
         value = self.values.get(key, False)
-        if isinstance(value, str) and folded(value) in ("true", "false"):
-            return folded(value) == "true"
+        if isinstance(value, str) and (truth := as_truth(value)) is not None:
+            return truth
         if not isinstance(value, bool):
             raise self._refusal(key, "true or false")
         return value
@@ -67,7 +67,7 @@ class Fields:
 
     def choice(self, key: str, choices: Iterable[str], default: str | None = None) -> str:
         value, names = self.values.get(key, default), list(choices)
-        name = folded(value).replace(" ", "_") if isinstance(value, str) else None
+        name = as_choice(value) if isinstance(value, str) else None
         if name is None or name not in names:
             raise self._refusal(key, f"one of {', '.join(names)}", did_you_mean(value, names))
         return name

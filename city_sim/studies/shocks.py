@@ -10,8 +10,9 @@ import polars as pl
 from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.model import City
 from city_sim.results.results import Results
+from city_sim.results.summary import total
 from city_sim.scenario.loading import load_scenario
-from city_sim.studies.steady_state import Measures, Settings, advance, total
+from city_sim.studies.steady_state import Measures, Settings, advance
 from city_sim.town.layouts import Status
 
 _SHOCK_DAY = date(2028, 1, 1)
@@ -41,11 +42,11 @@ def _mean(results: Results, column: str, first: int, last: int, sectors: str = "
     """The mean from the `first` month of the shock, counting from 0, up to the `last`."""
     months = results.city_monthly[_BEFORE + first : _BEFORE + last]
     if not sectors:
-        return total(months, column) / months.height
+        return float(total(months, column) / months.height)
     chosen = pl.col("month").is_in(months["month"].to_list()) & pl.col("sector").is_in(
         list(sectors)
     )
-    return total(results.sectors_monthly.filter(chosen), column) / months.height
+    return float(total(results.sectors_monthly.filter(chosen), column) / months.height)
 
 
 def town_wide_shocks(seed: int, residents: int, settings: Settings) -> Measures:
@@ -105,7 +106,7 @@ def _spending_change(claims: pl.DataFrame, earlier: int, later: int) -> float:
     first, second = (claims.filter(month_out=month) for month in (earlier, later))
     both = first.join(second, on=["person", "began"])
     both = both.filter(pl.col("spending") > 0, pl.col("spending_right") > 0)
-    return total(both, "spending_right") / total(both, "spending") - 1
+    return float(total(both, "spending_right") / total(both, "spending") - 1)
 
 
 def spending_out_of_work(seed: int, residents: int, settings: Settings) -> Measures:

@@ -10,6 +10,7 @@ from city_sim.core.calendar import DAYS_PER_YEAR, MONTHS_PER_YEAR, add_months
 from city_sim.model import City
 from city_sim.results.city_table import gini
 from city_sim.results.results import Results
+from city_sim.results.summary import total
 from city_sim.scenario.loading import load_scenario
 from city_sim.studies.labour_survey import SURVEY_DAY, LabourSurvey
 
@@ -25,10 +26,6 @@ _SURVIVAL = {
     10: "survival_10_years",
 }
 _TAIL_SHARE = 0.2
-
-
-def total(table: pl.DataFrame, column: str) -> float:
-    return float(table[column].to_numpy().sum())
 
 
 def advance(city: City, months: int, survey: LabourSurvey | None = None) -> None:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from city_sim.core.errors import InputError
+from city_sim.core.seeds import LARGEST_SEED
 from city_sim.files.toml import read_toml
 from city_sim.planning.board import Board
 from city_sim.planning.boards import built_in_boards, load_board
-from city_sim.planning.game import LARGEST_SEED, Game, new_game
+from city_sim.planning.game import Game, new_game
 from city_sim.planning.saves import save_text
 from city_sim.scenario.files import built_in_scenarios
 from city_sim.web.room import Room

@@ -91,3 +91,26 @@ def test_reading_commands_import_neither_mesa_nor_numba(arguments):
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert "typer" in imported
     assert not re.search(r"\| +(mesa|numba|polars)$", imported, re.MULTILINE)
+
+
+def test_check_names_a_weather_column_that_it_does_not_use(city_sim):
+    Path("w.csv").write_text(
+        "hour,solar,windd\n" + "".join(f"{at + 1},1,1\n" for at in range(8760))
+    )
+    status, _, err = city_sim("check", "solar_town", "--set", "grid.weather=w.csv")
+    assert (status, "not used: windd." in err) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("assignment", "words"),
+    [
+        ("city.residents=10.000", "could mean 10000 or 10"),
+        ("policy.unemployment_benefit_usd=1.600", "could mean 1600 or 1.6"),
+        ("policy.unemployment_benefit_usd=50%", "is not allowed"),
+        ('grid.weather="a\\u0000"', "not a file's name"),
+        ("title={" + "a." * 99 + "a=1}", "nested too deeply"),
+    ],
+)
+def test_a_doubtful_value_is_refused(city_sim, assignment, words):
+    status, _, err = city_sim("check", "baseline", "--set", assignment)
+    assert (status, words in err) == (2, True)

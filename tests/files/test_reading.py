@@ -104,6 +104,9 @@ def test_binary_and_oversized_files_are_refused(monkeypatch):
         ("on = 03/04/2030", "year-month-day"),
         ("a = 0,2", "decimal point"),
         ("a = 20%", "fraction"),
+        ("a = 10 000", "without spaces"),
+        ("a = 2030-4-1", "in full"),
+        ("a = calm", "in quotes"),
     ],
 )
 def test_a_toml_fault_comes_with_its_fix(line, hint):

@@ -177,9 +177,15 @@ def test_a_plant_gives_its_rating_over_a_year_in_weather_of_its_own():
     assert not first.equals(at_sea)
 
 
-def test_a_weather_file_is_laid_on_the_calendar_and_kept_with_the_run(weather, tmp_path):
+@pytest.mark.parametrize(
+    ("days", "year", "month"),
+    [(365, 2030, 7), (366, 2023, 7), (365, 2024, 7), (365, 2024, 1), (364, 2022, 7)],
+)
+def test_a_weather_file_is_laid_on_the_calendar_and_kept_with_the_run(
+    weather, tmp_path, days, year, month
+):
     in_march = weather(
-        start=datetime(2030, 7, 1), wind=lambda time: (time.month, time.day) == (3, 1)
+        days, datetime(year, month, 1), wind=lambda time: (time.month, time.day) == (3, 1)
     )
     city = bare(building("wind_farm"), **in_march, start=date(2028, 2, 1), months=2)  # a leap year
     assert city.run().grid_daily.filter(pl.col("supply_kwh") > 0)["date"].to_list() == [
@@ -245,4 +251,5 @@ def test_the_solar_town_is_safe_by_the_day_fails_on_winter_evenings_and_is_saved
     )
     short = evenings.filter(pl.col("delivered_kwh") < pl.col("demand_kwh"))["time"].dt.year()
     assert dict(short.value_counts().rows()) == {2027: 31, 2028: 31}
+    assert results.grid_monthly["short_hours"][2:6].sum() == 0
     assert date.fromisoformat(results.summary["worst_week"]).month in (12, 1)

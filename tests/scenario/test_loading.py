@@ -217,7 +217,7 @@ road = "A1-B1"
         "wind_farm": "Wind farm",
         "transmission_tower": "Transmission Tower",
         "west": "West",
-        "A1-B1": "a1 - b1",
+        "A1-B1": "b1 - a1",
     }.items():
         typed = typed.replace(exact, loose)
     (tmp_path / "clean.toml").write_text(clean, encoding="utf-8")

@@ -1,0 +1,3 @@
+"""What a seed may be."""
+
+LARGEST_SEED = 2**63 - 1
