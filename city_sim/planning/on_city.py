@@ -302,7 +302,7 @@ def _years_supply_cost_usd(city: City, results: Results) -> float:
     unpaid = plants[plants["works_from"] >= add_months(city.today, -term).toordinal()]
     discounts = (1 + params.bond_interest_rate / MONTHS_PER_YEAR) ** -np.arange(1, term + 1)
     monthly_cents = plants["upkeep_cents"].sum() + unpaid["cost_cents"].sum() / discounts.sum()
-    return fuel_usd + float(monthly_cents) * MONTHS_PER_YEAR / CENTS_PER_USD
+    return float(fuel_usd + float(monthly_cents) * MONTHS_PER_YEAR / CENTS_PER_USD)
 
 
 def _look_back(results: Results, stage: int, start: date) -> TownStage:
