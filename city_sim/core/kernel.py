@@ -51,7 +51,7 @@ def kernel(function: Function) -> Function:
     users_folder = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder or "")
     try:
-        compile_it = numba.njit(cache=folder is not None, no_cfunc_wrapper=True, forceinline=True)
+        compile_it = numba.njit(cache=folder is not None, no_cfunc_wrapper=True)
         return cast(Function, compile_it(function))
     finally:
         numba.config.CACHE_DIR = users_folder

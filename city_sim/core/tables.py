@@ -43,9 +43,19 @@ class _Row(np.void):  # type: ignore[misc]
         return self
 
 
-# numba would otherwise work out the world's type afresh for each kernel that it loads.
+# numba would otherwise work out each layout's type afresh for every kernel that it loads.
 _numba_type = cache(numba.from_dtype)
+_type_of_any_array = typeof_impl.dispatch(np.ndarray)
 typeof_impl.register(_Row)(lambda row, _: _numba_type(row.dtype))
+
+
+def _type_of_array(array: NDArray[Any], context: Any) -> Any:
+    if array.dtype.type is _Row and array.flags.c_contiguous and array.flags.writeable:
+        return numba.types.Array(_numba_type(array.dtype), array.ndim, "C")
+    return _type_of_any_array(array, context)
+
+
+typeof_impl.register(np.ndarray)(_type_of_array)
 
 
 def record_type(**fields: Any) -> np.dtype[Any]:

@@ -5,6 +5,7 @@ import numpy as np
 from city_sim.core.draws import Luck, uniform
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import whole_cents
+from city_sim.core.prefetch import ROWS_AHEAD, prefetch
 from city_sim.core.rings import make_ring, pick_from_ring
 from city_sim.core.tables import NO_ROW, Flags, Ints, Record, Rows, new_rows, record_type
 from city_sim.economy.jobs import end_job, end_spell, is_jobless, start_job
@@ -171,7 +172,9 @@ def _apply(
     params, now, count = world.params, world.now, 0
     if len(ring) == 0:
         return 0
-    for applicant in applicants:
+    for place in range(len(applicants)):
+        prefetch(people[applicants[min(place + ROWS_AHEAD, len(applicants) - 1)].person])
+        applicant = applicants[place]
         person, asking = people[applicant.person], applicant.asking_cents
         looks = params.openings_seen_per_application
         for application in range(params.applications_per_week):

@@ -7,7 +7,7 @@ from city_sim.core.ledger import CENTS_PER_USD, Purpose, pay, to_cents, whole_ce
 from city_sim.core.names import Sector
 from city_sim.core.tables import Ints, Record, Rows
 from city_sim.economy.classes import is_high_net_worth
-from city_sim.economy.housing import asking_rent_cents
+from city_sim.economy.housing import asking_rent_cents, prefetch_home
 from city_sim.economy.jobs import is_jobless
 from city_sim.economy.worth import sales_tax_rate
 from city_sim.town.layouts import Housing, IncomeClass, Status
@@ -152,6 +152,7 @@ def _spend(
     households: Rows, budgets: Ints, buildings: Rows, districts: Rows, world: Record
 ) -> None:
     for row in range(len(households)):
+        prefetch_home(households, row, buildings)
         household = households[row]
         if not household.alive:
             continue

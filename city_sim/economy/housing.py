@@ -8,6 +8,7 @@ from city_sim.core.calendar import DAYS_PER_MONTH
 from city_sim.core.draws import Luck, happens, uniform
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import Holder, Purpose, pay, whole_cents
+from city_sim.core.prefetch import ROWS_AHEAD, prefetch
 from city_sim.core.rings import make_ring, pick_from_ring
 from city_sim.core.tables import NO_ROW, Ints, Record, Rows
 from city_sim.town.layouts import Housing, IncomeClass, Status
@@ -61,6 +62,13 @@ def is_content(household: Record, home: Record, world: Record) -> bool:
 @kernel
 def asking_rent_cents(home: Record, districts: Rows) -> int:
     return whole_cents(home.rent_cents * districts[home.district].home_rent_level)
+
+
+@kernel
+def prefetch_home(households: Rows, row: int, buildings: Rows) -> None:
+    """Homes lie scattered in memory, and waiting for each took half of a pass over households."""
+    if row + ROWS_AHEAD < len(households):
+        prefetch(buildings[households[row + ROWS_AHEAD].home])
 
 
 @kernel
@@ -138,7 +146,9 @@ def _move(
     households: Rows, to_let: Rows, shelters: Ints, buildings: Rows, districts: Rows, world: Record
 ) -> None:
     params = world.params
-    for household in households:
+    for place in range(len(households)):
+        prefetch_home(households, place, buildings)
+        household = households[place]
         if not household.alive:
             continue
         housed = household.housing == Housing.HOUSED
