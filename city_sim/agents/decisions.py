@@ -166,7 +166,7 @@ def households_leave(registry: Registry) -> None:
 def agents_step(registry: Registry) -> None:
     """Mesa's own hook, for subclasses that define it."""
     for kind in LISTED_KINDS:
-        if steppers := registry.overriders(kind, "step"):
+        if registry.subclasses[kind] and (steppers := registry.overriders(kind, "step")):
             for agent in registry.current(kind):
                 if type(agent) in steppers:
                     _ask(agent, "step", lambda _: None)

@@ -16,7 +16,7 @@ RING = record_type(point=np.float64, row=np.int64)
 def make_ring(now: Record, luck: Luck, rows: Ints, ids: Ints, groups: Ints | int = 0) -> Rows:
     """One circle for each group, such as a sector; group `g` lies between `g` and `g + 1`."""
     points = groups + uniforms(now, luck, np.ascontiguousarray(ids))
-    order = np.argsort(points, kind="stable")
+    order = np.argsort(points)  # hashes do not tie, so it need not be the slower, stable sort
     ring = new_rows(RING, len(rows))
     ring["point"], ring["row"] = points[order], rows[order]
     return ring
