@@ -1,60 +1,28 @@
-"""The decorator that compiles a rule with numba, and the cache that keeps the result."""
+"""The decorator that compiles a rule with numba, and a stopwatch that leaves compiling out."""
 
-import hashlib
-import os
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
 from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.extending import typeof_impl
-from platformdirs import user_cache_path
+from numba.extending import is_jitted, typeof_impl
 
-from city_sim.core.resources import PACKAGE
+from city_sim.core.kernel_cache import KernelCache
+from city_sim.core.kernel_cache import cache_folder as cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-
-_KERNEL_PACKAGES = ("core", "town", "dispatch", "grid", "economy")
-
-
-@cache
-def cache_folder() -> Path | None:
-    """Where compiled kernels are kept, or None where nothing is writable.
-
-    numba's own cache misses an edit to a callee in another file, so the folder is named by a hash
-    of every source that a kernel can reach.
-    """
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    for package in _KERNEL_PACKAGES:
-        for source in sorted((PACKAGE / package).rglob("*.py")):
-            digest.update(source.read_bytes())
-    root = Path(os.environ.get("CITY_SIM_CACHE") or user_cache_path("city_sim"))
-    folder = root / digest.hexdigest()[:16]
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
-        return None
-    return folder
 
 
 def kernel(function: Function) -> Function:
     """Compiles `function` on first use."""
-    folder = cache_folder()
-    # numba reads this setting while decorating; putting it back leaves users' own kernels alone.
-    users_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folder or "")
-    try:
-        compile_it = numba.njit(cache=folder is not None, no_cfunc_wrapper=True)
-        return cast(Function, compile_it(function))
-    finally:
-        numba.config.CACHE_DIR = users_folder
+    compiled = numba.njit(no_cfunc_wrapper=True)(function)
+    if is_jitted(compiled) and (folder := cache_folder()):
+        compiled._cache = KernelCache(function, folder)
+    return cast(Function, compiled)
 
 
 def quick_to_pass(members: type[IntEnum]) -> None:
