@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field
 from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.seeds import LARGEST_SEED
 from city_sim.scenario.catalogue import default_sections
-from city_sim.scenario.entries import LONGEST_RUN_MONTHS, WHOLE, Building, Entry
+from city_sim.scenario.entries import LONGEST_RUN_MONTHS, WHOLE, Amount, Building, Entry
 from city_sim.scenario.events import Day, Duration, Event
 from city_sim.scenario.sections import params_model, section_model
 
@@ -43,10 +43,29 @@ def _known_format(version: int) -> int:
     return version
 
 
+class AutomaticSupply(Entry):
+    """The plants and towers of `power = "auto"`, by their rating in kWh a day."""
+
+    wind: Amount = 0
+    solar: Amount = 0
+    nuclear: Amount = 0
+    coal: Amount = 0
+    north: Amount = 0
+    east: Amount = 0
+    south: Amount = 0
+    west: Amount = 0
+
+
 class GridSection(Entry):
     resolution: Literal["daily", "hourly"]
     weather: str  # "seeded", "flat", or a CSV file
     weather_csv: str | None = None  # that file's text, so that a resolved scenario stands alone
+    load: str | None = None  # an hourly file, whose days and hours the town's demand follows
+    load_column: str | None = None
+    load_unit: str | None = None
+    load_level: Literal["town", "file"] = "town"
+    time_zone: str | None = None
+    automatic_supply: AutomaticSupply | None = None  # given, in place of being sized
 
 
 class TraceSection(Entry):
@@ -55,6 +74,7 @@ class TraceSection(Entry):
     households: _Ids
     companies: _Ids
     sample: Annotated[int, Field(ge=0, le=MOST_TRACED), WHOLE]
+    cohorts_on: Day | None = None  # households are grouped on its eve; else on the first event's
 
 
 class Document(Entry):
