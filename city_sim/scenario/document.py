@@ -15,6 +15,7 @@ from city_sim.scenario.sections import params_model, section_model
 SCENARIO_FORMAT = 1
 MOST_ENTRIES = 5_000
 MOST_TRACED = 10_000
+MOST_SEEDS_SUPPLIED = 100_000
 _Ids = Annotated[
     list[Annotated[int, Field(ge=1, le=LARGEST_SEED), WHOLE]], Field(max_length=MOST_TRACED)
 ]
@@ -56,6 +57,12 @@ class AutomaticSupply(Entry):
     west: Amount = 0
 
 
+_BySeed = Annotated[
+    dict[Annotated[str, Field(pattern=r"^(0|[1-9]\d{0,18})$")], AutomaticSupply],
+    Field(max_length=MOST_SEEDS_SUPPLIED),
+]
+
+
 class GridSection(Entry):
     resolution: Literal["daily", "hourly"]
     weather: str  # "seeded", "flat", or a CSV file
@@ -66,6 +73,7 @@ class GridSection(Entry):
     load_level: Literal["town", "file"] = "town"
     time_zone: str | None = None
     automatic_supply: AutomaticSupply | None = None  # given, in place of being sized
+    automatic_supply_by_seed: _BySeed | None = None  # the same, for the seeds that it lists
 
 
 class TraceSection(Entry):
