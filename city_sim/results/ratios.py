@@ -1,0 +1,31 @@
+"""Ratios and means that are missing, not zero or vast, where there is nothing beneath them."""
+
+import polars as pl
+
+_LEAST_INCOME_USD = 1.0
+
+
+def ratio(above: float, beneath: float) -> float | None:
+    return above / beneath if beneath else None
+
+
+def mean(table: pl.DataFrame, column: str) -> float | None:
+    """Over the rows that have a value."""
+    # numpy's sum does not depend on how many threads polars has.
+    values = table[column].drop_nulls().to_numpy()
+    return ratio(values.sum().item(), len(values))
+
+
+def burden(energy_usd: pl.Expr, income_usd: pl.Expr) -> pl.Expr:
+    """Energy as a share of income. Where income does not cover it, savings paid: it is no share."""
+    is_share = (income_usd >= _LEAST_INCOME_USD) & (income_usd >= energy_usd)
+    return pl.when(is_share).then(energy_usd / income_usd)
+
+
+def energy_burden(months: pl.DataFrame) -> float | None:
+    """Of one fifth over a period, from its rows of `fifths_monthly` or `cohorts_monthly`."""
+    energy, income = (
+        pl.lit(mean(months, column), pl.Float64) for column in ("energy_usd", "income_usd")
+    )
+    share: float | None = pl.select(burden(energy, income)).item()
+    return share
