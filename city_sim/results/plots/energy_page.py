@@ -22,6 +22,7 @@ from city_sim.results.plots.style import (
     SOURCE_COLOURS,
     Chart,
     heading,
+    is_narrow,
     literal,
     new_chart,
     nothing_to_show,
@@ -82,8 +83,12 @@ def year(results: Results, number: int | None) -> Chart:
     )
     if months.is_empty():
         raise InputError(f"No month of {number} has closed in this run.")
-    chart = new_chart(5.6)
-    panels = chart.subplot_mosaic("YYY;JQC", height_ratios=[1.7, 1])
+    if is_narrow():
+        chart = new_chart(7.4)
+        panels = chart.subplot_mosaic("Y;J;Q;C", height_ratios=[2.6, 0.6, 1.2, 1])
+    else:
+        chart = new_chart(5.6)
+        panels = chart.subplot_mosaic("YYY;JQC", height_ratios=[1.7, 1])
     end, energy = months.row(-1, named=True), setup_of(results.scenario).params["energy"]
     _months(panels["Y"], results.grid_daily, months["month"])
     _january(panels["J"], end, energy["reserve_margin_bands"])
@@ -104,6 +109,8 @@ def _months(axes: Axes, days: pl.DataFrame, months: pl.Series) -> None:
     axes.plot(names, means["demand_kwh"], "o-", color="black", lw=1, ms=4, label="demand")
     axes.plot(names, means["supply_kwh"], "--", color=BLUE, lw=1, label="could supply")
     axes.set_ylabel("kWh on a mean day")
+    if is_narrow():
+        axes.set_xticks(names, [name[0] for name in names])
     as_thousands(tidy(axes))
     heading(axes, f"{months[0]:%B %Y} to {months[-1]:%B %Y}")
 

@@ -19,6 +19,7 @@ from city_sim.results.plots.style import (
     Chart,
     day_number,
     heading,
+    is_narrow,
     literal,
     new_chart,
     nothing_to_show,
@@ -80,7 +81,8 @@ def budget(results: Results) -> Chart:
     )
     axes.bar_label(ends, [literal(money(usd)) for usd in lines["paid_usd"]], padding=3, fontsize=9)
     axes.set_yticks(range(lines.height), lines["line"])
-    axes.set_xlim(0, 1.12 * axes.get_xlim()[1])
+    axes.set_xlim(0, (1.3 if is_narrow() else 1.12) * axes.get_xlim()[1])
+    axes.locator_params("x", nbins=3 if is_narrow() else 7)
     axes.xaxis.set_major_formatter(dollar_ticks())
     heading(axes, span)
     return with_legend(chart)
@@ -116,7 +118,8 @@ def money_flows(results: Results) -> Chart:
         node = ("payer", "purpose", "payee")[column]
         ribbons = _stack(axes, ribbons.sort(order, maintain_order=True), node, column)
     _draw_ribbons(axes, ribbons)
-    axes.set(xlim=(-0.42, 2.42), ylim=(1.02 + _GAP * _PURPOSES_NAMED, -0.02))
+    margin = 0.75 if is_narrow() else 0.42  # for the accounts' names
+    axes.set(xlim=(-margin, 2 + margin), ylim=(1.02 + _GAP * _PURPOSES_NAMED, -0.02))
     axes.set_axis_off()
     heading(axes, f"Who paid, for what, and who was paid: {span}")
     return chart
@@ -133,6 +136,8 @@ def _stack(axes: Axes, ribbons: pl.DataFrame, node: str, column: int) -> pl.Data
     )
     for name, y, height, usd in totals.rows():
         text, colour = _ACCOUNTS[name] if column != 1 else (name.replace("_", " "), "black")
+        if is_narrow() and column != 1:
+            text = text.replace(" ", "\n")
         axes.bar(column, height, _NODE_WIDTH, bottom=y, color=colour, zorder=3)
         axes.text(
             column + (-_NODE_WIDTH if column == 0 else _NODE_WIDTH),

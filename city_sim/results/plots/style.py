@@ -1,11 +1,16 @@
-"""The one style of every chart."""
+"""The one style of every chart, at its usual width and at a phone's."""
 
 import io
 import math
+import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import date
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib import dates as mdates
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -41,8 +46,10 @@ SECTOR_COLOURS = {
     "Q": RED,
     "R": "#5588BB",
 }
-WIDTH_INCHES = 8.0
-_LEGEND_CHARACTERS, _KEY_CHARACTERS = 104, 6  # that fit across a chart, and that a key takes
+WIDTH_INCHES, NARROW_INCHES = 8.0, 4.0
+SMALLEST_POINTS = 9  # which is 11 px when a narrow chart fills a screen 390 px wide
+_CHARACTERS_PER_INCH, _KEY_CHARACTERS = 13, 5  # the second is the room that a legend's key takes
+_NARROW = ContextVar("narrow", default=False)
 
 
 class Chart(Figure):
@@ -54,8 +61,37 @@ class Chart(Figure):
         return picture.getvalue()
 
 
+@contextmanager
+def narrow() -> Iterator[None]:
+    """Charts that are made and saved inside this are laid out for a phone."""
+    before = _NARROW.set(True)
+    try:
+        with mpl.rc_context({"font.size": SMALLEST_POINTS}):
+            yield
+    finally:
+        _NARROW.reset(before)
+
+
+def is_narrow() -> bool:
+    return _NARROW.get()
+
+
 def new_chart(height_inches: float = 3.0, layout: Any = "constrained") -> Chart:
-    return Chart(figsize=(WIDTH_INCHES, height_inches), layout=layout)
+    width = NARROW_INCHES if is_narrow() else WIDTH_INCHES
+    return Chart(figsize=(width, height_inches), layout=layout)
+
+
+def new_panels(
+    count: int, across: int, row_inches: float, narrow_across: int = 1, **shared: Any
+) -> tuple[Chart, list[Axes]]:
+    """A chart of like panels, with fewer to a row on a phone. `shared` is `sharex` or `sharey`."""
+    across = min(count, narrow_across if is_narrow() else across)
+    down = math.ceil(count / across)
+    chart = new_chart(0.5 + row_inches * down)
+    panels = list(chart.subplots(down, across, squeeze=False, **shared).flat)
+    for spare in panels[count:]:
+        spare.remove()
+    return chart, panels[:count]
 
 
 def tidy(axes: Axes, grid: Any = "y") -> Axes:
@@ -66,7 +102,15 @@ def tidy(axes: Axes, grid: Any = "y") -> Axes:
 
 
 def heading(axes: Axes, text: str) -> None:
-    axes.set_title(literal(text), loc="left", fontsize=10)
+    """A panel's title, wrapped to the panel's width."""
+    place = axes.get_subplotspec()
+    share = len(place.colspan) / place.get_gridspec().ncols if place else 1
+    room = round(0.88 * share * _characters_across())
+    axes.set_title(literal(textwrap.fill(text, room)), loc="left", fontsize="medium", y=1)
+
+
+def _characters_across() -> int:
+    return round(_CHARACTERS_PER_INCH * (NARROW_INCHES if is_narrow() else WIDTH_INCHES))
 
 
 def nothing_to_show(axes: Axes, title: str, why: str) -> None:
@@ -84,17 +128,29 @@ def with_legend(chart: Chart, columns: int = 9) -> Chart:
     }
     if not keys:
         return chart
-    rows = math.ceil(sum(len(name) + _KEY_CHARACTERS for name in keys) / _LEGEND_CHARACTERS)
+    room = _characters_across()
+    names = [textwrap.fill(name, room - _KEY_CHARACTERS) for name in keys]
+    columns = next(
+        (count for count in range(columns, 1, -1) if _legend_characters(names, count) <= room), 1
+    )
+    rows = math.ceil(len(names) / columns)
+    chart.set_figheight(chart.get_figheight() + 0.19 * (rows - 1))  # so the panels keep their room
     chart.legend(
         keys.values(),
-        keys,
+        names,
         loc="outside upper left",
-        ncols=min(columns, math.ceil(len(keys) / rows)),
+        ncols=math.ceil(len(names) / rows),
         frameon=False,
         columnspacing=1.0,
         handlelength=1.3,
     )
     return chart
+
+
+def _legend_characters(names: list[str], columns: int) -> int:
+    """matplotlib fills a legend column by column, and each is as wide as its longest name."""
+    lengths = np.array_split([len(name) for name in names], min(columns, len(names)))
+    return sum(int(column.max()) + _KEY_CHARACTERS for column in lengths)
 
 
 def literal(text: str) -> str:
@@ -107,6 +163,7 @@ def day_number(day: date) -> float:
 
 
 def dates_along(axes: Axes, most_ticks: int = 8) -> Axes:
+    most_ticks = min(most_ticks, 6) if is_narrow() else most_ticks
     locator = mdates.AutoDateLocator(minticks=2, maxticks=most_ticks)  # type: ignore[no-untyped-call]
     axes.xaxis.set_major_locator(locator)
     axes.xaxis.set_major_formatter(
@@ -116,7 +173,12 @@ def dates_along(axes: Axes, most_ticks: int = 8) -> Axes:
 
 
 def as_svg(chart: Figure) -> bytes:
-    drawing = io.BytesIO()
-    with mpl.rc_context({"svg.hashsalt": "city_sim"}):  # the same chart gives the same bytes
+    """The same chart gives the same bytes. Its text stays text, which is small and quick."""
+    drawing, engine = io.BytesIO(), chart.get_layout_engine()
+    if engine:  # laid out here, since savefig would draw it an extra time to do so
+        engine.execute(chart)
+        chart.set_layout_engine(None)
+    with mpl.rc_context({"svg.hashsalt": "city_sim", "svg.fonttype": "none"}):
         chart.savefig(drawing, format="svg", metadata={"Date": None, "Creator": None})
+    chart.set_layout_engine(engine)
     return drawing.getvalue()

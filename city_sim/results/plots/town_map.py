@@ -11,7 +11,15 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
 from city_sim.core.tables import Floats
-from city_sim.results.plots.style import PALE, RED, RUNG_COLOURS, Chart, heading, new_chart
+from city_sim.results.plots.style import (
+    PALE,
+    RED,
+    RUNG_COLOURS,
+    Chart,
+    heading,
+    is_narrow,
+    new_panels,
+)
 from city_sim.results.results import Results
 from city_sim.town.land import TILE_M
 
@@ -21,13 +29,12 @@ _USES = RUNG_COLOURS | {"none": RED}
 
 
 def town_map(results: Results) -> Chart:
-    chart, buildings = new_chart(7.8), results.buildings
-    uses, dark, smoke, traffic = chart.subplots(2, 2, sharex=True, sharey=True).flat
+    chart, panels = new_panels(4, 2, 3.0 if is_narrow() else 3.65, sharex=True, sharey=True)
+    (uses, dark, smoke, traffic), buildings = panels, results.buildings
     plan = _Plan(buildings)
     for axes in (uses, dark, smoke, traffic):
         plan.paint(axes, np.zeros(buildings.height), ListedColormap([PALE]), 1)
         _river(axes, results.roads)
-        axes.tick_params(labelsize=8)
     codes = buildings["rung"].replace_strict(list(_USES), range(len(_USES)), return_dtype=pl.Int64)
     plan.paint(uses, codes.to_numpy(), ListedColormap(list(_USES.values())), len(_USES) - 1)
     towers = buildings.drop_nulls("faces").select(pl.col("x", "y") * _KM_PER_TILE)
@@ -35,7 +42,8 @@ def town_map(results: Results) -> Chart:
     keys = [
         Patch(color=colour, label=name.replace("none", "plant")) for name, colour in _USES.items()
     ]
-    chart.legend(handles=[*keys, *marks], loc="outside upper left", ncols=6, frameon=False)
+    columns = 3 if is_narrow() else 6
+    chart.legend(handles=[*keys, *marks], loc="outside upper left", ncols=columns, frameon=False)
     heading(uses, "Buildings, by rung")
     homes = pl.col("homes") > 0
     for axes, column, title, unit in (
