@@ -6,8 +6,9 @@ from enum import IntEnum, auto
 import numpy as np
 
 from city_sim.core.errors import BooksError
+from city_sim.core.fields import for_each, one_of
 from city_sim.core.kernel import kernel, quick_to_pass
-from city_sim.core.names import MARKET_COUNT, label
+from city_sim.core.names import MARKET_NAMES, label
 from city_sim.core.tables import Ints, Record, record_type
 
 CENTS_PER_USD = 100
@@ -86,14 +87,14 @@ class Purpose(IntEnum):
 
 quick_to_pass(Purpose)
 
-ACCOUNT = record_type(cents=np.int64, holder=np.int8)
-_FLOWS = (np.int64, (len(Holder), len(Holder), len(Purpose)))  # payer, payee, purpose
+ACCOUNT = record_type(cents=np.int64, holder=one_of(Holder))
+_FLOWS = for_each(np.int64, Holder, Holder, Purpose)  # payer, payee, purpose
 LEDGER = record_type(
     treasury=ACCOUNT,
     outside=ACCOUNT,
-    tills=(ACCOUNT, MARKET_COUNT),
-    opening_cents=(np.int64, len(Holder)),
-    closing_cents=(np.int64, len(Holder)),
+    tills=for_each(ACCOUNT, MARKET_NAMES),
+    opening_cents=for_each(np.int64, Holder),
+    closing_cents=for_each(np.int64, Holder),
     paid_cents=_FLOWS,
     missed_cents=_FLOWS,
 )

@@ -1,6 +1,6 @@
 """The closed lists that scenarios, tables and kernels share.
 
-Checkpoints store these numbers: add members at the end, and never reorder them.
+Checkpoints store members by name, so one may be added anywhere. Renaming one needs a migration.
 """
 
 from enum import IntEnum
@@ -24,7 +24,8 @@ class Sector(IntEnum):
 SECTOR_LETTERS = tuple(sector.name for sector in Sector)
 SECTOR_COUNT = len(Sector)
 LODGING = SECTOR_COUNT  # each sector has a market, and hotel rooms have one more
-MARKET_COUNT = SECTOR_COUNT + 1
+MARKET_NAMES = (*SECTOR_LETTERS, "lodging")
+MARKET_COUNT = len(MARKET_NAMES)
 SECTOR_NAMES = {
     "A": "Farms",
     "C": "Factories",
@@ -84,7 +85,8 @@ class Side(IntEnum):
     WEST = 3
 
 
-RUNG_COUNT = int(Rung.NONE)
+LADDER = tuple(rung for rung in Rung if rung < Rung.NONE)
+RUNG_COUNT = len(LADDER)
 PLANT_SOURCES = tuple(source for source in Source if source < Source.BATTERY)
 SALEABLE_SOURCES = PLANT_SOURCES[: Source.GAS]
 WEATHER_COUNT = len(Weather)

@@ -8,6 +8,7 @@ import numpy as np
 from numba.extending import typeof_impl
 from numpy.typing import NDArray
 
+from city_sim.core.fields import Field, defaults, layout_notes
 from city_sim.core.kernel import kernel
 
 # A record's fields exist only at run time, so these names document rather than constrain.
@@ -59,23 +60,32 @@ typeof_impl.register(np.ndarray)(_type_of_array)
 
 
 def record_type(**fields: Any) -> np.dtype[Any]:
-    """A record's layout. Give an array field as `(type, shape)`.
+    """A record's layout. Give each field as a type, as `(type, shape)` or as a `Field`.
 
     A row reads as `row.field` and a column as `rows["field"]`. Arrays stay plain: a recarray makes
     a new dtype at every turn, which numba is slow to match.
     """
+    fields = {name: each if type(each) is Field else Field(each) for name, each in fields.items()}
     # A dtype with its own row class forgets its alignment, so the offsets are worked out here.
-    formats, offsets, end = [np.dtype(field) for field in fields.values()], [], 0
+    formats, offsets, end = [np.dtype(field.dtype) for field in fields.values()], [], 0
     for field in formats:
         alignment = _WORD if field.base.names else field.alignment
         offsets.append(end + -end % alignment)
         end = offsets[-1] + field.itemsize
     layout: Any = {"names": list(fields), "formats": formats, "offsets": offsets}
-    return np.dtype((_Row, np.dtype(layout | {"itemsize": end + -end % _WORD})))
+    padded = np.dtype(layout | {"itemsize": end + -end % _WORD})
+    return np.dtype((_Row, padded), metadata=layout_notes(fields))
 
 
 def new_rows(layout: np.dtype[Any], count: int) -> Rows:
-    return np.zeros(count, layout)
+    """Rows in which every field has its default."""
+    rows = np.zeros(count, layout)
+    for path, default in defaults(layout):
+        column: Rows = rows
+        for name in path:
+            column = column[name]
+        column[...] = default
+    return rows
 
 
 def new_record(layout: np.dtype[Any]) -> Record:
@@ -112,7 +122,7 @@ class Table:
         used = len(self.rows)
         self._grow_to(used + count - len(reused))
         added = np.concatenate([reused, np.arange(used, len(self.rows))])
-        blank = np.zeros(count, self.rows.dtype)
+        blank = new_rows(self.rows.dtype, count)
         blank["id"] = np.arange(self.next_id, self.next_id + count)
         blank["alive"] = True
         for link in self._links:
@@ -127,6 +137,8 @@ class Table:
     def restore(self, length: int, next_id: int) -> None:
         """Sizes the table for a checkpoint, whose columns the caller then copies in."""
         self._grow_to(length)
+        for link in self._links:
+            self.rows[link] = NO_ROW  # in case the checkpoint is older than the link
         self.next_id = next_id
 
     def _grow_to(self, length: int) -> None:

@@ -15,8 +15,11 @@ from city_sim.core.errors import InputError
 from city_sim.economy.month import make_room_for_spells
 from city_sim.economy.orders import Bond, Order, Works
 from city_sim.grid.grid import Grid
+from city_sim.results.stored_columns import Column, UnknownStateError, columns_of
 
-CHECKPOINT_FORMAT = 1
+CHECKPOINT_FORMAT = 2
+# Format 1 did not say what its numbers stood for. This file does, and is never rewritten.
+_LEGENDS_OF_FORMAT_1 = Path(__file__).with_name("checkpoint_format_1.json")
 _TABLES = ("people", "households", "companies", "buildings")
 _FACTS = "facts.json"
 
@@ -41,26 +44,29 @@ def _record_arrays(grid: Grid) -> dict[str, NDArray[Any]]:
     }
 
 
-def _columns(name: str, rows: NDArray[Any]) -> dict[str, NDArray[Any]]:
-    """A view of each innermost field. Parameters are left out: the scenario holds them."""
-    if rows.dtype.names is None:
-        return {name: rows}
-    fields = (field for field in rows.dtype.names if f"{name}.{field}" != "world.params")
-    return {k: v for field in fields for k, v in _columns(f"{name}.{field}", rows[field]).items()}
+def _all_columns(grid: Grid) -> dict[str, Column]:
+    """Parameters are left out: the scenario holds them."""
+    return {
+        key: column
+        for name, rows in _record_arrays(grid).items()
+        for key, column in columns_of(name, rows).items()
+        if not key.startswith("world.params.")
+    }
 
 
-def _all_columns(grid: Grid) -> dict[str, NDArray[Any]]:
-    arrays = _record_arrays(grid).items()
-    return {key: column for name, rows in arrays for key, column in _columns(name, rows).items()}
+def _spell_columns(grid: Grid) -> dict[str, Column]:
+    return columns_of("spells", grid.town.spells[: grid.town.world.spells_ended])
 
 
-def _spell_columns(grid: Grid) -> dict[str, NDArray[Any]]:
-    return _columns("spells", grid.town.spells[: grid.town.world.spells_ended])
-
-
-def take_checkpoint(grid: Grid, works: Works, **more_facts: Any) -> Checkpoint:
-    """Its columns are views, good until the city's next step."""
+def take_checkpoint(
+    grid: Grid, works: Works, arrays: dict[str, NDArray[Any]] | None = None, **more_facts: Any
+) -> Checkpoint:
+    """Its columns are views, good until the city's next step. `arrays` are kept beside them."""
     town = grid.town
+    fields = _all_columns(grid) | _spell_columns(grid)
+    arrays = {"land.taken": town.land.taken, **(arrays or {})}
+    if town.lookers is not None:
+        arrays["lookers"] = town.lookers
     facts = {
         "format_version": CHECKPOINT_FORMAT,
         "today": town.today.isoformat(),
@@ -71,10 +77,10 @@ def take_checkpoint(grid: Grid, works: Works, **more_facts: Any) -> Checkpoint:
         "first_map_size": town.roads.map_size.tolist(),
         "days_open": {roads.hex(): days for roads, days in town.roads.days_open.items()},
         "works": asdict(works),
+        "legends": {name: column.legend for name, column in fields.items()},
+        "arrays": list(arrays),
     }
-    columns = _all_columns(grid) | _spell_columns(grid) | {"land.taken": town.land.taken}
-    if town.lookers is not None:
-        columns["lookers"] = town.lookers
+    columns = {name: column.values for name, column in fields.items()} | arrays
     return Checkpoint(facts | more_facts, columns)
 
 
@@ -92,7 +98,7 @@ def read_checkpoint(path: Path) -> Checkpoint:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as stored:
             facts = json.loads(stored[_FACTS].tobytes())
             if facts["format_version"] <= CHECKPOINT_FORMAT:
-                return Checkpoint(facts, {name: stored[name] for name in stored if name != _FACTS})
+                return _up_to_date(facts, {name: stored[name] for name in stored if name != _FACTS})
     except (
         OSError,
         ValueError,
@@ -110,16 +116,35 @@ def read_checkpoint(path: Path) -> Checkpoint:
     )
 
 
+def _up_to_date(facts: dict[str, Any], columns: dict[str, NDArray[Any]]) -> Checkpoint:
+    """Migrations go here. Only a rename, a removal or a change of meaning needs one."""
+    if facts["format_version"] == 1:
+        legends = json.loads(_LEGENDS_OF_FORMAT_1.read_bytes())
+        facts |= {"legends": legends, "arrays": ["land.taken"]}
+    if lost := [name for name in (*facts["legends"], *facts["arrays"]) if name not in columns]:
+        raise ValueError(f"it has lost {lost[0]}")
+    return Checkpoint(facts, columns)
+
+
 def restore_checkpoint(checkpoint: Checkpoint, grid: Grid, works: Works) -> None:
-    """Puts the state into an empty town of the same scenario."""
+    """Puts the state into an empty town of the same scenario.
+
+    A field that the checkpoint is too old to hold stays as an empty town has it.
+    """
     town, facts, stored = grid.town, checkpoint.facts, checkpoint.columns
     for name in _TABLES:
         getattr(town, name).restore(len(stored[f"{name}.id"]), facts["next_ids"][name])
     town.roads.cover(np.array(facts["first_map_size"]))
     make_room_for_spells(town)
+    legends = dict(facts["legends"])
     for columns in (_all_columns, _spell_columns):  # the first says how many spells there are
         for key, column in columns(grid).items():
-            column[...] = stored[key]
+            if key in legends:
+                column.fill(key, stored[key], legends.pop(key))
+    if legends:
+        raise UnknownStateError(next(iter(legends)))
+    if unknown := [kind for kind in facts["building_kinds"] if kind not in town.setup.blueprints]:
+        raise UnknownStateError(f"the kind of building {unknown[0]}")
     kinds = [list(town.setup.blueprints).index(kind) for kind in facts["building_kinds"]]
     town.buildings.rows["kind"] = np.array(kinds)[town.buildings.rows["kind"]]
     town.land.taken, town.land.centre = stored["land.taken"].copy(), tuple(facts["town_centre"])

@@ -7,6 +7,13 @@ from pathlib import Path
 from city_sim.core.errors import InputError
 
 CHECKSUMS_FILE = "checksums.json"
+# The tables of the first release. A run may be too old to have any other.
+_IN_EVERY_RUN = frozenset(
+    {"grid_daily", "grid_hourly", "grid_monthly", "exports_monthly", "neighbours", "city_monthly"}
+    | {"sectors_monthly", "companies", "companies_monthly", "fifths_monthly", "households_monthly"}
+    | {"traces", "spells", "flows_monthly", "balances_monthly", "budget_monthly", "buildings"}
+    | {"roads", "log"}
+)
 
 
 def _checksum(path: Path) -> str:
@@ -23,11 +30,16 @@ def write_checksums(draft: Path, names: list[str], replaced: Path) -> None:
     (draft / CHECKSUMS_FILE).write_text(json.dumps(sums, indent=1) + "\n", encoding="utf-8")
 
 
-def check_whole(path: Path) -> None:
+def was_written(path: Path) -> bool:
+    """Whether the run wrote this table. Raises `InputError` if it did and the file is not that."""
     listing = path.with_name(CHECKSUMS_FILE)
     try:
-        sums = list(json.loads(listing.read_bytes())[path.name])
+        listed = dict(json.loads(listing.read_bytes()))
+        if path.name not in listed and path.stem not in _IN_EVERY_RUN:
+            return False
+        sums = list(listed[path.name])
     except (OSError, ValueError, KeyError, TypeError):
         raise InputError(f"{listing} is missing or damaged.") from None
     if not path.is_file() or _checksum(path) not in sums:
         raise InputError(f"{path} is missing or damaged: it is not the file that the run wrote.")
+    return True

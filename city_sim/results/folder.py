@@ -13,7 +13,8 @@ from city_sim.core.errors import InputError
 from city_sim.core.version import __version__
 from city_sim.results.archive import Archive
 from city_sim.results.checkpoint import Checkpoint, write_checkpoint
-from city_sim.results.checksums import CHECKSUMS_FILE, check_whole, write_checksums
+from city_sim.results.checksums import CHECKSUMS_FILE, was_written, write_checksums
+from city_sim.results.recorder import table_schemas
 from city_sim.results.results import TABLE_NAMES, Results
 from city_sim.scenario.loading import load_scenario
 
@@ -153,11 +154,11 @@ def read_run_facts(folder: Path) -> dict[str, Any]:
 
 
 def read_table(folder: Path, name: str) -> Iterator[pl.DataFrame]:
-    """A stored table in slices, at least one."""
-    path = folder / f"{name}.parquet"
+    """A stored table in slices, at least one. What the run is too old to hold is empty or null."""
+    path, schema = folder / f"{name}.parquet", table_schemas()[name]
     try:
-        check_whole(path)
-        stored = pl.scan_parquet(path, glob=False)
+        stored = pl.scan_parquet(path, glob=False) if was_written(path) else pl.LazyFrame()
+        stored = pl.concat([pl.LazyFrame(schema=schema), stored], how="diagonal_relaxed")
         for first in range(0, stored.select(pl.len()).collect().item() + 1, _SLICE_ROWS):
             yield stored.slice(first, _SLICE_ROWS).collect()
     except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:

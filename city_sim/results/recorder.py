@@ -1,14 +1,15 @@
 """Keeps each closed month, and makes the tables when they are asked for."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict
 from datetime import date
-from pathlib import Path
+from functools import cache
 from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from city_sim.agents.tracer import Tracer
 from city_sim.core.tables import Rows, new_rows
@@ -23,7 +24,10 @@ from city_sim.results import (
     town_tables,
 )
 from city_sim.results.archive import MOST_BYTES_HELD, Archive
-from city_sim.results.folder import read_table
+from city_sim.results.results import TABLE_NAMES
+from city_sim.results.stored_columns import UnknownStateError
+from city_sim.scenario.loading import load_scenario
+from city_sim.scenario.scenario import setup_of
 from city_sim.town.layouts import COMPANY, SPELL
 from city_sim.town.town import Notice, Town
 
@@ -165,13 +169,30 @@ class Recorder:
         self._raw = defaultdict(list, {name: list(rows) for name, rows in source._raw.items()})
         self._grid.town.log = list(source._grid.town.log)
 
-    def read_history(self, folder: Path, today: date) -> None:
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """Plain arrays of the recorder's own that a checkpoint must keep."""
+        return {}
+
+    def restore(self, columns: Mapping[str, NDArray[Any]]) -> None:
+        """Takes those arrays back from a checkpoint's. One from an earlier version lacks them."""
+
+    def read_history(self, read: Callable[[str], Iterable[pl.DataFrame]], today: date) -> None:
         """Takes what was final before `today` from a run's stored tables."""
         for name, column in _DATED_BY.items():
-            for rows in read_table(folder, name):
+            for rows in read(name):
+                if unknown := [each for each in rows.columns if each not in table_schemas()[name]]:
+                    raise UnknownStateError(f"the column {unknown[0]} in {name}")
                 self._archive.add(name, rows.filter(pl.col(column) < today))
-        log = pl.concat(read_table(folder, "log")).filter(pl.col("date") < today)
+        log = pl.concat(read("log")).filter(pl.col("date") < today).select(_LOG.names())
         self._grid.town.log = [Notice(**row) for row in log.to_dicts()]
+
+
+@cache
+def table_schemas() -> dict[str, pl.Schema]:
+    """Each table's columns, read off an empty town so that they are declared only once."""
+    town = Town(setup_of(load_scenario("baseline", {"city.residents": 0})), 0)
+    tables = Recorder(Grid(town), Tracer(town)).tables()
+    return {name: tables.read(name).schema for name in TABLE_NAMES}
 
 
 def _joined(layout: np.dtype[Any], *parts: Rows) -> Rows:

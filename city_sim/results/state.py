@@ -3,6 +3,7 @@
 import json
 import warnings
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,15 @@ from city_sim.agents.own_state import copy_agents, is_plain_data, restore_agents
 from city_sim.agents.registry import Registry, Subclasses
 from city_sim.core.errors import InputError
 from city_sim.core.kernel import Stopwatch
+from city_sim.core.ledger import Holder
+from city_sim.core.names import label
 from city_sim.economy.orders import Works
 from city_sim.grid.grid import Grid
 from city_sim.results.checkpoint import read_checkpoint, restore_checkpoint, take_checkpoint
-from city_sim.results.folder import CHECKPOINT_FILE, read_run_facts, write_run
+from city_sim.results.folder import CHECKPOINT_FILE, read_run_facts, read_table, write_run
 from city_sim.results.recorder import Recorder
 from city_sim.results.results import Results
+from city_sim.results.stored_columns import UnknownStateError
 from city_sim.scenario.loading import scenario_from_settings
 from city_sim.scenario.scenario import Scenario, as_run, setup_of
 from city_sim.town.town import Town
@@ -60,6 +64,7 @@ class CityState:
         checkpoint = take_checkpoint(
             self.grid,
             self.works,
+            self.recorder.columns(),
             scenario=json.loads(json.dumps(setup_of(self.scenario).settings, default=str)),
             agents=stored_agents(self.agents),
             history_lengths=self.recorder.history_lengths(),
@@ -115,16 +120,31 @@ class StoredCity:
         try:
             restore_checkpoint(self._checkpoint, state.grid, state.works)
             state._restore_other_facts(facts)
+            state.recorder.restore(self._checkpoint.columns)
             agents, lengths = facts["agents"], facts["history_lengths"]
             state.model.__dict__.update(facts["extras"])
+            state.recorder.read_history(partial(read_table, self._folder), town.today)
+            if unknown := lengths.keys() - state.recorder.history_lengths().keys():
+                raise UnknownStateError(f"the table {min(unknown)}")
+        except UnknownStateError as error:
+            raise InputError(
+                f"{self._folder} holds {error}, which this version of city_sim does not know. "
+                "Upgrade city_sim."
+            ) from None
+        except InputError:
+            raise
         except (KeyError, ValueError, TypeError, IndexError) as error:
             raise InputError(f"{self._path} is damaged: {error!r}.") from None
         restore_agents(state.agents, agents)
-        state.recorder.read_history(self._folder, town.today)
-        closing = town.ledger.closing_cents.tolist()
-        stored = state.results.balances_monthly["closing_cents"].tail(len(closing)).to_list()
-        if stored != closing or state.recorder.history_lengths() != lengths:
+        if not _books_agree(state) or lengths.items() - state.recorder.history_lengths().items():
             raise InputError(f"{self._path} does not belong with the tables beside it.")
         if facts["left_out"]:
             names = ", ".join(name.lstrip("_") for name in facts["left_out"])
             warnings.warn(f"A checkpoint holds only plain data, so not: {names}.", stacklevel=3)
+
+
+def _books_agree(state: CityState) -> bool:
+    """Whether the ledger holds what the tables say that the last month closed with."""
+    stored = dict(state.results.balances_monthly.select("account", "closing_cents").rows())
+    closing = state.town.ledger.closing_cents
+    return all(stored.get(label(holder), 0) == closing[holder] for holder in Holder)
