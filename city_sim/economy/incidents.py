@@ -17,7 +17,7 @@ def start_incident(town: Town, incident: Incident) -> None:
 
 
 def feel_incidents(grid: Grid) -> None:
-    _feel_incidents(grid.town.world, grid.survey.totals["demand_multiplier"])
+    _feel_incidents(grid.town.world, grid.demand_multiplier)
 
 
 @kernel

@@ -39,6 +39,7 @@ def price_the_day(day: Record, region: Record, params: Record) -> None:
 @kernel
 def run_day(
     day: Record,
+    load_level: float,
     totals: Record,
     civic: Rows,
     homes: Rows,
@@ -50,7 +51,7 @@ def run_day(
 ) -> None:
     params, policy = world.params, world.policy
     day.day = world.now.day
-    season = params.seasonal_demand[world.now.month_of_year]
+    season = params.seasonal_demand[world.now.month_of_year] * load_level
     supply_the_city(day, totals, civic, homes, region, params, season, policy.backup_order)
     if policy.sell_surplus and not day.short:
         sell_surplus(day, totals, buyers, params, 1.0)

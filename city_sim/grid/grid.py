@@ -8,6 +8,7 @@ from city_sim.core.tables import Floats, Ints, Record, Rows, new_rows
 from city_sim.grid.day import run_day
 from city_sim.grid.hours import run_hours
 from city_sim.grid.layouts import GRID_DAY, GRID_HOUR, GRID_STATE
+from city_sim.grid.load import LoadCalendar, yearly_mean
 from city_sim.grid.region import buyer_rows, region_record
 from city_sim.grid.survey import Survey, take_survey, total_draw_kwh
 from city_sim.grid.weather import Forecaster
@@ -26,7 +27,11 @@ class Grid:
         self.state = self.state_rows[0]
         self.month_rows = new_rows(GRID_DAY, _LONGEST_MONTH_DAYS)
         self.is_hourly = town.setup.grid.resolution == "hourly"
-        self.forecaster = Forecaster(town.setup, int(town.now.seed))
+        self.load: LoadCalendar | None = None
+        if self.load:  # the file has its own seasons, so the town's set only the level
+            seasons, as_given = town.params["seasonal_demand"], self.load.mean_kwh_day is not None
+            seasons[:] = 1 if as_given else yearly_mean(seasons)
+        self.forecaster = Forecaster(town.setup, int(town.now.seed), self.load)
         self.hour_rows = new_rows(GRID_HOUR, _LONGEST_MONTH_DAYS * HOURS_PER_DAY * self.is_hourly)
         self._survey: Survey | None = None
         self._oldest_first: Ints = np.empty(0, np.int64)
@@ -42,9 +47,19 @@ class Grid:
         return self.hour_rows[: self.state["days_recorded"] * HOURS_PER_DAY]
 
     @property
+    def load_level(self) -> float:
+        """Today in a load file, as a multiple of its mean day."""
+        return self.load.level_on(self.town.today) if self.load else 1.0
+
+    @property
+    def demand_multiplier(self) -> float:
+        """What shocks and a load file make of today's draw."""
+        return float(self.survey.totals["demand_multiplier"]) * self.load_level
+
+    @property
     def season(self) -> float:
         usual = self.town.params.seasonal_demand[self.town.now.month_of_year]
-        return float(usual * self.survey.totals.demand_multiplier)
+        return float(usual * self.demand_multiplier)
 
     @property
     def survey(self) -> Survey:
@@ -60,7 +75,8 @@ class Grid:
             self._oldest_first = oldest_first(self.town, buildings.living())
             self._ordered_up_to_id = buildings.next_id
         rows = self._oldest_first[buildings.rows["alive"][self._oldest_first]]
-        return take_survey(self.town, self.region, rows, day, outages_on)
+        file_kwh_day = self.load.mean_kwh_day if self.load else None
+        return take_survey(self.town, self.region, rows, day, outages_on, file_kwh_day)
 
     def power_shares(self, buildings: Rows) -> Floats:
         """The share of its draw that each building got on the last day run; 1 before the first."""
@@ -80,6 +96,7 @@ class Grid:
         survey, town = self.survey, self.town
         draw = total_draw_kwh(survey.industry, town.buildings.rows, town.params)
         survey.totals.draw_kwh[Rung.INDUSTRY] = draw
+        survey.set_demand_multiplier()
 
 
 def run_the_grid(grid: Grid) -> None:
@@ -94,7 +111,7 @@ def run_the_grid(grid: Grid) -> None:
         workings = (hours, shapes, scratch, grid.state, survey.totals_rows)
         run_hours(day, *workings, *standing, town.buildings.rows, town.world)
     else:
-        run_day(day, survey.totals, *standing, town.buildings.rows, town.world)
+        run_day(day, grid.load_level, survey.totals, *standing, town.buildings.rows, town.world)
     if (day["short"] or state["last_day"]["short"]) and _short_rungs(day) != _short_rungs(
         state["last_day"]
     ):

@@ -87,14 +87,60 @@ def run_hours(
     buildings: Rows,
     world: Record,
 ) -> None:
-    """`scratch` has a blank day for each hour. `surveyed` has the totals, and a spare row."""
-    totals, now = surveyed[0], surveyed[1]
     params, policy = world.params, world.policy
-    season = params.seasonal_demand[world.now.month_of_year] * totals.demand_multiplier
+    day.day = world.now.day
+    season = params.seasonal_demand[world.now.month_of_year]
+    selling_to = buyers if policy.sell_surplus else buyers[:0]
+    supply_the_hours(
+        day,
+        hours,
+        shapes,
+        scratch,
+        state,
+        surveyed,
+        civic,
+        homes,
+        region,
+        selling_to,
+        params,
+        season,
+        policy.backup_order,
+    )
+    note_coal_burned(day, surveyed[0], plants, buildings)
+    if day.short:
+        _mark_dark_hours(
+            civic, scratch["civic_lit"], shapes["load"][:, Rung.CIVIC.value], buildings, day.day
+        )
+        _mark_dark_hours(
+            homes, scratch["homes_lit"], shapes["load"][:, Rung.HOMES.value], buildings, day.day
+        )
+
+
+@kernel
+def supply_the_hours(
+    day: Record,
+    hours: Rows,
+    shapes: Rows,
+    scratch: Rows,
+    state: Record,
+    surveyed: Rows,
+    civic: Rows,
+    homes: Rows,
+    region: Record,
+    buyers: Rows,
+    params: Record,
+    season: float,
+    backup_order: int,
+) -> None:
+    """Fills a blank day and its hours. It changes nothing else but the batteries and the buyers.
+
+    `scratch` has a blank day for each hour. `surveyed` has the totals, and a spare row.
+    """
+    totals, now = surveyed[0], surveyed[1]
+    season *= totals.demand_multiplier
     keep = energy_to_keep(totals, shapes, season) if totals.store.power else np.zeros(HOURS_PER_DAY)
     state.stored_kwh = min(state.stored_kwh, totals.store.capacity)
     surveyed[1] = totals
-    day.day = world.now.day
     for at in range(HOURS_PER_DAY):
         hour, shape = scratch[at], shapes[at]
         output = 0.0
@@ -112,20 +158,12 @@ def run_hours(
                 totals.store, (hour.battery_kwh - taken) / HOURS_PER_DAY
             )
             hour.battery_kwh = taken
-        cover_delivery(hour, now, region, policy.backup_order)
-        if policy.sell_surplus and not hour.short:
+        cover_delivery(hour, now, region, backup_order)
+        if len(buyers) and not hour.short:
             sell_surplus(hour, now, buyers, params, 1 / HOURS_PER_DAY)
         _add_hour(day, hours[at], hour)
         hours[at].day, hours[at].stored_kwh = day.day, max(0.0, state.stored_kwh)
     price_the_day(day, region, params)
-    note_coal_burned(day, totals, plants, buildings)
-    if day.short:
-        _mark_dark_hours(
-            civic, scratch["civic_lit"], shapes["load"][:, Rung.CIVIC.value], buildings, day.day
-        )
-        _mark_dark_hours(
-            homes, scratch["homes_lit"], shapes["load"][:, Rung.HOMES.value], buildings, day.day
-        )
 
 
 @kernel
@@ -171,6 +209,7 @@ def _add_hour(day: Record, kept: Record, hour: Record) -> None:
 def _mark_dark_hours(queue: Rows, lit: Rows, load: Rows, buildings: Rows, today: int) -> None:
     """Each building is dark in the hours that lit fewer than its place in the queue."""
     hours, lost, next_place = 0, 0.0, lit.min()
+    whole_day = load[:HOURS_PER_DAY].sum()
     for place in range(next_place, len(queue)):
         if place == next_place:
             hours, lost, next_place = 0, 0.0, len(queue)
@@ -179,4 +218,4 @@ def _mark_dark_hours(queue: Rows, lit: Rows, load: Rows, buildings: Rows, today:
                     hours, lost = hours + 1, lost + load[hour]
                 else:
                     next_place = min(next_place, lit[hour])
-        darken(buildings[queue[place].building], hours, min(1.0, lost / HOURS_PER_DAY), today)
+        darken(buildings[queue[place].building], hours, min(1.0, lost / whole_day), today)

@@ -23,10 +23,28 @@ class Survey:
     homes: Rows
     plants: Rows
     industry: Ints
+    shock: float  # what demand shocks multiply every draw by
+    file_kwh_day: float | None  # a load file's mean day, where the town draws it as given
+
+    @property
+    def file_scale(self) -> float:
+        """What brings the buildings' draw to the level of such a file."""
+        if self.file_kwh_day is None:
+            return 1.0
+        return self.file_kwh_day / (float(self.totals["draw_kwh"].sum()) or np.inf)
+
+    def set_demand_multiplier(self) -> None:
+        """Call after a change of draw."""
+        self.totals["demand_multiplier"] = self.shock * self.file_scale
 
 
 def take_survey(
-    town: Town, region: Record, oldest_first: Ints, day: int, outages_on: int
+    town: Town,
+    region: Record,
+    oldest_first: Ints,
+    day: int,
+    outages_on: int,
+    file_kwh_day: float | None,
 ) -> Survey:
     """What is finished by `day`, less the plants and towers that are out on `outages_on`."""
     buildings = town.buildings.rows
@@ -40,6 +58,8 @@ def take_survey(
         homes=_listing(QUEUE, standing[rungs == Rung.HOMES]),
         plants=_listing(PLANT, standing[sources != Source.NONE]),
         industry=standing[rungs == Rung.INDUSTRY],
+        shock=shocks.demand_multiplier,
+        file_kwh_day=file_kwh_day,
     )
     _add_up_draws(survey.totals, survey.civic, survey.homes, standing, buildings, town.params)
     # Only a building that could be tall for some wind farm needs measuring against them all.
@@ -63,7 +83,7 @@ def take_survey(
     )
     coming = np.maximum(buildings["works_from"], buildings["out_until"])
     survey.totals["changes_on"] = coming[coming > day].min(initial=shocks.end_on)
-    survey.totals["demand_multiplier"] = shocks.demand_multiplier
+    survey.set_demand_multiplier()
     battery, store = STANDARD_RESOURCES["battery"], survey.totals["store"]
     store["charge_efficiency"] = battery.charge_efficiency
     store["discharge_efficiency"] = battery.discharge_efficiency

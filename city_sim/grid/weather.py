@@ -14,10 +14,10 @@ from city_sim.dispatch.hourly_csv import HourlyData, hourly_data
 from city_sim.dispatch.profiles import generate_profiles
 from city_sim.files.sheets import parse_sheet
 from city_sim.grid.layouts import HOUR_SHAPE
+from city_sim.grid.load import LoadCalendar, days_of, undated_year
 from city_sim.scenario.scenario import Setup
 
 _DRIVEN = [each for each in Weather if each != Weather.STEADY]
-_A_COMMON_YEAR, _A_LEAP_YEAR = 2001, 2004
 
 
 def read_weather_file(setup: Setup) -> HourlyData | None:
@@ -36,6 +36,7 @@ class Forecaster:
 
     setup: Setup
     seed: int
+    load: LoadCalendar | None
 
     def __post_init__(self) -> None:
         self._file = read_weather_file(self.setup)
@@ -56,11 +57,16 @@ class Forecaster:
         return self._years[year]
 
     def _make_year(self, year: int) -> Rows:
-        days = _days_in(year)
-        hours = new_rows(HOUR_SHAPE, days * HOURS_PER_DAY)
+        hours = new_rows(HOUR_SHAPE, len(days_of(year)) * HOURS_PER_DAY)
         hours["load"] = hours["output"] = 1
-        if self.setup.grid.weather == "flat":
-            return hours
+        if self.setup.grid.weather != "flat":
+            self._add_weather_and_habits(hours, year)
+        if self.load:
+            hours["load"] = self.load.year(year).reshape(-1, 1)
+        return hours
+
+    def _add_weather_and_habits(self, hours: Rows, year: int) -> None:
+        days = len(hours) // HOURS_PER_DAY
         habits = self.setup.params["hourly"]["load_by_hour"]
         for rung in range(RUNG_COUNT):
             hours["load"][:, rung] = _over_each_days_mean(np.tile(habits[label(Rung(rung))], days))
@@ -76,24 +82,17 @@ class Forecaster:
         for each in _DRIVEN:
             share = shares[label(each)]
             hours["output"][:, each] = share / (share.mean() or 1)
-        return hours
 
     def _on_the_calendar(self, hourly: Floats, year: int) -> Floats:
         """Each day takes the file's day of that date or, if it has none, the day before's."""
         held = len(hourly) // HOURS_PER_DAY
-        undated = datetime(
-            _A_LEAP_YEAR if held > _days_in(_A_COMMON_YEAR) else _A_COMMON_YEAR, 1, 1
-        )
+        undated = datetime(undated_year(held), 1, 1)
         start = (self._file and self._file.start) or undated
         row_of = {f"{start + timedelta(row):%m%d}": row for row in reversed(range(held))}
         dates = sorted(row_of)
-        wanted = [f"{date(year, 1, 1) + timedelta(day):%m%d}" for day in range(_days_in(year))]
+        wanted = [f"{day:%m%d}" for day in days_of(year)]
         rows = [row_of[dates[bisect_right(dates, each) - 1]] for each in wanted]
         return np.roll(hourly, start.hour).reshape(-1, HOURS_PER_DAY)[rows].ravel()
-
-
-def _days_in(year: int) -> int:
-    return (date(year + 1, 1, 1) - date(year, 1, 1)).days
 
 
 def _over_each_days_mean(hourly: Floats) -> Floats:

@@ -10,7 +10,7 @@ from city_sim.core.names import PLANT_SOURCES, SALEABLE_SOURCES, Rung, Side, Sou
 from city_sim.core.tables import Rows
 from city_sim.grid.award import carbon_label, clean_current_progress
 from city_sim.grid.grid import Grid
-from city_sim.grid.january import backup_quotes, january_outlook, january_survey
+from city_sim.grid.january import backup_quotes, january_outlook
 from city_sim.grid.layouts import BACKUP_ORDERS
 from city_sim.results.columns import dates, frame, names
 
@@ -104,8 +104,8 @@ def grid_month(grid: Grid) -> dict[str, Any]:
     delivered = days["delivered_kwh"].sum()
     grams = (days["delivered_kwh"] * days["carbon_g_per_kwh"]).sum()
     carbon = grams / delivered if delivered else 0.0
-    outlook, quotes = january_outlook(january_survey(grid), town.params), backup_quotes(grid)
-    forecast = january_outlook(january_survey(grid, with_orders=True), town.params)
+    outlook, quotes = january_outlook(grid), backup_quotes(grid)
+    forecast = january_outlook(grid, with_orders=True)
     labels = town.setup.params["energy"]["carbon_labels"]
     award = clean_current_progress(grid)
     row = {
