@@ -134,7 +134,7 @@ def debrief(
     as_json: AsJson = False,
 ) -> None:
     """Tell luck from strategy, by replaying a finished game's moves on other seeds."""
-    from city_sim.cli.plan_tools import run_debrief
+    from city_sim.cli.plan_marking import run_debrief
 
     run_debrief(save, data, seeds, plot, as_json)
 
@@ -151,6 +151,6 @@ def score(
     as_json: AsJson = False,
 ) -> None:
     """Mark saved games by replaying them. A bad file is listed, and does not stop the rest."""
-    from city_sim.cli.plan_tools import run_score
+    from city_sim.cli.plan_marking import run_score
 
     run_score(folder, data, board, seed, csv, as_json)

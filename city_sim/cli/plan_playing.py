@@ -13,9 +13,9 @@ from city_sim.cli import plan_text as words
 from city_sim.cli.plan_terminal import Terminal
 from city_sim.core.errors import InputError
 from city_sim.files.text import read_text
-from city_sim.planning import Game, advise, load_game, new_game, save_game
+from city_sim.planning import Game, advise, new_game, save_game
 from city_sim.planning.bots.playing import bot_named
-from city_sim.planning.saves import play_moves_text
+from city_sim.planning.saves import play_moves_text, read_save, replay
 
 
 @dataclass(frozen=True)
@@ -79,12 +79,19 @@ def _on_city(city: str, board: str, seed: int, data: Path | None) -> Game:
     return new_city_game(city, board, seed)
 
 
+def open_save(path: Path, data: Path | None) -> Game:
+    game = replay(read_save(path, str(path)), str(path), data)
+    for sentence in game.differences:
+        print(words.wrapped(sentence), file=sys.stderr)
+    return game
+
+
 def play_saved(
     save: Path, data: Path | None, copy: Path | None, player: Player, as_json: bool
 ) -> None:
     """A bot never writes to the player's own save, since its moves could not be taken back."""
     _check_is_new(copy)
-    game = load_game(save, data)
+    game = open_save(save, data)
     if copy and not player.moves:
         save_game(game, copy)
     _play(game, copy or (None if player.bot else save), data, player, as_json)

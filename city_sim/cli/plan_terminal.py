@@ -12,8 +12,8 @@ from city_sim.core.errors import InputError, did_you_mean
 from city_sim.core.words import counted
 from city_sim.planning import Game
 from city_sim.planning.board import ACTIONS
+from city_sim.planning.cautions import NOTHING_TO_UNDO, can_take_back, cautions
 from city_sim.planning.moves import USAGE, Move, parse_move
-from city_sim.planning.position import prices, retiring, tokens_to_keep
 
 _RISK_DRAWS = 100
 
@@ -22,7 +22,7 @@ class Terminal:
     def __init__(self, game: Game, save: Path) -> None:
         self.game, self._save = game, save
         self._as_saved = self._read_save()
-        self._earlier: list[Game] = []  # within this Resource Phase
+        self._earlier: list[Game] = []  # that undo can go back to
         self._tools: dict[str, Callable[[str], None]] = {
             "help": lambda _: print(self._help()),
             "board": lambda _: print(words.board_text(self.game)),
@@ -41,8 +41,7 @@ class Terminal:
         if sys.stdin.isatty():
             with suppress(ImportError):
                 import readline  # noqa: F401 - gives input() its editing keys and history
-        board = self.game.board
-        print(words.wrapped(f"{board.name}. {board.description}"))
+        print(words.wrapped(f"{self.game.board.name}. {self.game.description}"))
         print(f"Every move is saved to {self._save}. Type `help` for the moves.\n")
         print(words.board_text(self.game))
         with suppress(EOFError, KeyboardInterrupt):
@@ -84,14 +83,13 @@ class Terminal:
     def _play(self, move: Move) -> bool:
         before = self.game
         after = before.play(str(move))
-        if warnings := self._warnings(move):
+        if warnings := cautions(before, move, lambda gw: f"{words.figure(gw)} GW"):
             print(*map(words.wrapped, warnings), sep="\n")
             if input("Go ahead? [y/N] ").strip().casefold() not in ("y", "yes"):
                 print("Nothing has changed.")
                 return False
         self._keep(after)
-        undoable = before.position.phase == after.position.phase == "resources"
-        self._earlier = [*self._earlier, before] if undoable else []
+        self._earlier = [*self._earlier, before] if can_take_back(after) else []
         if move.verb == "simulate":
             print(f"\n{words.stage_text(after, after.results[-1])}")
         if move.verb not in ("commit", "simulate"):
@@ -101,7 +99,9 @@ class Terminal:
                 if gw is not None
                 else ""
             )
-            print(f"{size}{words.tokens_text(after)}")
+            price = counted(after.board.rules.points_per_budget, "point")
+            spent = f" Each Budget token spent costs {price}: `undo` takes it back."
+            print(words.wrapped(f"{size}{words.tokens_text(after)}{spent * (move.verb == 'buy')}"))
         elif not after.is_over:
             print(f"\n{words.board_text(after)}")
         return True
@@ -120,27 +120,6 @@ class Terminal:
         with suppress(OSError):
             return self._save.read_bytes()
         return None
-
-    def _warnings(self, move: Move) -> list[str]:
-        board, now = self.game.board, self.game.position
-        if move.verb == "shape":
-            return ["{} {}. This choice is final.".format(*ACTIONS[move.what])]
-        if move.verb != "commit":
-            return []
-        warnings = [
-            f"Warning: {words.figure(gw)} GW of {words.titles(board)[name]} will retire for good."
-            for name, gw in retiring(board, now).items()
-        ]
-        for card, had, each, placed in zip(
-            board.resources, now.gw, prices(board, now), now.tokens, strict=True
-        ):
-            if card.existing and (idle := placed - tokens_to_keep(had, each)) > 0:
-                warnings.append(
-                    f"Warning: {card.title} cannot grow, so {counted(idle, 'token')} on it will "
-                    f"do nothing. To take back: remove {card.name} {idle}"
-                )
-        unspent = f"Warning: {counted(now.build, 'unspent Build token')} will be lost."
-        return warnings + [unspent] * bool(now.build)
 
     def _portfolio(self, changes: str) -> dict[str, float]:
         return self.game.portfolio | parse_portfolio([changes], on_board(self.game.board))
@@ -171,7 +150,7 @@ class Terminal:
 
     def _undo(self, _: str) -> None:
         if not self._earlier:
-            raise InputError("There is nothing to undo: only this Resource Phase's moves can be.")
+            raise InputError(NOTHING_TO_UNDO)
         undone = self.game.moves[-1]
         self._keep(self._earlier[-1])
         self._earlier.pop()
@@ -180,7 +159,12 @@ class Terminal:
     def _help(self) -> str:
         rules = self.game.board.rules
         sale = f"Sell {rules.build_sold_per_budget} Build tokens for 1 Budget token"
-        budget = f"Each Budget token left at the end earns {rules.points_per_budget} points."
+        worth = counted(rules.points_per_budget, "point")
+        notes = (
+            f"Each Budget token left at the end earns {worth}. A backlash closes a resource for "
+            "the next stage, so it retires an existing plant for good. A name's first letters "
+            "will do."
+        )
         rows = [
             (USAGE["build"], "Spend N Build tokens on a new resource"),
             (USAGE["maintain"], "Keep an existing one, or it retires for good"),
@@ -197,6 +181,6 @@ class Terminal:
             ("chart [NAME=GW ... | STAGE]", "Draw its year and worst week, or a past stage's"),
             ("hint", "Ask the advisor"),
             ("board, cards", "Show the board again, or the resources' titles and notes"),
-            ("undo, quit", "Take back a move of this Resource Phase, or leave"),
+            ("undo, quit", "Take back a move of this phase (never an action), or leave"),
         ]
-        return f"{words.table(rows, '<<')}\n{budget} A name's first letters will do."
+        return f"{words.table(rows, '<<')}\n{words.wrapped(notes)}"

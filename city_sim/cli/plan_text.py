@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from city_sim.core.words import counted, money
@@ -13,6 +14,8 @@ from city_sim.planning.replays import Debrief
 from city_sim.planning.risk import Risk
 from city_sim.planning.scoring import Trial, perfect_score
 from city_sim.planning.stage import StageResult
+from city_sim.planning.town_record import FIFTHS, STAGE_YEARS, shown, why_some_go_dark_first
+from city_sim.planning.worst_hour import worst_hour
 
 _WIDTH = 88
 
@@ -56,12 +59,11 @@ def board_text(game: Game) -> str:
         f"Score so far: {view['score']} =="
     ]
     if phase == "Shaping":
-        rows = [
-            (each["name"], each["title"], "taken" if each["taken"] else each["effect"])
-            for each in view["actions"]
-        ]
+        rows = [(each["name"], each["title"], _effect(each)) for each in view["actions"]]
         hint = "Take an action with `shape NAME`, or go on with `simulate`."
         return "\n".join([*lines, table(rows, "<<<"), tokens_text(game), hint])
+    if "city" in view and not view["stages"]:
+        lines.append(wrapped(f"The town opens with {_stocks(view['city']['opening'])}."))
     peaks = ", ".join(figure(each["peak_gw"]) for each in view["forecasts"][view["stage"] :])
     lines += [
         f"Forecast demand: peak {figure(forecast['peak_gw'])} GW, mean "
@@ -77,9 +79,16 @@ def board_text(game: Game) -> str:
         if not set(each["name"].split("_")) & set(as_name(each["title"]).split("_")):
             notes.insert(0, each["title"])  # such as coal that runs on the gas data
         notes += [f"{figure(each['retiring_gw'])} GW would retire"] * bool(each["retiring_gw"])
+        notes += [f"{counted(each['idle_tokens'], 'token')} wasted"] * bool(each["idle_tokens"])
         sizes = figure(each["gw"]), each["tokens"] or "", figure(each["gw_per_token"])
         cards.append((each["name"], *sizes, each["backlash"], ", ".join(notes)))
     return "\n".join([*lines, "", table(cards, "<>>><<"), "", tokens_text(game)])
+
+
+def _effect(action: dict[str, Any]) -> str:
+    if action["taken"]:
+        return "taken"
+    return f"can do nothing: {action['futile']}" if action["futile"] else str(action["effect"])
 
 
 def cards_text(game: Game) -> str:
@@ -95,10 +104,12 @@ def dispatch_text(done: Dispatch, trial: Trial | None = None) -> str:
     earned = [trial.reliability_points, trial.clean_points] if trial else []
     reliability, clean = [counted(each, "point") for each in earned] or ("", "")
     penalty = f"of which ${done.penalty_usd:,.0f} is the clean-target penalty"
+    worst = worst_hour(done)
+    state = "of demand is unserved" if worst.margin_mw < 0 else "of demand is to spare"
     rows = [
-        ("Reliability", f"{done.reliability_pct:.2f}%", reliability),
-        ("Clean share", f"{done.clean_share_pct:.1f}%", clean),
-        ("Reserve margin", f"{done.reserve_margin_pct:+.1f}%", "in the tightest hour"),
+        ("Reliability", f"{done.reliability_pct:z.2f}%", reliability),
+        ("Clean share", f"{done.clean_share_pct:z.1f}%", clean),
+        ("Worst hour", f"{abs(worst.margin_pct):.1f}%", f"{state} ({worst.when})"),
         ("Unserved", f"{figure(done.unserved_mwh)} MWh", f"worst week: {done.worst_week}"),
         ("Emitting", f"{figure(done.emitting_mwh)} MWh", ""),
         ("Spilled", f"{figure(done.spilled_mwh)} MWh", ""),
@@ -117,54 +128,76 @@ def stage_text(game: Game, result: StageResult) -> str:
         harm = f"took {disaster.share:.0%} of: {hit}" if hit else "spared your plants"
         lines.append(f"A climate disaster in {weeks} {harm}.")
     lines += [
-        f"Reliability {result.reliability_pct:.2f}%: {counted(result.reliability_points, 'point')}."
-        f" Clean share {result.clean_share_pct:.1f}%: {counted(result.clean_points, 'point')}."
+        f"Reliability {result.reliability_pct:z.2f}%: "
+        f"{counted(result.reliability_points, 'point')}. "
+        f"Clean share {result.clean_share_pct:z.1f}%: {counted(result.clean_points, 'point')}."
     ]
     if learnt := result.learnt_gw_per_token.items():
         sizes = ", ".join(f"{named[name]} {figure(gw)}" for name, gw in learnt)
         lines.append(f"Experience raises the GW that a token builds: {sizes}.")
     existing = {card.name for card in board.resources if card.existing}
     for name in result.backlash:
-        effect = "it must retire" if name in existing else "none can be built in the next stage"
+        effect = "none can be built in the next stage"
+        if name in existing:
+            effect = "it must retire for good"
         if result.backlash_points:
             effect = f"it costs {counted(board.rules.final_backlash_points, 'point')}"
         lines.append(f"Social backlash against {named[name]}: {effect}.")
-    town = [_town_text(each) for each in _town_stages(game) if each["stage"] == result.stage]
+    town = _town_texts(game, result.stage)
     return "\n".join([f"-- Stage {result.stage}, {result.year} --", *map(wrapped, lines), *town])
 
 
-def _town_stages(game: Game) -> list[dict[str, Any]]:
-    return list(game.view()["city"]["stages"]) if game.city_settings else []
+def _town_texts(game: Game, stage: int) -> list[str]:
+    """One, unless there is no town."""
+    if not game.city_settings:
+        return []
+    town = game.view()["city"]
+    steps = pairwise([town["opening"], *town["stages"]])
+    texts = [_town_text(lived, before) for before, lived in steps if lived["stage"] == stage]
+    return texts or [wrapped(game.differences[-1])]  # which says why the town stopped
 
 
-def _town_text(lived: dict[str, Any]) -> str:
+def _stocks(town: dict[str, Any]) -> str:
+    return (
+        f"{town['jobs']:,} jobs for {town['residents']:,} residents, {town['companies']:,} "
+        f"companies, {counted(town['homeless'], 'homeless household')} and a treasury of "
+        f"{money(town['treasury_usd'])}"
+    )
+
+
+def _town_text(lived: dict[str, Any], before: dict[str, Any]) -> str:
     facts = (
-        f"The town, {lived['first_year']} to {lived['last_year']}: {lived['jobs']:,} jobs for "
-        f"{lived['residents']:,} residents at the end, and {lived['unemployment_rate']:.1%} "
-        f"unemployment on average. {lived['companies_closed']:,} companies closed. The treasury "
-        f"ends at {money(lived['treasury_usd'])}. Power emitted {lived['carbon_tonnes']:,.0f} "
-        f"tonnes of CO2e, and fell short in {counted(lived['lost_load_hours'], 'hour')}."
+        f"The town, {lived['first_year']} to {lived['last_year']}. It began with "
+        f"{_stocks(before)}, and ended with {_stocks(lived)}. Unemployment averaged "
+        f"{shown(lived['unemployment_rate'], '.1%')}. Over all {STAGE_YEARS} years, "
+        f"{lived['companies_closed']:,} of its companies closed (some do in any town) and "
+        f"{lived['companies_opened']:,} opened, and power emitted "
+        f"{lived['carbon_tonnes']:,.0f} tonnes of CO2e and fell short in "
+        f"{counted(lived['lost_load_hours'], 'hour')}."
     )
     rows = [
-        ("By income fifth", "poorest", "second", "middle", "fourth", "richest"),
-        ("Energy burden", *(f"{share:.1%}" for share in lived["energy_burden"])),
-        ("Dark hours a year", *(f"{hours:,.1f}" for hours in lived["dark_hours"])),
+        ("By income fifth", *FIFTHS),
+        ("Power and petrol, of income", *(shown(each, ".1%") for each in lived["energy_burden"])),
+        ("Dark hours a year, if housed", *(shown(each, ",.1f") for each in lived["dark_hours"])),
     ]
-    return f"{wrapped(facts)}\n{table(rows, '<>>>>>')}"
+    why = wrapped(why_some_go_dark_first(lived["dark_hours"]))
+    return "\n".join(filter(None, [wrapped(facts), table(rows, "<>>>>>"), why]))
 
 
 def score_text(game: Game) -> str:
     rows = [("Stage", "Served", "Points", "Clean", "Points", "Total")] + [
         (
             f"{each.stage}: {each.year}",
-            f"{each.reliability_pct:.2f}%",
+            f"{each.reliability_pct:z.2f}%",
             str(each.reliability_points),
-            f"{each.clean_share_pct:.1f}%",
+            f"{each.clean_share_pct:z.1f}%",
             str(each.clean_points),
             str(each.points),
         )
         for each in game.results
     ]
+    if game.kept_points:
+        rows.append(("As recorded", "", "", "", "", f"{game.kept_points:+}"))
     if not game.is_over:
         return f"{table(rows, '<>>>>>')}\nThe game is not over. Score so far: {game.score}."
     left = counted(game.position.budget, "Budget token")

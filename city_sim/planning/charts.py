@@ -39,8 +39,8 @@ def dispatch_chart(dispatch: Dispatch, titles: Mapping[str, str] | None = None) 
     year.set_xlabel("Day of the year")
     week.set_xlabel("Days into the week")
     year.set_title(
-        f"The year, as daily means: {dispatch.reliability_pct:.2f}% of demand served, "
-        f"{dispatch.clean_share_pct:.1f}% clean",
+        f"The year, as daily means: {dispatch.reliability_pct:z.2f}% of demand served, "
+        f"{dispatch.clean_share_pct:z.1f}% clean",
         loc="left",
     )
     week.set_title(f"The worst week, hour by hour: week {worst}", loc="left")

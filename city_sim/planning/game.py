@@ -16,6 +16,7 @@ from city_sim.planning.position import Position, opening_position, portfolio
 from city_sim.planning.rules import after_move
 from city_sim.planning.scoring import Trial, run_trial
 from city_sim.planning.stage import StageResult, play_out
+from city_sim.planning.town_record import Record
 from city_sim.planning.view import players_view
 from city_sim.planning.years import fit_to_board, generated_years, read_years
 
@@ -57,7 +58,11 @@ class Game:
     @property
     def score(self) -> int:
         by_stage = sum(result.points for result in self.results)
-        return self.board.start.points + by_stage + self.affordability_points
+        return self.board.start.points + by_stage + self.affordability_points + self.kept_points
+
+    @property
+    def description(self) -> str:
+        return self.board.description
 
     @property
     def portfolio(self) -> dict[str, float]:
@@ -68,6 +73,26 @@ class Game:
     def city_settings(self) -> dict[str, Any] | None:
         """The scenario of the town that it is played on, if it is."""
         return None
+
+    @property
+    def record(self) -> Record | None:
+        """The results that its save holds. A board alone always replays the same, so needs none."""
+        return None
+
+    @property
+    def differences(self) -> tuple[str, ...]:
+        """Sentences on how a loaded game's town replayed differently. None if it did not."""
+        return ()
+
+    @property
+    def kept_points(self) -> int:
+        """What a score recorded without its stages has over the replay of those stages."""
+        return 0
+
+    @property
+    def replayed_score(self) -> int:
+        """The score by this version's replay alone, whatever a save recorded."""
+        return self.score
 
     def without_the_city(self) -> "Game":
         """The same game on its forecasts alone, for replays that need only the score."""
@@ -91,6 +116,10 @@ class Game:
                 results = (*results, result)
             game = replace(game, position=position, moves=(*game.moves, str(move)), results=results)
         return game
+
+    def play_saved(self, move: str) -> "Game":
+        """For a move from a save. On a city, one that is refused is kept, and is a difference."""
+        return self.play(move)
 
     def view(self) -> dict[str, Any]:
         """What a player may know, ready for JSON: no seed, and no hidden setting."""

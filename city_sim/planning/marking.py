@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from city_sim.core.errors import InputError
-from city_sim.files.text import read_text
 from city_sim.planning.board import Board
-from city_sim.planning.saves import parse_save, replay
+from city_sim.planning.saves import read_save, replay
 from city_sim.planning.years import read_years
 
 
@@ -23,6 +22,8 @@ class Mark:
     board: str | None = None
     board_fingerprint: str | None = None  # shows an edited board that kept its name, or a town
     problem: str | None = None
+    replayed_score: int | None = None  # differs from `score` if a town's record and replay do
+    note: str | None = None
 
 
 def saves_in(path: Path) -> list[Path]:
@@ -48,7 +49,7 @@ class Marker:
 
     def mark(self, path: Path, name: str) -> Mark:
         try:
-            save = parse_save(read_text(path), name)
+            save = read_save(path, name)
             if self._board and save.city is not None:
                 raise InputError(f"{name} was played on a city, not on {self._board.name} alone.")
             if self._board and _fingerprint(save.board) != _fingerprint(self._board):
@@ -61,11 +62,13 @@ class Marker:
         except (InputError, RuntimeError) as error:  # the solver's failure on one must not stop all
             problem = str(error)
             return Mark(name, problem=problem if problem.startswith(name) else f"{name}: {problem}")
-        fingerprint = _fingerprint(save.board, save.city)
-        return Mark(name, game.score, game.is_over, save.seed, save.board.name, fingerprint)
+        fingerprint = _fingerprint(save.board, game.city_settings)
+        facts = name, game.score, game.is_over, save.seed, save.board.name, fingerprint
+        note = " ".join(game.differences) or None
+        return Mark(*facts, replayed_score=game.replayed_score, note=note)
 
 
 def _fingerprint(board: Board, city: dict[str, Any] | None = None) -> str:
     settings = board.model_dump_json(exclude={"name", "description"})
-    settings += "" if city is None else json.dumps(city, sort_keys=True)
+    settings += "" if city is None else json.dumps(city, sort_keys=True, default=str)
     return hashlib.sha256(settings.encode()).hexdigest()[:8]

@@ -8,6 +8,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, Field
 
 from city_sim.core.errors import InputError
+from city_sim.core.words import counted
 from city_sim.planning.board import (
     BacklashRisk,
     Board,
@@ -31,6 +32,7 @@ _ACTIONS = {
     "social_license": "benefits",
     "resilience": "resilience",
 }
+_RELICENSING_STAGE = 2
 _MOST_ALIASES = 20  # a few more, nested, can stand for billions of values
 _DEEPEST = 20
 
@@ -68,6 +70,7 @@ class _Setup(_Lenient):
     current_stage: Annotated[Whole, Field(ge=1)] = 1
     available_budget_tokens: Count
     available_shaping_tokens: Count
+    current_stage_shaping_tokens: Count | None = None  # those still in hand
     available_build_tokens: list[Count]
     stages: list[CalendarYear]
     resource_blocks: dict[str, _Block]
@@ -79,16 +82,30 @@ class _Setup(_Lenient):
     reliability_scores: dict[int, Count] = {}
     clean_scores: dict[int, Count] = {}
 
+    @property
+    def is_a_save(self) -> bool:
+        """Written by the program in mid-game, and not by hand as a board to start from."""
+        has_begun = self.current_stage > 1 or any(self.shaping_tokens.values())
+        return has_begun and self.current_stage_shaping_tokens is not None
+
 
 def parse_original(text: str, name: str, origin: str) -> Board:
     setup = checked(_Setup, _parse_yaml(text, origin), origin)
     risks, blocks = setup.uncertainty_parameters, setup.resource_blocks.values()
     scores = [*setup.reliability_scores.items(), *setup.clean_scores.items()]
+    points = sum(earned for stage, earned in scores if stage < setup.current_stage)
+    if setup.current_stage == len(setup.stages) + 1:
+        raise InputError(
+            f"{origin} is the save of a finished game, so there is nothing left to play. Its "
+            f"{counted(len(setup.stages), 'stage')} earned {counted(points, 'point')}, and it "
+            f"ended with {counted(setup.available_budget_tokens, 'Budget token')}."
+        )
+    in_hand, at_the_start = setup.current_stage_shaping_tokens, setup.available_shaping_tokens
     settings = {
         "name": name,
         "rules": {
             "budget_tokens": setup.available_budget_tokens,
-            "shaping_tokens": setup.available_shaping_tokens,
+            "shaping_tokens": in_hand if setup.is_a_save else at_the_start,
             "reliability_pct": setup.scoring_parameters.Reliability,
             "clean_penalty_usd_per_mwh": 0,
             "whole_gw_per_token": True,
@@ -96,10 +113,10 @@ def parse_original(text: str, name: str, origin: str) -> Board:
             "final_backlash_points": 2,
         },
         "stages": _stages(setup, origin),
-        "resources": [_card(block) for block in blocks],
+        "resources": [_card(block, setup) for block in blocks],
         "start": {
             "stage": setup.current_stage,
-            "points": sum(points for stage, points in scores if stage < setup.current_stage),
+            "points": points,
             "actions": [_ACTIONS.get(key, key) for key, on in setup.shaping_tokens.items() if on],
             "blocked": [block.EDG_data_name for block in blocks if block.social_backlash],
         },
@@ -116,17 +133,20 @@ def parse_original(text: str, name: str, origin: str) -> Board:
     return checked(Board, settings, origin)
 
 
-def _card(block: _Block) -> dict[str, Any]:
+def _card(block: _Block, setup: _Setup) -> dict[str, Any]:
+    is_relicensed = block.EDG_data_name == "nuclear" and not block.new_resource
+    # A save from that stage holds the halved figure, and a board holds the whole one.
+    is_halved = is_relicensed and setup.is_a_save and setup.current_stage == _RELICENSING_STAGE
     return {
         "name": block.EDG_data_name,
         "label": block.name,
         "note": block.EDG_data_info or "",
         "existing": not block.new_resource,
         "start_gw": block.start_capacity,
-        "gw_per_token": block.build_cost,
+        "gw_per_token": block.build_cost * (2 if is_halved else 1),
         "backlash": block.backlash_risk,
         "needs_demonstration": block.EDG_data_name == "clean_firm" and block.new_resource,
-        "relicensing_stage": 2 * (block.EDG_data_name == "nuclear" and not block.new_resource),
+        "relicensing_stage": _RELICENSING_STAGE if is_relicensed else 0,
     }
 
 

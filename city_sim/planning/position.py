@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from city_sim.planning.board import Board, Card
+from city_sim.planning.board import ACTIONS, Board, Card
 
 Phase = Literal["resources", "shaping", "over"]
 
@@ -78,13 +78,42 @@ def retiring(board: Board, position: Position) -> dict[str, float]:
     return {name: had - gw for (name, gw), had in zip(kept, position.gw, strict=True) if gw < had}
 
 
+def idle_tokens(board: Board, position: Position) -> list[int]:
+    """The tokens on each existing plant beyond those that keep all of it."""
+    rows = zip(board.resources, position.gw, prices(board, position), position.tokens, strict=True)
+    return [
+        max(0, tokens - tokens_to_keep(gw, each)) if card.existing else 0
+        for card, gw, each, tokens in rows
+    ]
+
+
+def why_futile(board: Board, stage: int, action: str) -> str | None:
+    """Why a Shaping Action taken in a stage can change nothing, as far as a player can know."""
+    if action == "demonstration" and not any(
+        card.needs_demonstration and card.gw_per_token for card in board.resources
+    ):
+        return "this board has nothing for it to unlock"
+    works_at_once = action == "resilience" or (
+        action == "benefits" and board.rules.final_backlash_points
+    )
+    if stage == len(board.stages) - 1 and not works_at_once:
+        return "it acts only on later stages, and this is the last"
+    return None
+
+
+def useful_actions(board: Board, position: Position) -> list[str]:
+    left = (action for action in ACTIONS if action not in position.actions)
+    return [action for action in left if not why_futile(board, position.stage, action)]
+
+
 def why_closed(board: Board, position: Position, index: int) -> str | None:
     """Why no token can go on a resource in this stage, if none can."""
     card = board.resources[index]
     if card.existing and not position.gw[index]:
         return "retired for good"
     if card.name in position.blocked:
-        return "blocked by social backlash in this stage"
+        effect = ", so it retires for good" if card.existing else " in this stage"
+        return f"blocked by social backlash{effect}"
     if not position.gw_per_token[index]:
         return "not available on this board"
     if card.needs_demonstration and "demonstration" not in position.actions:

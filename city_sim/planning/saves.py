@@ -1,11 +1,14 @@
-"""Saved games and moves files. A save holds no score: loading it plays the moves again."""
+"""Saved games and moves files. Loading plays the moves again, and a city's record then stands."""
 
 import hashlib
 import json
+import logging
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import takewhile
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field
@@ -19,10 +22,12 @@ from city_sim.planning.board import Board, Part, Text
 from city_sim.planning.checking import check_version, checked
 from city_sim.planning.game import Data, Game, new_game
 from city_sim.planning.moves import IllegalMoveError
+from city_sim.planning.town_record import Record
 
-SAVE_FORMAT = 1
+SAVE_FORMAT = 2  # it adds `record`, so a game on a board alone is still written as 1
 
 _FROM_A_SPREADSHEET = re.compile(r'"|(?<!\d),|,(?!\d)')  # a comma within a number stays
+_LOG = logging.getLogger(__name__)
 
 
 class Save(Part):
@@ -32,17 +37,25 @@ class Save(Part):
     moves: tuple[str, ...]
     board: Board
     city: dict[str, Any] | None = None  # the resolved scenario of a game on a city
+    record: Record | None = None  # of a game on a city
+
+    def with_moves(self, moves: Sequence[str]) -> Self:
+        """The same game played another way. It keeps the record of the stages that both share."""
+        shared = takewhile(lambda pair: pair[0] == pair[1], zip(self.moves, moves, strict=False))
+        record = self.record and self.record.first(_stages_played(move for move, _ in shared))
+        return self.model_copy(update={"moves": tuple(moves), "record": record})
 
 
 def save_text(game: Game) -> str:
     """It holds the seed and the hidden settings, so it is not for a player's eyes."""
     save = Save(
-        format_version=SAVE_FORMAT,
+        format_version=SAVE_FORMAT if game.record else 1,
         seed=game.seed,
         data_fingerprint=_fingerprint(game.years) if game.outside_data else None,
         moves=game.moves,
         board=game.board,
         city=game.city_settings,
+        record=game.record,
     )
     return save.model_dump_json(indent=1, exclude_none=True) + "\n"
 
@@ -57,7 +70,30 @@ def save_game(game: Game, path: str | Path) -> None:
 
 def load_game(path: str | Path, data: Data = None) -> Game:
     """`data` is needed again for a game that was played on outside data."""
-    return replay(parse_save(read_text(Path(path)), str(path)), str(path), data)
+    game = replay(read_save(Path(path), str(path)), str(path), data)
+    if game.differences:
+        _LOG.warning("%s: %s", path, " ".join(game.differences))
+    return game
+
+
+def read_save(path: Path, origin: str) -> Save:
+    save = parse_save(read_text(path), origin)
+    if save.format_version == 1 and save.record and (stages := save.record.unrecorded_stages):
+        record = Record(unrecorded_stages=stages, kept_score=_score_in_roster(path, stages))
+        return save.model_copy(update={"record": record})
+    return save
+
+
+def _score_in_roster(path: Path, stages: int) -> int | None:
+    """A served folder's roster is the only place where format 1 kept a score."""
+    path = path.absolute()
+    try:
+        roster = json.loads(read_text(path.parent.parent / "roster.json"))
+        (standing,) = (seat["standing"] for seat in roster["seats"] if seat["id"] == path.stem)
+        is_current = standing["stage"] - (standing["phase"] != "over") == stages
+        return Record(kept_score=standing["score"]).kept_score if is_current else None
+    except (ValueError, LookupError, TypeError, RecursionError):  # it is in no such folder
+        return None
 
 
 def parse_save(text: str, origin: str) -> Save:
@@ -68,13 +104,43 @@ def parse_save(text: str, origin: str) -> Save:
         raise InputError(f"{origin} is not a saved game: {reason}.") from None
     except (RecursionError, ValueError):
         raise InputError(f"{origin} is not a saved game: a value is too deep or long.") from None
+    if isinstance(settings, dict) and settings.get("kind") == "bookmark":
+        raise InputError(
+            f"{origin} is a bookmark from the browser: it holds a game's moves, but not its board "
+            "or luck. Use the game's whole save, in the saves folder of the server where it began, "
+            "or load the bookmark on that server."
+        )
     if not isinstance(settings, dict) or not isinstance(settings.get("board"), dict):
         raise InputError(f"{origin} is not a saved game: it holds no board.")
     check_version(settings, SAVE_FORMAT, origin)
-    return checked(Save, settings, origin)
+    save = checked(Save, settings, origin)
+    if save.city is None:
+        return save.model_copy(update={"record": None})
+    stages = min(_stages_played(save.moves), len(save.board.stages))
+    record = save.record.first(stages) if save.record else Record(unrecorded_stages=stages)
+    return save.model_copy(update={"record": record})
+
+
+def _stages_played(moves: Iterable[str]) -> int:
+    return sum(move.strip().casefold() == "simulate" for move in moves)
 
 
 def replay(save: Save, origin: str, data: Data = None) -> Game:
+    return replay_with_opening(save, origin, data)[1]
+
+
+def replay_with_opening(save: Save, origin: str, data: Data) -> tuple[Game, Game]:
+    """The game as its present stage opened, and as it stands."""
+    opening = game = _before_the_first_move(save, origin, data)
+    for number, move in enumerate(save.moves, start=1):
+        with _blaming(f"{origin}: move {number}", game):
+            game = game.play_saved(move)
+        if len(game.results) > len(opening.results):
+            opening = game
+    return opening, game
+
+
+def _before_the_first_move(save: Save, origin: str, data: Data) -> Game:
     if save.data_fingerprint and data is None:
         raise InputError(f"{origin} was played on outside data. Give that data again (--data).")
     if save.city is None:
@@ -82,33 +148,31 @@ def replay(save: Save, origin: str, data: Data = None) -> Game:
     else:
         from city_sim.planning.on_city import reopen_on_city  # it loads the whole model
 
-        game = reopen_on_city(save.board, save.city, save.seed, origin)
+        game = reopen_on_city(save.board, save.city, save.seed, save.record or Record(), origin)
     if save.data_fingerprint and save.data_fingerprint != _fingerprint(game.years):
         raise InputError(f"{origin} was played on other hourly data than this.")
-    numbered = enumerate(save.moves, start=1)
-    return _play_all(game, ((f"{origin}: move {number}", move) for number, move in numbered))
+    return game
 
 
 def play_moves_text(game: Game, text: str, origin: str) -> Game:
     """One move to a line, or several with semicolons between. `#` starts a comment."""
-    moves = (
-        (f"{origin}: line {number}", _FROM_A_SPREADSHEET.sub(" ", move))
-        for number, line in enumerate(text.split("\n"), start=1)
-        for move in line.partition("#")[0].split(";")
-    )
-    played = _play_all(game, ((place, move) for place, move in moves if move.strip()))
+    played = game
+    for number, line in enumerate(text.split("\n"), start=1):
+        for move in _FROM_A_SPREADSHEET.sub(" ", line.partition("#")[0]).split(";"):
+            if move.strip():
+                with _blaming(f"{origin}: line {number}", played):
+                    played = played.play(move)
     if played is game:
         raise InputError(f"{origin} holds no moves.")
     return played
 
 
-def _play_all(game: Game, moves: Iterable[tuple[str, str]]) -> Game:
-    for place, move in moves:
-        try:
-            game = game.play(move)
-        except IllegalMoveError as error:
-            raise IllegalMoveError(f"{place}, stage {game.position.stage + 1}: {error}") from None
-    return game
+@contextmanager
+def _blaming(place: str, game: Game) -> Iterator[None]:
+    try:
+        yield
+    except IllegalMoveError as error:
+        raise IllegalMoveError(f"{place}, stage {game.position.stage + 1}: {error}") from None
 
 
 def _fingerprint(years: Sequence[Year]) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from city_sim.dispatch.year import MW_PER_GW
 from city_sim.planning.board import ACTIONS
-from city_sim.planning.position import prices, retiring, why_closed
+from city_sim.planning.position import idle_tokens, prices, retiring, why_closed, why_futile
 from city_sim.planning.scoring import perfect_score
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ def players_view(game: "Game") -> dict[str, Any]:
     view = {
         "format_version": VIEW_FORMAT,
         "board": board.name,
-        "description": board.description,
+        "description": game.description,
         "rules": board.rules.model_dump(exclude={"weather_seed"}),
         "stage": now.stage + 1,
         "phase": now.phase,
@@ -39,11 +39,19 @@ def players_view(game: "Game") -> dict[str, Any]:
         ],
         "resources": _resources(game),
         "actions": [
-            {"name": name, "title": title, "effect": effect, "taken": name in now.actions}
+            {
+                "name": name,
+                "title": title,
+                "effect": effect,
+                "taken": name in now.actions,
+                "futile": why_futile(board, now.stage, name),
+            }
             for name, (title, effect) in ACTIONS.items()
         ],
         "stages": [asdict(result) | {"points": result.points} for result in game.results],
         "affordability_points": game.affordability_points,
+        "kept_points": game.kept_points,
+        "differences": game.differences,
         "score": game.score,
         "perfect_score": perfect_score(board),
     }
@@ -53,6 +61,7 @@ def players_view(game: "Game") -> dict[str, Any]:
 def _resources(game: "Game") -> list[dict[str, Any]]:
     board, now, year = game.board, game.position, game.years[game.position.stage]
     planned, closing, per_token = game.portfolio, retiring(board, now), prices(board, now)
+    idle = idle_tokens(board, now)
     return [
         {
             "name": card.name,
@@ -65,6 +74,7 @@ def _resources(game: "Game") -> list[dict[str, Any]]:
             "backlash": card.backlash,
             "gw_per_token": per_token[index],
             "tokens": now.tokens[index],
+            "idle_tokens": idle[index],
             "opening_gw": now.gw[index],
             "gw": planned[card.name],
             "retiring_gw": closing.get(card.name, 0.0),

@@ -9,16 +9,26 @@ from city_sim.planning.bots.advice import Advice, finishing_moves
 from city_sim.planning.bots.plan import Plan, Planner, Step
 from city_sim.planning.bots.search import best_plan
 from city_sim.planning.game import Situation
+from city_sim.planning.position import why_futile
 
 
 @lru_cache(maxsize=256)
 def advisor(situation: Situation, effort: float = 1.0) -> Advice:
     planner = Planner(situation)
-    plan = best_plan(planner, effort)
+    plan = _without_futile_actions(planner, best_plan(planner, effort))
     steps = planner.steps(plan)
     step, actions = steps[0], sorted(plan.actions[0])
     moves = finishing_moves(situation, step.tokens, actions, step.traded, step.buys_shaping)
     return Advice(moves, tuple(_reasons(planner, plan, steps)))
+
+
+def _without_futile_actions(planner: Planner, plan: Plan) -> Plan:
+    """A spare Shaping token costs nothing, so the search may have left it on anything."""
+    actions = (
+        frozenset(action for action in taken if not why_futile(planner.board, stage, action))
+        for stage, taken in enumerate(plan.actions, start=planner.now.stage)
+    )
+    return Plan(plan.tokens, tuple(actions))
 
 
 def _reasons(planner: Planner, plan: Plan, steps: list[Step]) -> Iterator[str]:
