@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 serve_app = typer.Typer(rich_markup_mode=None)
 
-_WEB_EXTRA = ("fastapi", "uvicorn", "python_multipart")
+_WEB_EXTRA = ("fastapi", "uvicorn", "python_multipart", "segno")
 _FOLDER = "Where the games are kept. Default: games/browser, or with --teams, games/class."
 
 

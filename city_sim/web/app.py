@@ -9,11 +9,12 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from city_sim.core.errors import InputError
-from city_sim.web import guard, hosting, playing
-from city_sim.web.pages import Site, page
+from city_sim.web import guard, hosting, lecturing, playing
+from city_sim.web.pages import ReplacedLinkError, Site, page
 from city_sim.web.table import UnreadableGameError
 
 _NO_SUCH_LINK = "There is nothing at this link. Check that all of it was copied."
+_REPLACED_LINK = "The lecturer has replaced this link. Your game is safe: ask for the new link."
 _LOG = logging.getLogger(__name__)
 
 
@@ -22,8 +23,10 @@ def make_app(site: Site) -> FastAPI:
     app.state.site = site
     app.include_router(playing.router)
     app.include_router(hosting.router)
+    app.include_router(lecturing.router)
     app.mount("/static", StaticFiles(packages=[("city_sim.web", "static")]))
-    for kind in (HTTPException, RequestValidationError, InputError, UnreadableGameError, Exception):
+    ours = InputError, ReplacedLinkError, UnreadableGameError
+    for kind in (HTTPException, RequestValidationError, *ours, Exception):
         app.add_exception_handler(kind, _explain)
 
     @app.middleware("http")
@@ -47,6 +50,8 @@ async def _explain(_: Request, error: Exception) -> Response:
         return _notice(
             error.status_code, _NO_SUCH_LINK if error.status_code == 404 else error.detail
         )
+    if isinstance(error, ReplacedLinkError):
+        return _notice(404, _REPLACED_LINK)
     if isinstance(error, RequestValidationError):
         return _notice(400, "That form could not be read.")
     if isinstance(error, InputError):

@@ -95,11 +95,21 @@ def _check_same_class(room: Room, table: Table, options: Options, teams: int | N
         raise InputError(f"{room.folder} holds a class of {count} teams, not {teams}. {anew}")
     if (teams or 0) > count and room.reveals_luck:
         raise InputError(f"The class in {room.folder} has ended, so no team can join. {anew}")
-    other_game = (options.board or options.city) and (
-        save_text(options.game(opening.seed)) != save_text(opening)
+    other_game = (options.board or options.city) and not _is_same_game(
+        options.game(opening.seed), opening
     )
     if other_game or options.seed not in (None, opening.seed):
         raise InputError(
             f"The class in {room.folder} plays another board, town or seed. To resume it, leave "
             f"those options out. {anew}"
         )
+
+
+def _is_same_game(asked: Game, stored: Game) -> bool:
+    """A board is cut to its town's size, which another version may find a little different."""
+    if not (asked.city_settings and stored.city_settings):
+        return save_text(asked) == save_text(stored)
+    from city_sim.planning.on_city.fitting import same_but_for_size
+
+    same_board = same_but_for_size(asked.board, stored.board)
+    return same_board and asked.city_settings == stored.city_settings

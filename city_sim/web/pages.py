@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 import jinja2
-from fastapi import Depends, Request
+from fastapi import Depends, HTTPException, Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
 from city_sim.core.words import counted, money
+from city_sim.planning.town_record import FIFTHS, STAGE_YEARS, shown, why_some_go_dark_first
 from city_sim.web.guard import LARGEST_UPLOAD_BYTES, TOO_LARGE
 from city_sim.web.options import Options
-from city_sim.web.room import Room
+from city_sim.web.room import Room, same_key
 from city_sim.web.roster import LONGEST_NAME
 from city_sim.web.units import figure
 
@@ -22,12 +23,19 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.filters |= {"counted": counted, "figure": figure, "money": money}
+_TEMPLATES.filters |= {"counted": counted, "figure": figure, "money": money, "shown": shown}
 _TEMPLATES.globals |= {
     "longest_name": LONGEST_NAME,
     "largest_upload": LARGEST_UPLOAD_BYTES,
     "too_large": TOO_LARGE,
+    "fifth_names": FIFTHS,
+    "stage_years": STAGE_YEARS,
+    "why_some_go_dark_first": why_some_go_dark_first,
 }
+
+
+class ReplacedLinkError(Exception):
+    """A link was asked for that the lecturer has since replaced."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,10 @@ class Site:
     room: Room
     options: Options
     loopback_only: bool
+
+    @property
+    def home(self) -> str:
+        return f"/host/{self.room.roster.host_key}"
 
     @property
     def has_open_door(self) -> bool:
@@ -48,6 +60,15 @@ async def _site(request: Request) -> Site:
 
 
 ThisSite = Annotated[Site, Depends(_site)]
+
+
+async def _hosted(key: str, site: ThisSite) -> Site:
+    if not same_key(site.room.roster.host_key, key):
+        raise HTTPException(404)
+    return site
+
+
+Hosted = Annotated[Site, Depends(_hosted)]
 
 
 def page(template: str, status: int = 200, problem: str = "", **values: Any) -> HTMLResponse:

@@ -6,13 +6,15 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Form, HTTPException, Request, Response
 
 from city_sim.core.errors import InputError
+from city_sim.planning.cautions import cautions
 from city_sim.planning.moves import parse_move
-from city_sim.web import hints
-from city_sim.web.pages import ThisSite, attachment, go_to
+from city_sim.planning.rules import after_move
+from city_sim.web import hints, turns
+from city_sim.web.pages import ReplacedLinkError, ThisSite, attachment, go_to
 from city_sim.web.roster import Seat
 from city_sim.web.screens import Screens
-from city_sim.web.table import Progress, StaleTurnError
-from city_sim.web.transfer import download
+from city_sim.web.transfer import download, gives_bookmark
+from city_sim.web.units import unit_for
 
 router = APIRouter(prefix="/play/{key}")
 
@@ -20,7 +22,7 @@ router = APIRouter(prefix="/play/{key}")
 async def _seat(key: str, site: ThisSite) -> Seat:
     if seat := site.room.seat_with(key):
         return seat
-    raise HTTPException(404)
+    raise ReplacedLinkError() if site.room.has_replaced(key) else HTTPException(404)
 
 
 ThisSeat = Annotated[Seat, Depends(_seat)]
@@ -43,7 +45,7 @@ def act(
 ) -> Response:
     """Plays a move, or uses a tool that is none: `undo`, `hint` or `follow`."""
     tools: dict[str, Callable[[], object]] = {
-        "undo": lambda: site.room.change(seat, turn, Progress.undo),
+        "undo": lambda: turns.undo(site.room, seat, turn),
         "hint": lambda: _ask_for_hint(site, seat),
         "follow": lambda: _follow_hint(site, seat, turn),
     }
@@ -53,22 +55,21 @@ def act(
                 return _play(site, seat, turn, move, bool(confirmed))
             tools[tool]()
     except InputError as error:
-        status = 409 if isinstance(error, StaleTurnError) else 400
+        status = 409 if isinstance(error, turns.StaleTurnError) else 400
         return Screens(site, seat).board(status, str(error))
     return go_to(f"/play/{seat.key}")
 
 
 def _play(site: ThisSite, seat: Seat, turn: str, text: str, confirmed: bool) -> Response:
     room = site.room
-    game = room.table(seat).at(turn).game
+    game = turns.at(room, seat, turn).game
     move, stage = parse_move(game.board, text), game.position.stage + 1
-    if move.verb == "simulate" and room.is_held(stage):
+    if move.verb == "simulate" and room.roster.awaited(stage):
         raise InputError(f"Other teams are still building in stage {stage}.")
-    screens = Screens(site, seat)
-    if not confirmed and (warnings := screens.warnings(move)):
-        game.play(str(move))  # refuses an illegal move before asking
-        return screens.show("confirm", move=move, warnings=warnings)
-    room.change(seat, turn, lambda progress: progress.play(str(move)))
+    after_move(game.board, game.position, move)  # refuses an illegal move before asking
+    if not confirmed and (warnings := cautions(game, move, unit_for(game).power)):
+        return Screens(site, seat).show("confirm", move=move, warnings=warnings)
+    turns.play(room, seat, turn, str(move))
     return go_to(f"/play/{seat.key}" + f"/stage/{stage}" * (move.verb == "simulate"))
 
 
@@ -79,19 +80,17 @@ def _ask_for_hint(site: ThisSite, seat: Seat) -> None:
         raise InputError("The lecturer has turned hints off.")
     if game.is_over:
         raise InputError("The game is over.")
-    if old and old.suits(game) and not (old.advice.done() and old.advice.exception()):
+    if old and old.suits(game) and not old.is_outrun(game) and not old.has_failed:
         return
     # Teams that open a stage alike then share one answer.
     table.hint = hints.ask(table.progress.opening if game.position.phase == "resources" else game)
 
 
 def _follow_hint(site: ThisSite, seat: Seat, turn: str) -> None:
-    table = site.room.table(seat)
-    hint, game = table.hint, table.at(turn).game
-    ready = hint and hint.suits(game) and hint.advice.done() and not hint.advice.exception()
-    if not (hint and ready and site.room.gives_hints):
+    hint, game = site.room.table(seat).hint, turns.at(site.room, seat, turn).game
+    if not (hint and hint.suits(game) and hint.is_ready and site.room.gives_hints):
         raise InputError("There is no hint to follow. Ask the advisor first.")
-    site.room.change(seat, turn, lambda progress: progress.following(hint.advice.result().moves))
+    turns.follow(site.room, seat, turn, hint.advice.result().moves)
 
 
 @router.post("/name")
@@ -126,4 +125,6 @@ def leaderboard(site: ThisSite, seat: ThisSeat) -> Response:
 
 @router.get("/save")
 def save(site: ThisSite, seat: ThisSeat) -> Response:
-    return attachment(download(site.room, seat), f"{seat.id}.json", "application/json")
+    game = site.room.progress(seat).game
+    name = f"{seat.id}{'-bookmark' * gives_bookmark(site.room, game)}.json"
+    return attachment(download(site.room, seat, game), name, "application/json")

@@ -1,8 +1,9 @@
 """A folder of games being served: one player's, or a class's."""
 
+import re
 import secrets
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from threading import RLock
@@ -15,6 +16,7 @@ from city_sim.planning.checking import check_version, checked
 from city_sim.planning.game import Data
 from city_sim.web.roster import (
     ROSTER_FORMAT,
+    Entry,
     Roster,
     Seat,
     Standing,
@@ -45,6 +47,8 @@ def sole_use_of(folder: Path) -> Iterator[None]:
 
 
 class Room:
+    """A seat is a snapshot. A table's lock is taken before the roster's, never after it."""
+
     def __init__(self, folder: Path, data: Data) -> None:
         self.folder, self.data = folder, data
         self._path, self._lock = folder / "roster.json", RLock()
@@ -59,6 +63,10 @@ class Room:
             self.amend()
 
     @property
+    def has_ended(self) -> bool:
+        return self.roster.lesson is not None and self.roster.lesson.ended
+
+    @property
     def reveals_luck(self) -> bool:
         """Whether a finished game may show its seed. In a class, others may still be playing it."""
         return self.roster.lesson is None or self.roster.lesson.ended
@@ -69,6 +77,12 @@ class Room:
 
     def seat_with(self, key: str) -> Seat | None:
         return next((seat for seat in self.roster.seats if same_key(seat.key, key)), None)
+
+    def has_replaced(self, key: str) -> bool:
+        return any(same_key(old, key) for seat in self.roster.seats for old in seat.old_keys)
+
+    def latest(self, seat: Seat) -> Seat:
+        return next(each for each in self.roster.seats if each.id == seat.id)
 
     def table(self, seat: Seat) -> Table:
         with self._lock:
@@ -81,68 +95,67 @@ class Room:
         with self._lock:
             number, standing = len(self.roster.seats) + 1, Standing.of(progress.game)
             stem = f"{'team' if self.roster.lesson else 'game'}-{number:02}-{secrets.token_hex(4)}"
-            seat = Seat(id=stem, key=new_key(), name=f"{name} {number}", standing=standing)
+            name = f"{name} {number}"
+            seat = Seat(id=stem, number=number, key=new_key(), name=name, standing=standing)
             self.table(seat).keep(progress)
             self.amend(seats=(*self.roster.seats, seat))
             return seat
-
-    def change(self, seat: Seat, turn: str, step: Callable[[Progress], Progress]) -> Progress:
-        table = self.table(seat)
-        with table.lock:
-            if self.roster.lesson and self.roster.lesson.ended:
-                raise InputError("The class has ended.")
-            table.keep(step(table.at(turn)))
-            return self.progress(seat)
 
     def progress(self, seat: Seat) -> Progress:
         """It also brings the seat's standing up to date."""
         table = self.table(seat)
         with table.lock:
             progress = table.progress
-            self._amend_seat(seat, standing=Standing.of(progress.game))
+            self.amend_seat(seat, standing=Standing.of(progress.game))
             return progress
 
-    def is_held(self, stage: int) -> bool:
-        """Whether simulating a stage, counted from 1, would show its luck too soon."""
-        roster = self.roster
-        if roster.lesson is None or stage <= roster.lesson.open_stages:
-            return False
-        return not all(seat.standing.has_built(stage) for seat in roster.seats)
-
-    def rename(self, seat: Seat, typed: str) -> None:
+    def rename(self, seat: Seat, typed: str, by_lecturer: bool = False) -> None:
         name = tidy_name(typed)
         with self._lock:
+            seat = self.latest(seat)
+            if not by_lecturer and (refusal := self.why_name_is_fixed(seat)):
+                raise InputError(refusal)
             others = {folded(other.name) for other in self.roster.seats if other.id != seat.id}
             if folded(name) in others:
                 raise InputError(f"The name {name} is taken.")
-            self._amend_seat(seat, name=name)
+            numbered = re.fullmatch(r"team\W*(\d+)", name.casefold())
+            if self.roster.lesson and numbered and int(numbered[1]) != seat.number:
+                raise InputError(f"This is team {seat.number}, so it cannot be named {name}.")
+            text = f"Renamed {seat.title} to {name}."
+            entry = Entry(text=text, team=seat.number) if by_lecturer else None
+            self.amend_seat(seat, entry, name=name, named_by_lecturer=by_lecturer)
 
-    def replace_key(self, seat: Seat) -> None:
-        self._amend_seat(seat, key=new_key())
+    def why_name_is_fixed(self, seat: Seat) -> str:
+        if self.has_ended:
+            return "The class has ended, so only the lecturer can change a name."
+        return "The lecturer gave this name, and alone can change it." * seat.named_by_lecturer
 
-    def amend_lesson(self, **changes: Any) -> None:
+    def amend_lesson(self, entry: Entry | None = None, **changes: Any) -> None:
         with self._lock:
-            if not self.roster.lesson or self.roster.lesson.ended:
-                raise InputError("The class has ended.")
-            self.amend(lesson=self.roster.lesson.model_copy(update=changes))
+            lesson = self.roster.lesson
+            self.amend(entry, lesson=lesson and lesson.model_copy(update=changes))
 
-    def amend(self, **changes: Any) -> None:
-        with self._lock:
-            roster = self.roster.model_copy(update=changes)
-            try:
-                write_text(self._path, roster.model_dump_json(indent=1) + "\n")
-            except OSError as error:
-                raise InputError(f"{self._path} cannot be written: {error.strerror}.") from None
-            self.roster = roster
-
-    def _amend_seat(self, seat: Seat, **changes: Any) -> None:
+    def amend_seat(self, seat: Seat, entry: Entry | None = None, **changes: Any) -> None:
         with self._lock:
             seats = tuple(
                 each.model_copy(update=changes) if each.id == seat.id else each
                 for each in self.roster.seats
             )
-            if seats != self.roster.seats:
-                self.amend(seats=seats)
+            if entry or seats != self.roster.seats:
+                self.amend(entry, seats=seats)
+
+    def amend(self, entry: Entry | None = None, **changes: Any) -> None:
+        """A change and its entry in the lecturer's record are written together."""
+        with self._lock:
+            roster = self.roster.model_copy(update=changes | {"format_version": ROSTER_FORMAT})
+            if entry and (lesson := roster.lesson):
+                lesson = lesson.model_copy(update={"record": (*lesson.record, entry)})
+                roster = roster.model_copy(update={"lesson": lesson})
+            try:
+                write_text(self._path, roster.model_dump_json(indent=1) + "\n")
+            except OSError as error:
+                raise InputError(f"{self._path} cannot be written: {error.strerror}.") from None
+            self.roster = roster
 
 
 def same_key(known: str, given: str) -> bool:

@@ -2,22 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import Any
 
 from fastapi.responses import HTMLResponse
 
 from city_sim.core.errors import InputError
-from city_sim.core.words import counted
 from city_sim.files.values import parse_number
-from city_sim.planning.board import ACTIONS
 from city_sim.planning.game import Game
-from city_sim.planning.moves import IllegalMoveError, Move
-from city_sim.planning.position import retiring, tokens_to_keep
+from city_sim.planning.moves import IllegalMoveError
+from city_sim.planning.position import tokens_to_keep
 from city_sim.planning.scoring import Trial
+from city_sim.planning.worst_hour import worst_hour
+from city_sim.web import turns
 from city_sim.web.charts import HEIGHT, week_plot, year_plot
 from city_sim.web.pages import Site, page
-from city_sim.web.roster import Seat
+from city_sim.web.roster import Entry, Seat
+from city_sim.web.transfer import gives_bookmark
 from city_sim.web.units import unit_for
 
 _LARGEST_GW = 1e6
@@ -31,7 +31,10 @@ class Screens:
     seat: Seat
 
     def __post_init__(self) -> None:
-        self.progress = self.site.room.progress(self.seat)
+        room = self.site.room
+        with room.table(self.seat).lock:
+            self.progress, self.turn = room.progress(self.seat), turns.turn_of(room, self.seat)
+        self.seat = room.latest(self.seat)
         self.game = self.progress.game
         self.unit = unit_for(self.game)
 
@@ -44,37 +47,24 @@ class Screens:
             game.position.phase,
             status,
             problem,
-            can_undo=self.progress.can_undo,
+            can_undo=turns.can_undo(room, self.seat, self.progress),
             refused={move: _refusal(game, move) for move in ("buy build", "buy shaping", "sell")},
             tokens_to_keep=tokens_to_keep,
-            held=room.is_held(game.position.stage + 1),
+            awaited=room.roster.awaited(game.position.stage + 1),
             gives_hints=room.gives_hints,
             hint=self._hint() if room.gives_hints else None,
         )
 
-    def warnings(self, move: Move) -> list[str]:
-        """What a player should confirm before this move."""
-        board, now = self.game.board, self.game.position
-        if move.verb == "shape":
-            return ["{} {}.".format(*ACTIONS[move.what]), "This choice cannot be changed later."]
-        if move.verb != "commit":
-            return []
-        titles = {card.name: card.title for card in board.resources}
-        closing = retiring(board, now).items()
-        losses = [
-            f"{self.unit.power(gw)} of {titles[n]} will retire for good." for n, gw in closing
-        ]
-        if now.build:
-            losses.append(f"{counted(now.build, 'unspent Build token')} will be lost.")
-        return losses
-
     def simulator(self, query: Mapping[str, str]) -> HTMLResponse:
-        own = {name: f"{gw * self.unit.per_gw:.10g}" for name, gw in self.game.portfolio.items()}
+        exact = self.game.portfolio
+        own = {name: self.unit.typed(gw) for name, gw in exact.items()}
         typed = {name: query.get(f"size.{name}", size) for name, size in own.items()}
         try:
-            gw = {
+            # A size left as it was shown stands for the player's own, unrounded.
+            gw = exact | {
                 card.name: self._gw(card.title, typed[card.name])
                 for card in self.game.board.resources
+                if typed[card.name] != own[card.name]
             }
             charts = self._charts(self.game.trial(gw), query)
         except InputError as error:
@@ -85,7 +75,7 @@ class Screens:
         return self.show("stage", number=number, **self._charts(self.game.outcome(number), query))
 
     def show(self, name: str, status: int = 200, problem: str = "", **values: Any) -> HTMLResponse:
-        view, roster = self.game.view(), self.site.room.roster
+        view, room = self.game.view(), self.site.room
         return page(
             name,
             status,
@@ -93,14 +83,24 @@ class Screens:
             view=view,
             titles={card["name"]: card["title"] for card in view["resources"]},
             unit=self.unit,
-            turn=self.progress.turn,
-            name=self.seat.name,
+            turn=self.turn,
+            seat=self.seat,
+            name_is_fixed=room.why_name_is_fixed(self.seat),
             home=f"/play/{self.seat.key}",
-            in_class=roster.lesson is not None,
-            ended=roster.lesson is not None and roster.lesson.ended,
+            in_class=room.roster.lesson is not None,
+            ended=room.has_ended,
+            repair=self._repair(),
+            gives_bookmark=gives_bookmark(room, self.game),
             open_door=self.site.has_open_door,
             **values,
         )
+
+    def _repair(self) -> Entry | None:
+        """The lecturer's last change to this game, until the stage that it led to is played."""
+        lesson, now = self.site.room.roster.lesson, self.game.position
+        record = reversed(lesson.record if lesson else ())
+        last = next((each for each in record if each.team == self.seat.number and each.stage), None)
+        return last if last and last.stage == now.stage + 1 and not self.game.is_over else None
 
     def _gw(self, title: str, typed: str) -> float:
         try:
@@ -118,6 +118,7 @@ class Screens:
             raise InputError(f"The year has weeks 1 to {done.year.weeks}.")
         return {
             "trial": trial,
+            "worst_hour": worst_hour(done),
             "week": int(asked),
             "picked": bool(query.get("week")),
             "height": HEIGHT,
@@ -131,17 +132,19 @@ class Screens:
             return None
         if not hint.advice.done():
             return {"state": "thinking"}
-        if hint.advice.exception():
+        if hint.has_failed:
             return {"state": "failed"}
-        advice = hint.advice.result()
-        advised = hint.game.play(*takewhile(lambda move: move != "simulate", advice.moves)).position
-        before = hint.game.position
+        advised, before, now = hint.advised, hint.game.position, self.game.position
         return {
             "state": "ready",
             "tokens": dict(zip(self.game.board.names, advised.tokens, strict=True)),
-            "actions": [ACTIONS[name][0] for name in advised.actions if name not in before.actions],
-            "budget_spent": before.budget - advised.budget,
-            "reasons": [self.unit.within(reason) for reason in advice.reasons],
+            "actions": [name for name in advised.actions if name not in before.actions],
+            "buys_shaping": advised.bought_shaping and not now.bought_shaping,
+            "budget_traded": before.budget
+            - advised.budget
+            - (advised.bought_shaping - before.bought_shaping),
+            "is_outrun": hint.is_outrun(self.game),
+            "reasons": [self.unit.within(reason) for reason in hint.advice.result().reasons],
         }
 
 

@@ -1,68 +1,45 @@
 """One game on the server. A change reaches the disk before anyone sees it."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 from pathlib import Path
 from threading import RLock
 
 from city_sim.core.errors import InputError
-from city_sim.files.text import read_text
 from city_sim.planning.game import Data, Game
-from city_sim.planning.saves import Save, parse_save, replay, save_game
+from city_sim.planning.moves import IllegalMoveError
+from city_sim.planning.saves import Save, read_save, replay_with_opening, save_game
 from city_sim.web.hints import Hint
-
-
-class StaleTurnError(InputError):
-    """A move was sent from a page that shows an earlier state of the game."""
 
 
 @dataclass(frozen=True)
 class Progress:
-    """A game, and that game as its stage opened. No move before the opening can be taken back."""
+    """A game, and that game as its stage opened. A player can take back no earlier move."""
 
     opening: Game
     game: Game
 
     @property
-    def turn(self) -> str:
-        """Every form carries this, so that a move sent twice is played once."""
-        return hashlib.sha256("\n".join(self.game.moves).encode()).hexdigest()[:16]
+    def stage_moves(self) -> tuple[str, ...]:
+        return self.game.moves[len(self.opening.moves) :]
 
-    @property
-    def can_undo(self) -> bool:
-        return self.game.position.phase == "resources" and self.game.moves != self.opening.moves
+    def play(self, move: str) -> "Progress":
+        game = self.game.play(move)
+        return Progress(game if len(game.results) > len(self.game.results) else self.opening, game)
 
-    def play(self, *moves: str) -> "Progress":
-        opening, game = self.opening, self.game
+    def with_stage_moves(self, moves: Sequence[str]) -> "Progress":
+        """With these in place of the moves made since the stage opened."""
+        game = self.opening
         for move in moves:
-            game = game.play(move)
-            if len(game.results) > len(opening.results):
-                opening = game
-        return Progress(opening, game)
-
-    def undo(self) -> "Progress":
-        if not self.can_undo:
-            raise InputError("There is nothing to undo: only this Resource Phase's moves can be.")
-        return self._afresh(self.game.moves[len(self.opening.moves) : -1])
-
-    def following(self, advised: Sequence[str]) -> "Progress":
-        """With the Build tokens laid out as advised, and the Resource Phase still open."""
-        if self.game.position.phase != "resources":
-            raise InputError("This stage's Resource Phase is over.")
-        return self._afresh(list(takewhile(lambda move: move != "commit", advised)))
-
-    def _afresh(self, moves: Sequence[str]) -> "Progress":
-        return Progress(self.opening, self.opening.play(*moves))
+            game = game.play_saved(move)
+        return Progress(self.opening, game)
 
 
 def replayed(save: Save, origin: str, data: Data) -> Progress:
-    start = replay(save.model_copy(update={"moves": ()}), origin, data)
     try:
-        return Progress(start, start).play(*save.moves)
-    except InputError as error:
-        raise InputError(f"{origin} holds a move that cannot be played. {error}") from None
+        return Progress(*replay_with_opening(save, origin, data))
+    except IllegalMoveError as error:
+        raise InputError(f"A move cannot be played. {error}") from None
 
 
 class Table:
@@ -86,15 +63,7 @@ class Table:
             return self._progress
 
     def stored(self) -> Save:
-        return parse_save(read_text(self.path), self.path.name)
-
-    def at(self, turn: str) -> Progress:
-        if turn != self.progress.turn:
-            raise StaleTurnError(
-                "The game had moved on since that page was shown, so nothing more was spent. "
-                "This is how it stands."
-            )
-        return self.progress
+        return read_save(self.path, self.path.name)
 
     def keep(self, progress: Progress) -> None:
         save_game(progress.game, self.path)

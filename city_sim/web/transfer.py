@@ -6,6 +6,7 @@ from city_sim.core.errors import InputError
 from city_sim.files.text import decode
 from city_sim.planning.board import Part
 from city_sim.planning.checking import check_version, checked
+from city_sim.planning.game import Game
 from city_sim.planning.saves import Save, parse_save, save_text
 from city_sim.scenario.loading import scenario_from_settings
 from city_sim.scenario.scenario import setup_of
@@ -26,9 +27,13 @@ class Bookmark(Part):
     moves: tuple[str, ...]
 
 
-def download(room: Room, seat: Seat) -> str:
-    game = room.progress(seat).game
-    if room.reveals_luck and (game.is_over or room.roster.lesson):
+def gives_bookmark(room: Room, game: Game) -> bool:
+    """A whole save holds the seed, so it waits until the luck can no longer be used."""
+    return not (room.has_ended if room.roster.lesson else game.is_over)
+
+
+def download(room: Room, seat: Seat, game: Game) -> str:
+    if not gives_bookmark(room, game):
         return save_text(game)
     return Bookmark(game=seat.id, moves=game.moves).model_dump_json(indent=1) + "\n"
 
@@ -70,4 +75,4 @@ def _completed(room: Room, bookmark: Bookmark, origin: str) -> Save:
             f"{origin} was saved before its game ended, so its luck is kept in the folder where "
             "that game began. Serve that folder, or load the game's file from its saves folder."
         )
-    return room.table(seat).stored().model_copy(update={"moves": bookmark.moves})
+    return room.table(seat).stored().with_moves(bookmark.moves)

@@ -8,7 +8,7 @@ from city_sim.planning.game import Game
 
 
 def figure(number: float) -> str:
-    return f"{number:,.0f}" if abs(number) >= 1_000 else f"{round(number, 3):.4g}"
+    return f"{number:,.0f}" if abs(number) >= 1_000 else f"{round(number, 3):z.4g}"
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,11 @@ class Unit:
 
     def power(self, gw: float) -> str:
         return f"{figure(gw * self.per_gw)}\N{NO-BREAK SPACE}{self.name}"
+
+    def typed(self, gw: float) -> str:
+        """As it would be entered: with no commas, and no more digits than a card shows."""
+        size = gw * self.per_gw
+        return f"{size:.0f}" if size >= 1_000 else f"{size:.4g}"
 
     def energy(self, mwh: float) -> str:
         return f"{self.power(mwh / MW_PER_GW)}h"

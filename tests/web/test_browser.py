@@ -124,9 +124,9 @@ def test_moves_made_while_the_server_is_slow_are_played_in_turn(page, alone):
         page.locator("#buy").click()
         for _ in range(3):
             page.locator("#tokens-battery").press("ArrowDown")
-    expect(page.locator("#build-tokens")).to_have_text("8")
+    expect(page.locator("#build-tokens")).to_have_text("7")
     expect(page.locator("#tokens-battery")).to_be_focused()
-    assert player.moves() == ("build solar_pv 1", "buy build 2", "build battery 3")
+    assert player.moves() == (*["build solar_pv 1"] * 2, "buy build 2", "build battery 3")
 
 
 def test_moves_that_waited_on_a_refused_one_are_not_played(page, alone):

@@ -1,12 +1,16 @@
-// Every page works without this script. With it, a form's answer replaces the page in place, so
+// Every page works without this script. With it, a form's answer changes the page in place, so
 // that focus and scroll stay where they were, and a screen reader is told what changed.
-"use strict";
+import { patch } from "./patch.js";
 
 const POLL_MS = 2500;
+const TYPING_MS = 2000; // digits this close together make one number
 const byId = (id) => document.getElementById(id);
 const parsed = async (answer) => new DOMParser().parseFromString(await answer.text(), "text/html");
-let busy = null; // the id of the control whose form is on its way, or "" if it has none
-const waiting = new Map(); // controls used meanwhile, by id, each list with its chosen text
+// Presses go one at a time, each with the turn that the last one's answer brought. So every press
+// counts, and the server still refuses a request that reaches it twice.
+const presses = [];
+let busy = false;
+let sent = 0;
 let toastTimer;
 
 function toast(text, seconds = 6) {
@@ -21,89 +25,145 @@ function announce(root) {
   byId("spoken").textContent = parts.map((part) => part.textContent.trim()).join(". ");
 }
 
-function show(next, address, focused) {
+function keepingFocus(change) {
+  const focused = document.activeElement;
+  const heading = focused.closest("section")?.querySelector("h2[tabindex]");
+  change();
+  if (focused.isConnected) return;
+  (byId(focused.id) ?? byId(heading?.id) ?? byId("heading")).focus({ preventScroll: true });
+}
+
+// Each list shows what the server has, unless a later choice in it is still to be sent.
+function settleLists() {
+  for (const list of document.querySelectorAll("[data-submit]")) {
+    const chosen = presses.findLast((press) => press.control === list)?.value;
+    const isShown = (option) => (chosen ? option.text === chosen : option.defaultSelected);
+    list.selectedIndex = Math.max(0, [...list.options].findIndex(isShown));
+  }
+}
+
+function show(next, address) {
   const sameScreen = next.title === document.title;
-  byId("page").replaceWith(next.getElementById("page"));
-  document.title = next.title;
   if (address) history[sameScreen ? "replaceState" : "pushState"](null, "", address);
-  const kept = sameScreen && focused && byId(focused);
-  (kept || byId("heading")).focus({ preventScroll: true });
-  if (!kept) scrollTo(0, 0);
+  if (sameScreen) keepingFocus(() => patch(byId("page"), next.getElementById("page")));
+  else {
+    byId("page").replaceWith(next.getElementById("page"));
+    document.title = next.title;
+    byId("heading").focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }
   byId("problem")?.scrollIntoView({ block: "center" });
   announce(document);
 }
 
-async function send(form, button, control) {
+// Whether the presses that wait behind this one still make sense.
+async function send(form, button) {
   const fields = new FormData(form, button);
   const target = form.getAttribute("action"); // a field named "action" hides the property
   const body = form.enctype === "multipart/form-data" ? fields : new URLSearchParams(fields);
   const posts = form.method === "post";
-  const slow = setTimeout(() => toast(button?.dataset.wait || "Working…", 600), 400);
   const title = document.title;
-  let played = false;
-  busy = control?.id ?? "";
-  document.body.setAttribute("aria-busy", "true");
+  let isSlow = false;
+  const slow = setTimeout(() => {
+    isSlow = true;
+    toast(button?.dataset.wait || "Working…", 600);
+  }, 400);
+  sent += 1;
+  if (button?.dataset.then) byId(button.dataset.then).focus({ preventScroll: true });
   try {
     const answer = await (posts ? fetch(target, { method: "POST", body }) : fetch(`${target}?${body}`));
     const next = await parsed(answer);
-    const focused = document.activeElement.id || control?.id;
     const notice = next.getElementById("notice");
-    toast(notice ? notice.textContent : "");
-    if (!notice) show(next, answer.redirected || !posts ? answer.url : null, focused);
-    played = answer.ok && title === document.title;
+    if (notice || isSlow) toast(notice?.textContent ?? "", 15);
+    if (!notice) show(next, answer.redirected || !posts ? answer.url : null);
+    return answer.ok && title === document.title;
   } catch {
     toast("The server did not answer. Your earlier moves are saved: try again in a moment.", 15);
-    if (form.querySelector("[data-submit]")) form.reset();
+    return false;
   } finally {
     clearTimeout(slow);
-    busy = null;
-    document.body.removeAttribute("aria-busy");
   }
-  if (!played) waiting.clear(); // they were meant for a page that is gone, or for a move that failed
-  useWhatWaited();
 }
 
-// On the new page, whose forms carry the new turn.
-function useWhatWaited() {
-  for (const [id, chosen] of waiting) {
-    if (busy !== null) return;
-    waiting.delete(id);
-    const control = byId(id);
-    const option = [...(control?.options ?? [])].find((each) => each.text === chosen);
-    if (control && chosen === undefined) control.form.requestSubmit(control);
-    else if (!option) toast("That choice is no longer open.");
-    else if (!option.selected) {
+async function use({ control, value }) {
+  if (control.matches("a")) return location.assign(control.href);
+  if (!control.isConnected) control = byId(control.id);
+  if (control?.matches("select")) {
+    const option = [...control.options].find((each) => each.text === value);
+    if (!option) toast(`There are not enough tokens for ${value}.`);
+    else if (!option.defaultSelected) {
       option.selected = true;
-      control.form.requestSubmit();
+      return send(control.form);
     }
-  }
+  } else if (control?.getAttribute("aria-disabled")) toast(control.title);
+  else if (control?.value === value) return send(control.form, control);
+  return true;
 }
 
-// The answer to a first click can arrive before the second, which would then be a new move.
-document.addEventListener("click", (event) => {
-  if (event.detail < 2 || !event.target.closest("button, a")) return;
-  event.preventDefault();
-  if (event.target.closest(".stepper")) toast("A double click counts once. The list sets any number.");
-});
+async function press(control, value) {
+  if (control.matches("select") && presses.at(-1)?.control === control) presses.pop();
+  presses.push({ control, value });
+  if (busy) return;
+  busy = true;
+  document.body.setAttribute("aria-busy", "true");
+  while (presses.length) {
+    const next = presses.shift();
+    if (!(await use(next)) && presses.length) {
+      const dropped = presses.splice(0).filter((each) => each.control !== next.control || byId("problem"));
+      const said = byId("toast").textContent;
+      if (dropped.length) toast(`${said} What you pressed after that was not played.`, 15);
+    }
+    settleLists();
+  }
+  busy = false;
+  document.body.removeAttribute("aria-busy");
+}
 
 document.addEventListener("submit", (event) => {
   event.preventDefault();
-  const button = event.submitter;
-  const form = event.target;
-  const control = button ?? [...form.elements].find((each) => each.matches("[data-submit]"));
-  if (button?.getAttribute("aria-disabled")) toast(button.title);
-  else if (busy === null) send(form, button, control);
-  else if (control && !button) waiting.set(control.id, control.selectedOptions[0].text);
-  else if (!button?.id || !form.elements.turn) toast("Still working. Try that again in a moment.");
-  else if (button.id !== busy) waiting.set(button.id, undefined); // twice on one button counts once
+  press(event.submitter, event.submitter.value);
 });
 
 document.addEventListener("change", ({ target }) => {
-  if (target.matches("[data-submit]")) target.form.requestSubmit();
+  if (target.matches("[data-submit]")) press(target, target.selectedOptions[0].text);
   if (target.matches("[data-most]")) {
     const tooLarge = target.files[0]?.size > Number(target.dataset.most);
     target.setCustomValidity(tooLarge ? target.dataset.tooLarge : "");
   }
+});
+
+// Quick clicks on +, − and Undo are meant. On anything else the second is a habit, and may even
+// land on a page that the first one opened.
+let lastClicked;
+document.addEventListener("click", (event) => {
+  const control = event.target.closest("button, a");
+  if (!control) return;
+  const again = control === lastClicked;
+  if (event.detail > 1 && !(again && control.matches("[data-repeats]"))) {
+    if (again && control.matches("#buy, #sell")) toast("A double click trades once.");
+    return event.preventDefault();
+  }
+  lastClicked = control;
+  if (control.dataset.toast) toast(control.dataset.toast, 15);
+  if (busy && control.matches("a:not([download], [target], .skip)")) {
+    event.preventDefault(); // leaving now would lose the presses that wait
+    press(control);
+  }
+});
+
+// A list of its own accord takes 1 and then 0 for two choices, as soon as there is no 10 in it.
+let typed = { digits: "" };
+document.addEventListener("keydown", (event) => {
+  const { target, key, timeStamp } = event;
+  if (event.repeat && key === "Enter") event.preventDefault(); // a key held down is one press
+  if (!target.matches(".stepper select") || !/^\d$/.test(key)) return;
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  const goesOn = typed.target === target && timeStamp - typed.timeStamp < TYPING_MS;
+  const digits = String(Number((goesOn ? typed.digits : "") + key));
+  const fits = [...target.options].some((option) => option.text === digits);
+  typed = { target, timeStamp, digits: fits ? digits : "" };
+  press(target, digits);
 });
 
 // A jump to the heading is no new page, so the skip link leaves the history alone.
@@ -114,21 +174,22 @@ document.querySelector(".skip").addEventListener("click", (event) => {
 addEventListener("popstate", () => location.reload());
 
 async function refresh(regions) {
+  const before = sent;
   const next = await parsed(await fetch(location.href));
+  if (sent !== before) return; // a move's answer is newer than this
+  if (next.title !== document.title) return show(next); // a teammate or the lecturer moved
   for (const region of regions) {
     const fresh = next.getElementById(region.id);
-    if (!fresh || !region.isConnected || fresh.outerHTML === region.outerHTML) continue;
-    const focused = region.contains(document.activeElement) && document.activeElement.id;
-    region.replaceWith(fresh);
-    if (focused) byId(focused)?.focus({ preventScroll: true });
-    announce(fresh);
+    if (!fresh || fresh.isEqualNode(region)) continue;
+    keepingFocus(() => patch(region, fresh));
+    announce(region);
   }
 }
 
 async function poll() {
   const regions = document.querySelectorAll("[data-poll]");
   // If the server is restarting, a later round will find it.
-  if (regions.length && busy === null && !document.hidden) await refresh(regions).catch(() => {});
+  if (regions.length && !busy && !document.hidden) await refresh(regions).catch(() => {});
   setTimeout(poll, POLL_MS);
 }
 setTimeout(poll, POLL_MS);
