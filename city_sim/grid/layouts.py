@@ -3,13 +3,22 @@
 import numpy as np
 
 from city_sim.core.calendar import MONTHS_PER_YEAR
-from city_sim.core.names import PLANT_SOURCE_COUNT, RUNG_COUNT, SIDE_COUNT, WEATHER_COUNT
+from city_sim.core.fields import for_each, one_of
+from city_sim.core.names import (
+    LADDER,
+    PLANT_SOURCE_COUNT,
+    PLANT_SOURCES,
+    SIDE_COUNT,
+    WEATHER_COUNT,
+    Side,
+    Source,
+)
 from city_sim.core.tables import DAY, record_type
 from city_sim.dispatch.storage import STORE
 
-_BY_RUNG = (np.float64, RUNG_COUNT)
-_BY_SOURCE = (np.float64, PLANT_SOURCE_COUNT)
-_BY_SIDE = (np.float64, SIDE_COUNT)
+_BY_RUNG = for_each(np.float64, LADDER)
+_BY_SOURCE = for_each(np.float64, PLANT_SOURCES)
+_BY_SIDE = for_each(np.float64, Side)
 
 OWN_BACKUP = SIDE_COUNT  # in a backup order, this plus a source stands for the city's own plants
 BACKUP_ORDERS = ("cheapest", "cleanest")
@@ -26,11 +35,11 @@ REGION = record_type(
 
 BUYER = record_type(
     listed=np.int64,  # its place in the scenario's list
-    source=np.int64,
+    source=one_of(Source, np.int64),
     wants_kwh=np.float64,
     price_usd=np.float64,
     routes=np.int64,
-    via=(np.int64, SIDE_COUNT),
+    via=one_of(Side, (np.int64, SIDE_COUNT)),
     bought_kwh=np.float64,  # this month
     paid_usd=np.float64,
 )
