@@ -20,6 +20,7 @@ from city_sim.core.errors import InputError, whole_number
 from city_sim.core.interrupts import holding_ctrl_c
 from city_sim.core.seeds import LARGEST_SEED
 from city_sim.results.collector import headline_collector
+from city_sim.results.destination import Destination, claim
 from city_sim.results.frames import Frames
 from city_sim.results.results import Results
 from city_sim.results.state import CityState, StoredCity
@@ -168,7 +169,11 @@ class City(mesa.Model):  # type: ignore[misc]
         self._require_a_whole_day()
         if self.today.day != 1 or not self._town.now.months_closed:
             raise InputError("A city can be saved only just after a month has closed.")
-        return self._state.save(Path(folder), report, force, self._extras())
+        with claim(Path(folder), force) as destination:
+            return self._save_to(destination, report)
+
+    def _save_to(self, destination: Destination, report: bool) -> Results:
+        return self._state.save(destination, report, self._extras())
 
     @classmethod
     def resume(cls, folder: str | Path, *, agent_classes: Iterable[type] = ()) -> Self:

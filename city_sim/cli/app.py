@@ -217,9 +217,19 @@ def init(file: Annotated[Path, typer.Argument(help="The scenario file to make.")
     write_starter(file)
 
 
-def _harmless(error: Exception) -> str:
+def _complain(message: str, error: Exception) -> None:
     """A message may quote a user's file, whose control characters must not steer the terminal."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", str(error))
+    text = "\n".join([message, *getattr(error, "__notes__", ())])
+    print(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", text), file=sys.stderr)
+
+
+def _cause(error: Exception) -> str:
+    """The system's refusals and the ledger's are no faults in the code, so need no class's name."""
+    from city_sim.files.writing import in_plain_words
+
+    if isinstance(error, OSError):
+        return in_plain_words(error)
+    return str(error) if isinstance(error, OverflowError) else f"{type(error).__name__}: {error}"
 
 
 def main() -> None:
@@ -230,11 +240,12 @@ def main() -> None:
     try:
         app(prog_name="city-sim")
     except InputError as error:
-        print(f"Error: {_harmless(error)}", file=sys.stderr)
+        _complain(f"Error: {error}", error)
         sys.exit(2)
     except Exception as error:
         if os.environ.get("CITY_SIM_DEBUG"):
             raise
-        print(f"Failed: {type(error).__name__}: {_harmless(error)}", file=sys.stderr)
-        print("Set CITY_SIM_DEBUG=1 to see the traceback.", file=sys.stderr)
+        _complain(f"Failed: {_cause(error)}", error)
+        if not isinstance(error, OSError | OverflowError):
+            print("Set CITY_SIM_DEBUG=1 to see the traceback.", file=sys.stderr)
         sys.exit(1)

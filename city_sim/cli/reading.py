@@ -5,26 +5,32 @@ from pathlib import Path
 
 from city_sim.cli.browsing import print_wrapped
 from city_sim.core.errors import InputError
+from city_sim.files.folders import check_writable
 from city_sim.files.text import folded
 from city_sim.files.writing import write_csv, write_text
-from city_sim.results.folder import REPORT_FILE, load_results, read_run_facts
+from city_sim.results.exports import EXPORT_FOLDER, note_exports
+from city_sim.results.folder import StoredRun
 from city_sim.results.results import TABLE_NAMES
+from city_sim.results.swap import REPORT_FILE
 
 
 def write_report(folder: Path, out: Path | None, force: bool) -> None:
     from city_sim.results.report import render_report
 
-    results, path = load_results(folder), out or folder / REPORT_FILE
-    if out:
-        _make_way([out], force)
-    write_text(path, render_report(results))
+    run, path = StoredRun(folder), out or folder / REPORT_FILE
+    results = run.results()
+    _make_way([path], force or not out)
+    with run.unchanged():  # or the new run would be left with the old one's report
+        page = render_report(results)
+    write_text(path, page)
     print(f"Report: {path}")
 
 
 def print_story(folder: Path, kind: str, agent_id: int) -> None:
     from city_sim.model import tell_story
 
-    results, classes = load_results(folder), read_run_facts(folder)["agent_classes"]
+    run = StoredRun(folder)
+    results, classes = run.results(), run.facts["agent_classes"]
 
     def announce() -> None:
         print("It was not followed, so the run is being replayed to trace it.", file=sys.stderr)
@@ -40,11 +46,15 @@ def export_tables(folder: Path, file_format: str, out: Path | None, force: bool)
         raise InputError(
             f"--format {file_format}: the one format is csv. The folder holds Parquet."
         )
-    results, out = load_results(folder), out or folder / "csv"
+    run, out = StoredRun(folder), out or folder / EXPORT_FOLDER
+    results = run.results()
     paths = {name: out / f"{name}.csv" for name in TABLE_NAMES}
     _make_way(list(paths.values()), force)
-    for name, path in paths.items():
-        write_csv(getattr(results, name), path)
+    with run.unchanged():
+        for name, path in paths.items():
+            write_csv(getattr(results, name), path)
+    if out.resolve() == (folder / EXPORT_FOLDER).resolve():
+        note_exports(folder, list(paths.values()))
     print(f"Wrote {len(paths)} tables to {out}")
 
 
@@ -54,7 +64,5 @@ def _make_way(paths: list[Path], force: bool) -> None:
             raise InputError(f"{path} is a folder. Name a file.")
         if path.exists() and not force:
             raise InputError(f"{path} already exists. Add --force to replace it.")
-    try:
-        paths[0].parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{paths[0].parent} cannot be written: {error.strerror}.") from None
+    check_writable(paths[0].parent)
+    paths[0].parent.mkdir(parents=True, exist_ok=True)

@@ -3,11 +3,11 @@
 import json
 import signal
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
 from city_sim.cli.browsing import print_wrapped
@@ -16,10 +16,13 @@ from city_sim.cli.progress import progress_bar
 from city_sim.core.calendar import add_months
 from city_sim.core.errors import InputError
 from city_sim.core.words import counted
+from city_sim.files.folders import clear_dead_scratch
 from city_sim.model import City
+from city_sim.results.destination import Destination, claim, claim_a_free_folder
 from city_sim.results.findings import findings
-from city_sim.results.folder import REPORT_FILE, RUN_FILE, check_destination, remove_run
+from city_sim.results.folder import StoredRun
 from city_sim.results.results import Results
+from city_sim.results.swap import REPORT_FILE, RUN_FILE
 from city_sim.scenario.entries import LONGEST_RUN_MONTHS
 from city_sim.scenario.scenario import Scenario
 
@@ -37,45 +40,86 @@ class RunOptions:
 
 
 def run_scenario(scenario: Scenario, name: str, options: RunOptions) -> None:
-    folder = options.out or _free_folder(Path("runs", name), options.force)
-    check_destination(folder, options.force)
-    _run(lambda: City(scenario), scenario.months, folder, options)
+    with _claim(options, Path("runs", name), options.force) as destination:
+        _run(lambda: City(scenario), scenario.months, destination, options)
 
 
 def resume_run(source: Path, months: int | None, options: RunOptions) -> None:
     """Without `months`, finishes a run that was stopped, and in its own folder by default."""
-    if options.out:
-        check_destination(options.out, options.force)
-    city = City.resume(source)
-    closed = city._town.now.months_closed
-    left = city._town.setup.months - closed
-    if months is None and left <= 0:
-        raise InputError(f"{source} ran to its end. Say how many more months with --months N.")
-    if months is not None and closed + months > LONGEST_RUN_MONTHS:
+    in_place = options.out.resolve() == source.resolve() if options.out else months is None
+    StoredRun(source)  # so that a wrong source is named before any folder is claimed
+    # The claim comes before the reading, or a newer run could arrive between the two.
+    with (
+        claim(source, force=True)
+        if in_place and not options.out
+        else _claim(options, source.resolve(), force=False)
+    ) as destination:
+        city = City.resume(source)
+        months = _plan_more_months(city, source, months)
+        _run(lambda: city, months, destination, options, goes_on=in_place)
+
+
+def _claim(options: RunOptions, usual: Path, force: bool) -> AbstractContextManager[Destination]:
+    return claim(options.out, options.force) if options.out else claim_a_free_folder(usual, force)
+
+
+def _plan_more_months(city: City, source: Path, months: int | None) -> int:
+    closed = int(city._town.now.months_closed)
+    if months is None:
+        if closed >= city._town.setup.months:
+            raise InputError(f"{source} ran to its end. Say how many more months with --months N.")
+        return city._town.setup.months - closed
+    if closed + months > LONGEST_RUN_MONTHS:
         raise InputError(f"--months {months}: a run lasts at most {LONGEST_RUN_MONTHS:,} months.")
-    if months is not None:
-        city._state.plan_to_last(int(closed + months))
-    folder = options.out or (source if months is None else _free_folder(source.resolve(), False))
-    _run(lambda: city, months or int(left), folder, options, goes_on=folder == source)
+    city._state.plan_to_last(closed + months)
+    return months
+
+
+class _Saves(ExitStack):
+    """Where a run saves itself on the way. That is never over an earlier run's result."""
+
+    def __init__(self, destination: Destination, goes_on: bool) -> None:
+        super().__init__()
+        self._destination = destination
+        self._is_beside = destination.holds_a_run and not goes_on
+        self._saved_in = destination if goes_on else None
+        self._place = None if self._is_beside else destination
+
+    def save(self, city: City) -> None:
+        if self._place is None:
+            beside = Path(f"{self._destination.folder.resolve()}-unfinished")
+            self._place = self.enter_context(claim_a_free_folder(beside))
+        city._save_to(self._place, report=False)
+        self._saved_in = self._place
+
+    def save_the_result(self, city: City, report: bool) -> Results:
+        results = city._save_to(self._destination, report)
+        if self._is_beside and self._saved_in:
+            self._saved_in.remove()
+        return results
+
+    @property
+    def what_is_kept(self) -> str:
+        if self._saved_in:
+            return f'To go on from its last save: city-sim resume "{self._saved_in.folder}"'
+        earlier = f", and the earlier run in {self._destination.folder} is whole"
+        return f"It was not saved{earlier if self._is_beside else ''}."
 
 
 def _run(
     make_city: Callable[[], City],
     months: int,
-    folder: Path,
+    destination: Destination,
     options: RunOptions,
     goes_on: bool = False,
 ) -> None:
-    # A checkpoint never takes the place of an earlier run's result.
-    holds_a_result = (folder / RUN_FILE).exists() and not goes_on
-    beside = Path(f"{folder.resolve()}-unfinished")
-    spare, saved = _free_folder(beside, False) if holds_a_result else folder, goes_on
-    with progress_bar("months") as progress:
+    clear_dead_scratch(Path(tempfile.gettempdir()))
+    with progress_bar("months") as progress, _Saves(destination, goes_on) as saves:
         task = progress.add_task("Laying out the town", total=months)
         city = make_city()
         city._state.stopwatch.by_step = {} if options.profile else None
         last_saved = time.monotonic()
-        with _stopping_at_a_close(city) as stops:
+        with _stopping_at_a_close(city) as stops, _saying_what_is_kept(city, saves):
             for done in range(1, months + 1):
                 close = add_months(city.today, 1)
                 while city.today < close:
@@ -83,24 +127,31 @@ def _run(
                 progress.update(task, advance=1, description=f"{city.today:%b %Y}")
                 due = time.monotonic() - last_saved >= options.checkpoint_seconds
                 if done < months and (stops or due):
-                    city.save(spare, report=False, force=saved)
-                    saved, last_saved = True, time.monotonic()
+                    saves.save(city)
+                    last_saved = time.monotonic()
                     if stops:
-                        sys.exit(f'Stopped on {city.today}. To go on: city-sim resume "{spare}"')
+                        sys.exit(f"Stopped on {city.today}. {saves.what_is_kept}")
             progress.update(task, description="Writing results")
-            results = city.save(folder, report=options.report, force=options.force or saved)
-        if saved and spare != folder:
-            remove_run(spare)
+            results = saves.save_the_result(city, options.report)
         progress.update(task, description="Done")
-    for notice in results.log.filter("warning").iter_rows(named=True):
-        warn(f"{notice['date']}: {notice['text']}")
     if options.profile:
         _print_profile(city._state.stopwatch.by_step or {})
+    for notice in results.log.filter("warning").iter_rows(named=True):
+        warn(f"{notice['date']}: {notice['text']}")
     if options.as_json:
-        facts = json.loads((folder / RUN_FILE).read_text(encoding="utf-8"))
-        print(json.dumps(facts | {"out": str(folder)}, indent=2))
+        facts = json.loads((destination.folder / RUN_FILE).read_text(encoding="utf-8"))
+        print(json.dumps(facts | {"out": str(destination.folder)}, indent=2))
     else:
-        _print_summary(results, folder, options.report)
+        _print_summary(results, destination.folder, options.report)
+
+
+@contextmanager
+def _saying_what_is_kept(city: City, saves: _Saves) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        error.add_note(f"The run had reached {city.today}. {saves.what_is_kept}")
+        raise
 
 
 @contextmanager
@@ -119,12 +170,6 @@ def _stopping_at_a_close(city: City) -> Iterator[list[int]]:
     finally:
         for number, handler in usual.items():
             signal.signal(number, handler)
-
-
-def _free_folder(wanted: Path, force: bool) -> Path:
-    """NAME, or without --force the first of NAME-2, NAME-3... that is free."""
-    folders = (wanted if number == 1 else Path(f"{wanted}-{number}") for number in count(1))
-    return next(folder for folder in folders if force or not folder.exists())
 
 
 def _print_profile(seconds: dict[str, float]) -> None:

@@ -13,6 +13,10 @@ from city_sim.core.tables import Ints, Record, record_type
 
 CENTS_PER_USD = 100
 _MOST_CENTS = 10**17  # about a hundredth of what 64 bits hold
+_TOO_MUCH = (
+    "An amount of money is too large for the ledger, which counts up to a thousand trillion "
+    "dollars. Look in the scenario for a price, wage, bond or count that is far too large."
+)
 
 
 class Holder(IntEnum):
@@ -110,7 +114,7 @@ def open_ledger(ledger: Record) -> None:
 def whole_cents(cents: float) -> int:
     """Rounds an amount for the ledger. A NaN would otherwise become the lowest integer."""
     if not abs(cents) < _MOST_CENTS:
-        raise OverflowError("an amount of money is too large for the ledger, or is not a number")
+        raise OverflowError(_TOO_MUCH)
     return math.floor(cents + 0.5)
 
 
@@ -128,13 +132,16 @@ def pay(ledger: Record, payer: Record, payee: Record, purpose: Purpose, cents: i
     paid: int = owed if payer.holder == Holder.OUTSIDE else min(owed, payer.cents)
     payer.cents -= paid
     payee.cents += paid
-    ledger.paid_cents[payer.holder, payee.holder, purpose] += paid
+    so_far = ledger.paid_cents[payer.holder, payee.holder, purpose]
+    if owed > _MOST_CENTS - so_far:  # the same money can go round many times in a month
+        raise OverflowError(_TOO_MUCH)
+    ledger.paid_cents[payer.holder, payee.holder, purpose] = so_far + paid
     if paid < owed:
         ledger.missed_cents[payer.holder, payee.holder, purpose] += owed - paid
         if ledger.missed_cents[payer.holder, payee.holder, purpose] > _MOST_CENTS:
-            raise OverflowError("the month's unpaid bills are too large for the ledger")
+            raise OverflowError(_TOO_MUCH)
     elif payer.cents < -_MOST_CENTS:  # the outside's debt is all the money that there is
-        raise OverflowError("the money in the city is too large for the ledger")
+        raise OverflowError(_TOO_MUCH)
     return paid
 
 

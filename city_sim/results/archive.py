@@ -1,12 +1,17 @@
 """Tables that only grow. Past a limit their rows go to disk, so a long run's memory stays flat."""
 
-import shutil
-import tempfile
+import os
+import secrets
 import weakref
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
+from typing import ClassVar
 
 import polars as pl
+
+from city_sim.files.folders import Scratch, temporary_scratch
+from city_sim.files.writing import writing_to
 
 MOST_BYTES_HELD = 16 * 2**20  # for each table
 
@@ -14,11 +19,22 @@ MOST_BYTES_HELD = 16 * 2**20  # for each table
 class _Spilled:
     """Rows in a temporary file, which lasts for as long as any archive or results need it."""
 
+    # One for each process, since each holds a lock open.
+    _folders: ClassVar = weakref.WeakValueDictionary[int, Scratch]()
+
     def __init__(self, rows: pl.DataFrame) -> None:
-        folder = tempfile.mkdtemp(prefix="city-sim-")
-        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-        self.path = Path(folder, "rows.parquet")
-        rows.write_parquet(self.path, compression="lz4")
+        process = os.getpid()
+        self._folder = self._folders[process] = self._folders.get(process) or temporary_scratch()
+        self.path = self._folder.path / f"{secrets.token_hex(8)}.parquet"
+        weakref.finalize(self, _remove, self.path, process)
+        with writing_to(self._folder.path.parent):
+            rows.write_parquet(self.path, compression="lz4")
+
+
+def _remove(path: Path, owner: int) -> None:
+    if os.getpid() == owner:  # a forked child must leave its parent's files alone
+        with suppress(OSError):
+            path.unlink()
 
 
 class Archive:

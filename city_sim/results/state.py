@@ -3,7 +3,6 @@
 import json
 import warnings
 from datetime import date
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +17,12 @@ from city_sim.core.names import label
 from city_sim.economy.orders import Works
 from city_sim.grid.grid import Grid
 from city_sim.results.checkpoint import read_checkpoint, restore_checkpoint, take_checkpoint
-from city_sim.results.folder import CHECKPOINT_FILE, read_run_facts, read_table, write_run
+from city_sim.results.destination import Destination
+from city_sim.results.folder import StoredRun
 from city_sim.results.recorder import Recorder
 from city_sim.results.results import Results
 from city_sim.results.stored_columns import UnknownStateError
+from city_sim.results.swap import CHECKPOINT_FILE
 from city_sim.scenario.loading import scenario_from_settings
 from city_sim.scenario.scenario import Scenario, as_run, setup_of
 from city_sim.town.town import Town
@@ -55,7 +56,7 @@ class CityState:
         scenario = as_run(self.scenario, int(now.seed), int(now.months_closed))
         return Results(scenario, self.recorder.tables())
 
-    def save(self, folder: Path, report: bool, force: bool, extras: dict[str, Any]) -> Results:
+    def save(self, destination: Destination, report: bool, extras: dict[str, Any]) -> Results:
         """`extras` are the attributes that a user has given the city itself."""
         kept = {name: value for name, value in extras.items() if is_plain_data(value)}
         left_out = {*extras, *(type(each).__name__ for each in self.agents.plain_agents())} - {
@@ -73,7 +74,7 @@ class CityState:
             **self._other_facts(),
         )
         results = self.results
-        write_run(folder, results, checkpoint, self.stopwatch.seconds, report, force)
+        destination.write(results, checkpoint, self.stopwatch.seconds, report)
         return results
 
     def copy_from(self, source: "CityState", twins: dict[int, Any]) -> None:
@@ -107,9 +108,9 @@ class StoredCity:
     """A run folder, read as far as is needed to go on from it."""
 
     def __init__(self, folder: Path) -> None:
-        read_run_facts(folder)
-        self._folder, self._path = folder, folder / CHECKPOINT_FILE
-        self._checkpoint = read_checkpoint(self._path)
+        self._run, self._path = StoredRun(folder), folder / CHECKPOINT_FILE
+        with self._run.unchanged():
+            self._checkpoint = read_checkpoint(self._path)
         settings = self._checkpoint.facts.get("scenario")
         if not isinstance(settings, dict):
             raise InputError(f"{self._path} is damaged: it holds no scenario.")
@@ -123,12 +124,13 @@ class StoredCity:
             state.recorder.restore(self._checkpoint.columns)
             agents, lengths = facts["agents"], facts["history_lengths"]
             state.model.__dict__.update(facts["extras"])
-            state.recorder.read_history(partial(read_table, self._folder), town.today)
+            with self._run.unchanged():
+                state.recorder.read_history(self._run.table, town.today)
             if unknown := lengths.keys() - state.recorder.history_lengths().keys():
                 raise UnknownStateError(f"the table {min(unknown)}")
         except UnknownStateError as error:
             raise InputError(
-                f"{self._folder} holds {error}, which this version of city_sim does not know. "
+                f"{self._run.folder} holds {error}, which this version of city_sim does not know. "
                 "Upgrade city_sim."
             ) from None
         except InputError:

@@ -1,14 +1,17 @@
 import csv
+import errno
 import json
 import signal
 import subprocess
 import sys
 import time
+from itertools import count
 from pathlib import Path
 
 import pytest
 
 from city_sim import City, load_results
+from city_sim.results import destination
 from tests.helpers import assert_same_tables, town
 
 SMALL = ("--set", "city.residents=300", "--no-report")
@@ -78,3 +81,63 @@ def test_ctrl_c_leaves_a_run_that_resumes(tmp_path):
     months = city.results.city_monthly.height
     assert (process.returncode, city.running) == (1, True)
     assert_same_tables(city.run(2), town(300).run(months + 2))
+
+
+def meanwhile(monkeypatch, action):
+    """Does something else once, just as a run takes its first step."""
+    step, done = City.step, []
+
+    def step_later(city):
+        if not done:
+            done.append(None)
+            done[0] = action()
+        step(city)
+
+    monkeypatch.setattr(City, "step", step_later)
+    return done
+
+
+@pytest.mark.parametrize("force", [(), ("--force",)])
+def test_two_runs_at_once_get_two_folders(city_sim, monkeypatch, force):
+    run = ("run", "baseline", *SMALL, "--months", "1", *force)
+    meanwhile(monkeypatch, lambda: city_sim(*run, "--seed", "2"))
+    assert city_sim(*run)[0] == 0
+    seeds = {path.name: load_results(path).scenario.seed for path in Path("runs").iterdir()}
+    assert seeds == {"baseline": 1, "baseline-2": 2}
+
+
+def test_a_run_is_refused_a_folder_that_a_resume_is_writing(city_sim, monkeypatch):
+    city = town(300, months=2)
+    city.run(1)
+    city.save("a", report=False)
+    run = ("run", "baseline", *SMALL, "--months", "1", "--out", "a", "--force")
+    other = meanwhile(monkeypatch, lambda: city_sim(*run))
+    assert city_sim("resume", "a", "--no-report")[0] == 0
+    assert (other[0][0], "being written by another run" in other[0][2]) == (2, True)
+    assert load_results("a").city_monthly.height == 2
+
+
+def test_a_full_disk_is_said_plainly_with_what_is_kept(city_sim, finished, monkeypatch):
+    write, saves = destination.write_checkpoint, count()
+
+    def fills_up(*arguments):
+        if next(saves):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        write(*arguments)
+
+    monkeypatch.setattr(destination, "write_checkpoint", fills_up)
+    run = ("run", "baseline", *SMALL, "--months", "2", "--out", finished, "--force")
+    status, _, err = city_sim(*run, "--checkpoint-every", "0")
+    assert (status, "The disk that holds a is full" in err, "Error" in err) == (1, True, False)
+    assert f'city-sim resume "{Path("a-unfinished").resolve()}"' in err
+    assert "the earlier run in a is whole" in city_sim(*run)[2]
+    assert load_results(finished).city_monthly.height == 3
+
+
+def test_too_much_money_is_said_plainly(city_sim):
+    order = '{kind="transmission_tower", count=100_000, cost_usd=1e12}'
+    events = f'events=[{{on=2027-01-05, kind="build", bond=true, building={order}}}]'
+    status, _, err = city_sim("run", "baseline", *SMALL, "--set", events, "--out", "a")
+    assert (status, "Error" in err, list(Path().iterdir())) == (1, False, [])
+    assert "too large for the ledger" in err
+    assert "had reached 2027-01-05. It was not saved." in err

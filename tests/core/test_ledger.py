@@ -41,6 +41,14 @@ def test_an_amount_that_cannot_be_cents_is_an_error(usd):
         to_cents(usd)
 
 
+def test_money_that_goes_round_and_round_cannot_wrap_the_months_total(ledger):
+    cents = 9 * 10**16
+    pay(ledger, ledger.outside, ledger.treasury, Purpose.BONDS, cents)
+    pay(ledger, ledger.treasury, ledger.outside, Purpose.NEW_BUILDINGS, cents)
+    with pytest.raises(OverflowError, match="too large for the ledger"):
+        pay(ledger, ledger.outside, ledger.treasury, Purpose.BONDS, cents)
+
+
 def test_the_months_close_finds_one_stray_cent():
     city = town(500)
     city._town.households.rows[3].nest_egg.cents += 1

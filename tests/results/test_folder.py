@@ -1,12 +1,10 @@
 import json
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from city_sim import InputError, load_results
-from city_sim.results import folder as folder_module
 from city_sim.results.city_table import gini
 from tests.helpers import assert_same_tables, bare, building, town
 
@@ -48,30 +46,6 @@ def test_force_never_touches_a_folder_that_is_not_a_run(city, tmp_path, name):
         with pytest.raises(InputError):
             city.save(target, force=True)
     assert contents(tmp_path) == {name: b'{"format_version": 1}'}
-
-
-@pytest.mark.parametrize("failing_move", [None, 3, 20])
-def test_a_failed_write_leaves_the_earlier_run_whole(city, tmp_path, monkeypatch, failing_move):
-    out = tmp_path / "run"
-    city.save(out, report=False)
-    before, moves, move = contents(out), [], Path.replace
-
-    def disk_full(*_):
-        raise OSError(28, "No space left on device")
-
-    def flaky_move(source, target):
-        moves.append(source)
-        return disk_full() if len(moves) == failing_move else move(source, target)
-
-    monkeypatch.setattr(Path, "replace", flaky_move)
-    if failing_move is None:
-        monkeypatch.setattr(folder_module, "write_checkpoint", disk_full)
-    other = bare()
-    other.run()
-    with pytest.raises(OSError, match="No space"):
-        other.save(out, report=False, force=True)
-    assert contents(out) == before
-    assert list(tmp_path.iterdir()) == [out]
 
 
 def test_a_damaged_or_newer_folder_is_refused_by_name(city, tmp_path):
