@@ -55,7 +55,7 @@ def whole_tables(folder: Path) -> set[str]:
     for name, sums in listing.items():
         if found.get(name) not in sums:
             raise InputError(
-                f"{folder / name} is missing or damaged: it is not the file that the run wrote."
+                f"{folder / name} is missing or damaged, or does not belong to this run."
             )
     # 0.1.0 lists a second sum for each table, that of the run which it replaced.
     if not any(all(found[name] == listing[name][run] for name in listing) for run in (0, -1)):
