@@ -30,7 +30,7 @@ from city_sim.economy import (
     turnover,
     water,
 )
-from city_sim.grid import award, billing, january, meters
+from city_sim.grid import award, billing, january, meters, remarks
 from city_sim.grid.grid import run_the_grid, start_a_new_month
 from city_sim.grid.starting_supply import build_starting_supply
 from city_sim.results.state import CityState
@@ -50,6 +50,7 @@ def lay_out_the_town(state: CityState) -> None:
     month.make_room_for_spells(town)
     opening.open_the_books(town)
     grid.buildings_changed()
+    remarks.note_hourly_files(grid)
     state.agents.tracer.follow_as_the_scenario_says()
 
 
@@ -98,6 +99,8 @@ def monthly(state: CityState) -> Steps:
         partial(companies.companies_settle_up, town),
         partial(payroll.pay_support, town),
         partial(billing.settle_power_bill, grid),
+        partial(remarks.warn_of_unbilled_power, grid),
+        partial(remarks.warn_of_dear_own_plants, grid),
         partial(billing.run_efficiency_programme, grid),
         partial(treasury.pay_running_costs, town),
         partial(orders.service_bonds, town, state.works),

@@ -5,7 +5,9 @@ from enum import IntEnum
 import numpy as np
 
 from city_sim.core.calendar import MONTHS_PER_YEAR
+from city_sim.core.fields import one_of, some_of
 from city_sim.core.ledger import ACCOUNT
+from city_sim.core.names import MARKET_NAMES, Rung, Sector, Side, Source, Weather
 from city_sim.core.tables import DAY, LINK, record_type
 
 CENTS = np.int64
@@ -93,9 +95,9 @@ SPELL = record_type(
     person=np.int64,
     began=DAY,
     ended=DAY,
-    outcome=np.int8,
+    outcome=one_of(SpellEnd),
     from_work=np.bool_,
-    job_end=np.int8,
+    job_end=one_of(JobEnd),
     had_benefit=np.bool_,
 )
 
@@ -123,8 +125,8 @@ DISTRICT = record_type(
 PERSON = record_type(
     id=np.int64,
     alive=np.bool_,
-    status=np.int8,
-    trade=np.int8,  # the sector of the present or last job; -1 before the first
+    status=one_of(Status),
+    trade=one_of(Sector),  # the sector of the present or last job; -1 before the first
     drives=np.bool_,
     household=LINK,
     employer=LINK,
@@ -145,7 +147,7 @@ PERSON = record_type(
     has_degree=np.bool_,
     has_record=np.bool_,
     lives_with_parents=np.bool_,
-    job_end=np.int8,  # of the last job
+    job_end=one_of(JobEnd),  # of the last job
 )
 PERSON_LINKS = ("household", "employer", "trade")
 
@@ -154,8 +156,8 @@ HOUSEHOLD = record_type(
     alive=np.bool_,
     leaving=np.bool_,
     went_short=np.bool_,  # of the basics, at the last close
-    housing=np.int8,
-    income_class=np.int8,
+    housing=one_of(Housing),
+    income_class=one_of(IncomeClass),
     district=np.int16,
     home=LINK,  # for the homeless, their shelter or their last home
     cash=ACCOUNT,
@@ -188,7 +190,7 @@ HOUSEHOLD_LINKS = ("home",)
 # What a company's founder had in mind. Blank for those that the town started with.
 ORIGIN = record_type(
     age=np.int16,
-    status=np.int8,
+    status=one_of(Status),
     staff=np.int32,
     optimism=np.float64,
     hoped_profit_cents=CENTS,
@@ -203,10 +205,10 @@ COMPANY = record_type(
     open=np.bool_,
     civic=np.bool_,  # a city department, which runs on the treasury
     vocation=np.bool_,
-    sector=np.int8,
-    market=np.int8,
-    close_reason=np.int8,
-    outcome=np.int8,
+    sector=one_of(Sector),
+    market=one_of(MARKET_NAMES),
+    close_reason=one_of(CloseReason),
+    outcome=one_of(Outcome),
     district=np.int16,
     building=LINK,
     owner=LINK,
@@ -242,7 +244,7 @@ COMPANY = record_type(
     parked_share=np.float64,
     worker_access=np.float64,
     customer_access=np.float64,
-    obstacle=np.int8,
+    obstacle=one_of(Obstacle),
     output_share=np.float64,  # what power, water and absence left of its output
     # This month:
     labour=np.float64,  # trained worker-months
@@ -277,13 +279,13 @@ BUILDING = record_type(
     district=np.int16,
     alive=np.bool_,
     premium=np.bool_,
-    rung=np.int8,
+    rung=one_of(Rung),
     # The rest:
     id=np.int64,
     kind=np.int8,
-    source=np.int8,
-    weather=np.int8,
-    faces=np.int8,
+    source=one_of(Source),
+    weather=one_of(Weather),
+    faces=one_of(Side),
     pinned=np.bool_,  # the scenario chose its place
     efficient=np.bool_,
     shut=np.bool_,
@@ -291,7 +293,7 @@ BUILDING = record_type(
     bus_stop=np.bool_,
     vocation=np.bool_,
     investor_backed=np.bool_,
-    sectors=np.int16,  # one bit for each sector that it can house
+    sectors=some_of(Sector, np.int16),  # that it can house
     entry=np.int32,  # its place among the scenario's building entries; -1 if generated
     x=np.int32,
     y=np.int32,

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from city_sim.core.draws import CLOCK
+from city_sim.core.fields import for_each, one_of
 from city_sim.core.ledger import LEDGER
-from city_sim.core.names import MARKET_COUNT, SECTOR_COUNT, SECTOR_LETTERS
+from city_sim.core.names import MARKET_NAMES, SECTOR_LETTERS, Sector
 from city_sim.core.tables import DAY, Record, record_type
 from city_sim.scenario.catalogue import TOP_LEVEL_TOPICS, Parameter, catalogue
 
@@ -23,9 +24,9 @@ def _field(value: Any, parameter: Parameter) -> Any:
     if isinstance(value, bool):
         return np.bool_
     if isinstance(value, str):
-        return np.int64  # the choice's place in the parameter's range
+        return one_of(parameter.range, np.int64)
     if _is_by_sector(value):
-        return (number, SECTOR_COUNT)
+        return for_each(number, Sector)
     if isinstance(value, dict):
         return record_type(**{key: _field(item, parameter) for key, item in value.items()})
     return (number, np.shape(value)) if isinstance(value, list) else number
@@ -75,7 +76,7 @@ INCIDENTS = record_type(
     recession_ends=DAY,
     tech_boom_ends=DAY,
     # Multipliers, as means over the month's days so far:
-    revenue=(np.float64, SECTOR_COUNT),
+    revenue=for_each(np.float64, Sector),
     petrol=np.float64,
     freight=np.float64,
     power_demand=np.float64,
@@ -83,7 +84,7 @@ INCIDENTS = record_type(
 
 MARKETS = record_type(
     freight_cents=np.int64,  # the part of the shops' till that pays for dearer freight
-    unmet_units=(np.float64, MARKET_COUNT),
+    unmet_units=for_each(np.float64, MARKET_NAMES),
     seekers=np.int64,
     water_share=np.float64,  # of what companies wanted
     civic_pay_floor_cents=np.int64,
