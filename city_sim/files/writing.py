@@ -1,18 +1,18 @@
 """Writes files whole or not at all, and CSV that is safe to open in a spreadsheet."""
 
 import errno
+import io
 import os
-import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, Any
 
 import polars as pl
 
 DRAFT_PREFIX = ".draft-"
 _READ_AS_A_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
-_POLARS_SYSTEM_ERROR = re.compile(r"\(os error (\d+)\)")
 
 
 def is_disk_full(error: OSError) -> bool:
@@ -30,20 +30,37 @@ def in_plain_words(error: OSError) -> str:
 
 @contextmanager
 def writing_to(path: Path) -> Iterator[None]:
-    """A write that the system refuses raises an `OSError` with its number and this path.
-
-    Python would name a draft or no file at all, and polars calls a full disk a malformed file.
-    """
+    """A write that the system refuses names this path, where Python would name a draft or none."""
     try:
         yield
-    except (OSError, pl.exceptions.PolarsError) as error:
-        if isinstance(error, OSError) and error.errno:
-            raise OSError(error.errno, error.strerror, str(path)) from error
-        if not (found := _POLARS_SYSTEM_ERROR.search(str(error))):
+    except OSError as error:
+        if not error.errno:
             raise
-        number = int(found[1])  # on Windows it is the system's own, which OSError translates
-        windows = number if os.name == "nt" else None
-        raise OSError(number, os.strerror(number), str(path), windows) from error
+        raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+class _WatchedFile(io.BufferedWriter):
+    refusal: OSError | None = None
+
+    def write(self, data: Any) -> int:
+        try:
+            written = super().write(data)
+            super().flush()
+        except OSError as error:
+            self.refusal = error
+            raise
+        return written
+
+
+@contextmanager
+def file_for_polars(path: Path) -> Iterator[IO[bytes]]:
+    """Raises the system's own error. Given a path, polars calls a full disk a malformed file."""
+    with _WatchedFile(io.FileIO(path, "w")) as file:
+        try:
+            yield file
+        finally:
+            if file.refusal:
+                raise file.refusal
 
 
 @contextmanager
@@ -74,5 +91,5 @@ def write_csv(table: pl.DataFrame, path: Path) -> None:
     names = pl.DataFrame({"name": table.columns}).select(as_text(pl.col("name")))["name"]
     safe = table.with_columns(as_text(pl.col(pl.String, pl.Categorical, pl.Enum)))
     safe.columns = names.to_list()
-    with replacing(path) as draft:
-        safe.write_csv(draft, include_bom=True)  # without it, Excel garbles accents
+    with replacing(path) as draft, file_for_polars(draft) as file:
+        safe.write_csv(file, include_bom=True)  # without it, Excel garbles accents

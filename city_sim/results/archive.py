@@ -11,7 +11,7 @@ from typing import ClassVar
 import polars as pl
 
 from city_sim.files.folders import Scratch, temporary_scratch
-from city_sim.files.writing import writing_to
+from city_sim.files.writing import file_for_polars, writing_to
 
 MOST_BYTES_HELD = 16 * 2**20  # for each table
 
@@ -27,8 +27,8 @@ class _Spilled:
         self._folder = self._folders[process] = self._folders.get(process) or temporary_scratch()
         self.path = self._folder.path / f"{secrets.token_hex(8)}.parquet"
         weakref.finalize(self, _remove, self.path, process)
-        with writing_to(self._folder.path.parent):
-            rows.write_parquet(self.path, compression="lz4")
+        with writing_to(self._folder.path.parent), file_for_polars(self.path) as file:
+            rows.write_parquet(file, compression="lz4")
 
 
 def _remove(path: Path, owner: int) -> None:
@@ -67,7 +67,8 @@ class Archive:
         return (self.scan(name).collect() if self._spilled[name] else self._held[name]).rechunk()
 
     def write(self, name: str, path: Path) -> None:
-        if self._spilled[name]:
-            self.scan(name).sink_parquet(path)
-        else:
-            self._held[name].write_parquet(path)
+        with file_for_polars(path) as file:
+            if self._spilled[name]:
+                self.scan(name).sink_parquet(file)
+            else:
+                self._held[name].write_parquet(file)

@@ -3,12 +3,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 
 from city_sim.core.errors import InputError
 from city_sim.files.folders import FolderInUseError, check_writable, claimed, temporary_scratch
-from city_sim.files.writing import in_plain_words, writing_to
+from city_sim.files.writing import file_for_polars, in_plain_words, writing_to
 
 HOLDER = """
 import sys, tempfile
@@ -61,8 +62,9 @@ def test_checking_a_folder_makes_nothing_and_names_the_cause(tmp_path, monkeypat
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 @pytest.mark.parametrize("write", [pl.DataFrame.write_parquet, pl.DataFrame.write_csv])
-def test_polars_on_a_full_disk_is_said_plainly(write):
+@pytest.mark.parametrize("shape", [(0, 400), (10_000, 1)])  # it fails in the footer, or the rows
+def test_polars_on_a_full_disk_is_said_plainly(write, shape):
     full = pytest.raises(OSError, match="No space")
-    with full as raised, writing_to(Path("out")), Path("/dev/full").open("wb") as file:
-        write(pl.DataFrame({"a": range(10_000)}), file)
+    with full as raised, writing_to(Path("out")), file_for_polars(Path("/dev/full")) as file:
+        write(pl.DataFrame(np.ones(shape), orient="row"), file)
     assert in_plain_words(raised.value).startswith("The disk that holds out is full.")
