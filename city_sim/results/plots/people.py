@@ -1,6 +1,8 @@
 """Jobs, sectors, households by income, and one company's books."""
 
+import textwrap
 from itertools import groupby
+from typing import Any
 
 import polars as pl
 from matplotlib import colormaps
@@ -15,12 +17,15 @@ from city_sim.results.plots.style import (
     ORANGE,
     PURPLE,
     SECTOR_COLOURS,
+    SMALLEST_POINTS,
     YELLOW,
     Chart,
     day_number,
     heading,
+    is_narrow,
     literal,
     new_chart,
+    new_panels,
     nothing_to_show,
     with_legend,
 )
@@ -54,30 +59,26 @@ def jobs(results: Results) -> Chart:
 
 
 def sector_cards(results: Results) -> Chart:
-    chart = new_chart(7.2)
-    panels = chart.subplots(4, 3, sharex=True).flat
+    chart, panels = new_panels(len(SECTOR_NAMES), 3, 1.7, narrow_across=2, sharex=True)
     for axes, (letter, name) in zip(panels, SECTOR_NAMES.items(), strict=True):
         months, colour = results.sectors_monthly.filter(sector=letter), SECTOR_COLOURS[letter]
         monthly(time_axes(results, axes, most_ticks=4), months, "jobs", color=colour)
         last, sales = months.row(-1, named=True), months["revenue_usd"].tail(MONTHS_PER_YEAR)
-        facts = counted(last["companies"], "employer")
+        facts = [counted(last["companies"], "employer")]
         if sales.sum():
-            facts += f", {money(sales.to_numpy().mean())} a month"
-        badge = {"boxstyle": "square,pad=0.35", "fc": colour, "lw": 0}
-        at = {"xy": (0, 1), "xycoords": "axes fraction", "textcoords": "offset points"}
-        axes.annotate(
-            letter,
-            xytext=(-16, 11),
-            color="white",
-            weight="bold",
-            family="monospace",
-            bbox=badge,
-            **at,
-        )
-        axes.annotate(name, xytext=(0, 17), fontsize=8.5, weight="bold", **at)
-        axes.annotate(literal(facts), xytext=(0, 6), fontsize=8, color=GREY, **at)
+            facts.append(f"{money(sales.to_numpy().mean())} a month")
+        # A phone's card has room for two or three words to a line.
+        lines = facts if is_narrow() else [", ".join(facts)]
+        name = textwrap.fill(name, 15) if is_narrow() else name
+        badge = {"boxstyle": "square,pad=0.3", "fc": colour, "lw": 0}
+        at: Any = {"xy": (0, 1), "xycoords": "axes fraction", "textcoords": "offset points"}
+        at["fontsize"], above = SMALLEST_POINTS, 7 + 11 * len(lines)
+        axes.annotate(letter, xytext=(-14, above), color="white", weight="bold", bbox=badge, **at)
+        axes.annotate(name, xytext=(0, above), weight="bold", **at)
+        axes.annotate(literal("\n".join(lines)), xytext=(0, 6), color=GREY, **at)
+        axes.locator_params("y", nbins=3, integer=True)
         axes.set_ylim(0, 1 + 1.15 * months["jobs"].to_numpy().max())
-        axes.tick_params(labelsize=8)
+        axes.tick_params(labelsize=SMALLEST_POINTS)
     chart.supylabel("jobs", fontsize=10)
     return with_legend(chart)
 
