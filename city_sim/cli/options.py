@@ -3,7 +3,7 @@
 import sys
 
 from city_sim.core.errors import InputError
-from city_sim.scenario.consistency import cautions
+from city_sim.scenario.cautions import cautions
 from city_sim.scenario.loading import load_with, parse_assignment
 from city_sim.scenario.scenario import Scenario, setup_of
 

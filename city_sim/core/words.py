@@ -1,5 +1,6 @@
 """Small helpers for writing sentences."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 from datetime import date
@@ -8,7 +9,14 @@ MINUS = "−"
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    if number != 1:
+        noun = re.sub(r"(?<![aeiou])y$", "ie", noun) + ("" if noun.endswith("s") else "s")
+    return f"{number:,} {noun}"
+
+
+def in_words(name: str) -> str:
+    """A key or a kind, such as `wind_farm`, as a sentence has it."""
+    return name.replace("_", " ")
 
 
 def dollars(cents: float) -> str:
@@ -27,6 +35,7 @@ def money(usd: float) -> str:
 
 def percent(share: float, decimals: int = 1, signed: bool = False) -> str:
     """With more decimals where rounding would turn some into none, or nearly all into all."""
+    share = round(share, 9)  # what is left of a sum's rounding errors is no shortfall
     while decimals < 4 and share not in (0, 1) and round(abs(share) * 100, decimals) in (0, 100):
         decimals += 1
     return f"{share:{'+' if signed else ''}z,.{decimals}%}".replace("-", MINUS)
@@ -44,6 +53,20 @@ def month_span(first: date, last: date) -> str:
     if first.year != last.year:
         return f"{first:%B %Y} to {last:%B %Y}"
     return f"{first:%B %Y}" if first.month == last.month else f"{first:%B} to {last:%B %Y}"
+
+
+def without_repeats(sentences: Sequence[str], most_alike: int = 3) -> list[str]:
+    """Where many differ only in their numbers, the first stands for the rest."""
+    alike: dict[str, list[str]] = {}
+    for sentence in sentences:
+        alike.setdefault(re.sub(r"\d[\d,.]*", "0", sentence), []).append(sentence)
+    said = []
+    for group in alike.values():
+        if len(group) > most_alike:
+            said.append(f"{group[0]} There are {len(group) - 1:,} more like this.")
+        else:
+            said += dict.fromkeys(group)
+    return said
 
 
 def wrapped(text: str, width: int, first_indent: str = "", indent: str = "") -> str:

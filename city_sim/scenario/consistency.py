@@ -10,11 +10,9 @@ from city_sim.scenario.entries import LARGEST_MAP_TILES
 from city_sim.scenario.events import (
     ClimateDisaster,
     CloseRoad,
-    DemandShock,
     Demolish,
     OpenRoad,
     Outage,
-    SetPolicy,
     TurnTower,
 )
 from city_sim.scenario.limits import excesses
@@ -143,35 +141,3 @@ def _parameter_faults(params: dict[str, dict[str, Any]]) -> Faults:
     bands = params["energy"]["reserve_margin_bands"]
     if bands["tight"] > bands["comfortable"]:
         yield ["params", "energy", "reserve_margin_bands"], "tight cannot exceed comfortable."
-
-
-def cautions(setup: Setup) -> list[str]:
-    """What will run, but probably not as its author meant."""
-    found = []
-    adopted = setup.policy["efficiency_programme"]
-    for event in sorted(setup.events, key=lambda event: event.on):
-        if event.on >= setup.end:
-            found.append(f"The {event.kind} event on {event.on} falls after the run's last day.")
-        if isinstance(event, DemandShock) and event.change >= 2:
-            found.append(f"The demand shock on {event.on} is {event.change:+.0%}: 5% is 0.05.")
-        wanted = event.changes.get("efficiency_programme") if isinstance(event, SetPolicy) else None
-        if adopted and wanted is False:
-            found.append(
-                f"The efficiency programme cannot be undone: it stays on after {event.on}."
-            )
-        adopted = adopted or wanted
-    if setup.grid.resolution == "daily" and setup.grid.weather != "seeded":
-        found.append('grid.weather has no effect without grid.resolution = "hourly".')
-    sides = {neighbour.side for neighbour in setup.neighbours}
-    for key, building in setup.listed_buildings():
-        supplies = setup.blueprints[building.kind].supplies
-        if supplies == "tower" and building.faces not in sides:
-            found.append(f"{dotted(key)} faces {building.faces}, where there is no neighbour.")
-        idle = {"faces", "carries_kwh_day"} if supplies != "tower" else set()
-        idle |= {"output_kwh_day"} if supplies in ("tower", "battery", "none") else set()
-        idle |= {"power_kw", "stores_kwh"} if supplies != "battery" else set()
-        if supplies == "battery" and setup.grid.resolution == "daily":
-            found.append(f'{dotted(key)} is a battery, which needs grid.resolution = "hourly".')
-        for name in sorted(idle & building.model_fields_set):
-            found.append(f"{dotted(key)}.{name} has no effect on a {building.kind}.")
-    return found

@@ -11,7 +11,7 @@ import polars as pl
 
 from city_sim.core.errors import InputError, whole_number
 from city_sim.core.words import counted
-from city_sim.scenario.consistency import cautions
+from city_sim.scenario.cautions import cautions
 from city_sim.scenario.loading import changed, load_scenario
 from city_sim.scenario.scenario import Scenario, setup_of
 from city_sim.studies import contrasts

@@ -10,7 +10,7 @@ from city_sim.core.errors import InputError, did_you_mean
 from city_sim.core.resources import data_folder
 from city_sim.core.seeds import LARGEST_SEED
 from city_sim.files.toml import read_toml
-from city_sim.scenario.consistency import cautions
+from city_sim.scenario.cautions import cautions
 from city_sim.scenario.files import find_scenario, with_weather_file
 from city_sim.scenario.loading import changed, load_scenario
 from city_sim.scenario.scenario import Scenario, setup_of

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from city_sim.scenario.consistency import cautions
+from city_sim.scenario.cautions import cautions
 from city_sim.scenario.scenario import setup_of
 from city_sim.studies import sensitivity
 from city_sim.studies.designs import Design, read_design

@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from city_sim import InputError, load_scenario
-from city_sim.scenario.consistency import cautions
+from city_sim.scenario.cautions import cautions
 from city_sim.scenario.scenario import setup_of
 
 

@@ -1,0 +1,15 @@
+"""What will run, but probably not as its author meant."""
+
+from city_sim.core.words import without_repeats
+from city_sim.scenario.cautions.idle_buildings import idle_building_values
+from city_sim.scenario.cautions.idle_events import idle_events
+from city_sim.scenario.cautions.idle_settings import idle_settings
+from city_sim.scenario.cautions.job_mix import job_mix_faults
+from city_sim.scenario.cautions.units import wrong_units
+from city_sim.scenario.scenario import Setup
+
+_CHECKS = (job_mix_faults, wrong_units, idle_events, idle_settings, idle_building_values)
+
+
+def cautions(setup: Setup) -> list[str]:
+    return without_repeats([text for check in _CHECKS for text in check(setup)])

@@ -1,0 +1,188 @@
+"""Settings that were changed, but that nothing in the scenario will read."""
+
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from city_sim.core.names import CIVIC_LETTERS, PLANT_SOURCES, label
+from city_sim.core.words import listed
+from city_sim.scenario.cautions.uses import (
+    changed_values,
+    has_automatic_supply,
+    is_ever_on,
+    kinds_ordered,
+    kinds_present,
+)
+from city_sim.scenario.events import Build, ClimateDisaster
+from city_sim.scenario.scenario import Setup
+
+# Whether the keys that match these patterns are idle, why, and the patterns.
+_Rules = Iterator[tuple[object, str, str]]
+_SIZING = "*.starting_january_spare *.starting_supply_mix.* *.starting_tower_neighbours"
+
+
+def idle_settings(setup: Setup) -> Iterator[str]:
+    keys = [key for _, key, _, _ in changed_values(setup)]
+    keys += [
+        f"grid.{name}"
+        for name, value in setup.grid
+        if value not in (None, "seeded", type(setup.grid).model_fields[name].default)
+    ]
+    for idle, why in idle_among(setup, keys):
+        keys = [key for key in keys if key not in idle]
+        yield f"{listed(idle)} {'has' if len(idle) == 1 else 'have'} no effect {why}."
+    yield from _partly_idle(setup, keys)
+
+
+def idle_among(setup: Setup, keys: list[str]) -> Iterator[tuple[list[str], str]]:
+    """Those of these dotted keys that the scenario will not read, each under its first reason."""
+    for rules in (_without_a_town, _without_hours, _without_plants, _without_a_cause, _never_read):
+        for is_idle, why, patterns in rules(setup):
+            wanted = patterns.split() if is_idle else []
+            if idle := [key for key in keys if any(fnmatchcase(key, each) for each in wanted)]:
+                keys = [key for key in keys if key not in idle]
+                yield idle, why
+
+
+def _without_a_town(setup: Setup) -> _Rules:
+    city, supply = setup.city, "grid.automatic_supply*"
+    yield city["power"] != "auto", 'without city.power = "auto"', f"{supply} {_SIZING}"
+    yield setup.grid.automatic_supply, "when grid.automatic_supply gives the plants", _SIZING
+    yield not has_automatic_supply(setup), "with no generated town", _SIZING
+    yield (
+        not city["residents"],
+        "with no generated town",
+        "*.starting_jobs_by_sector.* *.starting_seats_* *.starting_empty_* *.starting_company_* "
+        "*.starting_unemployment_rate *.starting_tenure_months *.starting_spell_months "
+        "*.starting_claimant_share *.starting_openings_share *.starting_public_works_usd "
+        "*.empty_homes_share *.zone_mixing *workplace_s*",
+    )
+    yield (
+        city["treasury_usd"] != "auto",
+        "when city.treasury_usd is a number",
+        "*.starting_treasury_usd.*",
+    )
+    yield (
+        not city["migration"],
+        "with city.migration = false",
+        "*.monthly_leaving_chance.* *.monthly_arrival_chance.* *.arrival_exponent "
+        "*.jobless_months_before_leaving *newcomer_*",
+    )
+
+
+def _without_hours(setup: Setup) -> _Rules:
+    grid, hours = setup.grid, "*.load_by_hour.*"
+    yield (
+        grid.resolution == "daily",
+        'without grid.resolution = "hourly"',
+        f"grid.weather {hours} *.battery_forecast_days params.buildings.*.weather",
+    )
+    yield grid.load, "with grid.load, whose file sets the hours", hours
+    yield grid.weather == "flat", 'with grid.weather = "flat"', hours
+    yield not grid.load, "without grid.load", "grid.load_level"
+    yield (
+        not grid.load and grid.weather in ("seeded", "flat"),
+        "without a file in grid.load or grid.weather",
+        "grid.load_column grid.load_unit grid.load_year grid.load_spikes grid.*time_zone",
+    )
+    yield (
+        grid.load and grid.load_level == "file",
+        "with grid.load, whose file sets the days",
+        "*.seasonal_demand",
+    )
+
+
+def _without_plants(setup: Setup) -> _Rules:
+    kinds, ordered = kinds_present(setup), kinds_ordered(setup)
+    supplies = {setup.blueprints[kind].supplies for kind in kinds}
+    exports = "*.export_* params.region.buyers"
+    own = {
+        "wind": "city.wind *.wind_output_* *.wind_shadow_*",
+        "coal": "*.coal_* *.pollution_disapproval",
+    }
+    for source in map(label, PLANT_SOURCES):
+        yield (
+            source not in supplies,
+            f"with no {source.replace('_', ' ')} plant",
+            f"*carbon_g_per_kwh.{source} *.export_prices.{source} "
+            f"*.running_cost_multipliers.{source} {own.get(source, '')}",
+        )
+    yield "battery" not in supplies, "with no battery", "*.battery_forecast_days"
+    yield (
+        "tower" not in supplies,
+        "with no transmission tower",
+        f"policy.sell_surplus *.import_* *.carbon_g_per_kwh.imports *.neighbours {exports}",
+    )
+    yield not is_ever_on(setup, "sell_surplus"), "with policy.sell_surplus = false", exports
+    yield not supplies & {"coal", "gas", "tower"}, "with no backup to order", "policy.backup_order"
+    yield (
+        all(each.carbon_g_per_kwh is not None for each in setup.neighbours),
+        "while each of params.region.neighbours has its own carbon_g_per_kwh",
+        "*.carbon_g_per_kwh.imports",
+    )
+    for kind, plan in setup.blueprints.items():
+        key = f"params.buildings.{kind}"
+        # These two are how a kind is kept out of the generated town.
+        shown = " ".join(
+            f"{key}.{name}"
+            for name in type(plan).model_fields
+            if name not in ("town_share", "per_1000_residents", "bus_stop")
+        )
+        yield kind not in kinds, f"with no {kind} in the town", shown
+        yield (
+            kind not in ordered,
+            f"unless a build event orders a {kind}: what stands on day one is already paid for",
+            f"{key}.cost_usd {key}.build_months",
+        )
+
+
+def _without_a_cause(setup: Setup) -> _Rules:
+    kinds = {event.kind for event in setup.events}
+    for kind in ("oil_crisis", "recession", "tech_boom"):
+        yield kind not in kinds, f'without an event of kind "{kind}"', f"*.{kind}_*"
+    disasters = [event for event in setup.events if isinstance(event, ClimateDisaster)]
+    for name, key in (("plants", "*.disaster_hit_chance"), ("share", "*.disaster_output_lost")):
+        is_idle = all(getattr(event, name) is not None for event in disasters)
+        yield is_idle, f"without a climate_disaster event that leaves out {name}", key
+    borrows = "bond" in kinds or any(isinstance(each, Build) and each.bond for each in setup.events)
+    yield not borrows, "without a bond", "*.bond_*"
+    yield not kinds_ordered(setup), "when nothing is built", "*.local_share_of_building_orders"
+    for policy, patterns in (
+        ("efficiency_programme", "params.energy.efficiency_*"),
+        ("basic_income_usd", "*.ubi_*"),
+        ("growth", "*.scarce_*"),
+        ("budget_rule", "*.reserve_repair_months *.treasury_reserve_months"),
+    ):
+        yield not is_ever_on(setup, policy), f"without policy.{policy}", patterns
+
+
+def _never_read(_: Setup) -> _Rules:
+    sales = ("unit_price_by_sector", "gross_margins_by_sector", "revenue_multipliers")
+    civic = " ".join(f"*{name}.{letter}" for name in sales for letter in CIVIC_LETTERS)
+    yield True, "on public services, which sell nothing", civic
+    yield True, "outside the planning game", "*.supply_cost_in_tariffs_usd_per_kwh"
+
+
+def _partly_idle(setup: Setup, keys: list[str]) -> Iterator[str]:
+    grid, cohorts_on = setup.grid, setup.trace.cohorts_on
+    if grid.load and "params.energy.seasonal_demand" in keys:
+        yield (
+            "The months of params.energy.seasonal_demand have no effect with grid.load, whose file "
+            "sets the days. Only their mean counts, for the year's total."
+        )
+    if grid.load and grid.load_level == "file":
+        draws = [key for key in keys if fnmatchcase(key, "params.energy.*_kwh_*day")]
+        draws += ["the efficiency programme"] * is_ever_on(setup, "efficiency_programme")
+        changed = [each.kind for _, each in setup.listed_buildings()]
+        changed += [each.building for each in setup.events if each.kind == "demolish"]
+        draws += [
+            f"adding or removing a {kind}"
+            for kind, plan in setup.blueprints.items()
+            if kind in changed and plan.rung != "none" and setup.city["residents"]
+        ]
+        if draws:
+            yield (
+                'With grid.load_level = "file" the town draws what the file says, so total demand '
+                f"does not follow {listed(draws)}. Only each building's share of it does."
+            )
+    if cohorts_on and not setup.start <= cohorts_on < setup.end:
+        yield f"trace.cohorts_on has no effect: {cohorts_on} is not a day of the run."

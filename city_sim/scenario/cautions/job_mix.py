@@ -1,0 +1,62 @@
+"""Whether a generated town's jobs can last.
+
+Only farms, factories and software sell outside. Local trades live on what those bring in, and
+public staff on its taxes, so both scale with exporters' pay. The default mix is in balance, and any
+other is measured against it. `tests/scenario/test_job_mix.py` holds these estimates against runs.
+"""
+
+from collections.abc import Iterable, Iterator
+
+from city_sim.core.names import CIVIC_LETTERS, PRIVATE_LETTERS
+from city_sim.scenario.catalogue import catalogue
+from city_sim.scenario.scenario import Setup
+
+_EXPORTERS = ("A", "C", "J")
+_KEY = "params.town.starting_jobs_by_sector"
+# The default town's books, in dollars a month for each job, without public pay and public works.
+_PRIVATE_INCOME_USD, _SALES_TAX_AND_POWER_BILLS_USD, _PENSIONS_AND_UPKEEP_USD = 5_600, 640, 590
+# Less than these is within what chance and the treasury's reserve absorb.
+_MOST_JOBS_LOST, _MOST_DEFICIT = 0.1, 0.1
+
+
+def job_mix_faults(setup: Setup) -> Iterator[str]:
+    weights = setup.params["town"]["starting_jobs_by_sector"]
+    default = catalogue()["town"]["starting_jobs_by_sector"].value
+    if not setup.city["residents"] or weights == default:
+        return
+    if not any(weights.values()):
+        yield f"{_KEY} gives the town no jobs."
+        return
+    mix, usual = _shares(weights), _shares(default)
+    wages = setup.params["economy"]["monthly_market_wage_by_sector"]
+
+    def pay_usd(shares: dict[str, float], letters: Iterable[str]) -> float:
+        return float(sum(shares[letter] * wages[letter] for letter in letters))
+
+    base = pay_usd(mix, _EXPORTERS) / (pay_usd(usual, _EXPORTERS) or 1)
+    local = [letter for letter in PRIVATE_LETTERS if letter not in _EXPORTERS]
+    lost = sum(max(0, mix[letter] - usual[letter] * base) for letter in local)
+    public_pay = pay_usd(mix, CIVIC_LETTERS)
+    income = setup.policy["income_tax"] * (_PRIVATE_INCOME_USD * base + public_pay)
+    income += _SALES_TAX_AND_POWER_BILLS_USD * base
+    covered = income / (public_pay + _PENSIONS_AND_UPKEEP_USD)
+    faults = []
+    if lost > _MOST_JOBS_LOST:
+        faults.append(f"Roughly {lost:.0%} of all jobs are in local trades that lack customers.")
+    if covered < 1 - _MOST_DEFICIT:
+        public = sum(mix[letter] for letter in CIVIC_LETTERS)
+        faults.append(
+            f"With {public:.0%} of jobs on the public payroll, the city's income will cover "
+            f"roughly {covered:.0%} of its bills."
+        )
+    if faults:
+        own, needed = (sum(each[letter] for letter in _EXPORTERS) for each in (mix, usual))
+        yield (
+            f"The town cannot hold the job mix in {_KEY}. It lives on what farms, factories and "
+            f"software (A, C and J) sell outside, and they have {own:.0%} of its jobs, against "
+            f"{needed:.0%} by default. {' '.join(faults)}"
+        )
+
+
+def _shares(weights: dict[str, float]) -> dict[str, float]:
+    return {letter: weight / sum(weights.values()) for letter, weight in weights.items()}

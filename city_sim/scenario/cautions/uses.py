@@ -1,0 +1,68 @@
+"""What a scenario changes, and what it will ever have in it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from city_sim.core.names import Side, labels
+from city_sim.scenario.catalogue import Parameter, all_parameters
+from city_sim.scenario.events import Build, SetPolicy
+from city_sim.scenario.scenario import Setup
+
+_AUTOMATIC_KINDS = {
+    "wind": "wind_farm",
+    "solar": "solar_farm",
+    "nuclear": "nuclear_plant",
+    "coal": "coal_plant",
+    **dict.fromkeys(("imports", *labels(Side)), "transmission_tower"),
+}
+
+
+def changed_values(setup: Setup) -> Iterator[tuple[Parameter, str, Any, Any]]:
+    """Each parameter, or part of a table, that is not at its default: with key, default, value."""
+    for parameter in all_parameters():
+        sections = setup.params if parameter.key.startswith("params.") else setup.settings
+        value = sections[parameter.topic][parameter.name]
+        if isinstance(value, dict):
+            for part, own in value.items():
+                if own != parameter.value.get(part):
+                    yield parameter, f"{parameter.key}.{part}", parameter.value.get(part), own
+        elif value != parameter.value:
+            yield parameter, parameter.key, parameter.value, value
+
+
+def is_ever_on(setup: Setup, policy: str) -> bool:
+    return bool(setup.policy[policy]) or any(
+        event.changes.get(policy) for event in setup.events if isinstance(event, SetPolicy)
+    )
+
+
+def has_automatic_supply(setup: Setup) -> bool:
+    is_given = setup.grid.automatic_supply or setup.grid.automatic_supply_by_seed
+    return setup.city["power"] == "auto" and bool(setup.city["residents"] or is_given)
+
+
+def kinds_ordered(setup: Setup) -> set[str]:
+    """The kinds that the city or developers may build during the run."""
+    kinds = {event.building.kind for event in setup.events if isinstance(event, Build)}
+    if is_ever_on(setup, "growth"):
+        kinds |= {kind for kind, plan in setup.blueprints.items() if plan.homes or plan.sectors}
+    return kinds
+
+
+def kinds_present(setup: Setup) -> set[str]:
+    """Every kind of building that may stand at some time."""
+    kinds = kinds_ordered(setup) | {building.kind for building in setup.buildings}
+    if setup.city["residents"]:
+        kinds |= {
+            kind
+            for kind, plan in setup.blueprints.items()
+            if plan.town_share or plan.per_1000_residents or plan.bus_stop
+        }
+    if has_automatic_supply(setup):
+        grid = setup.grid
+        given = [grid.automatic_supply, *(grid.automatic_supply_by_seed or {}).values()]
+        mix = setup.params["town"]["starting_supply_mix"]
+        sized = mix | {"coal": mix["coal"] + mix["imports"]}  # coal stands in for neighbours
+        for ratings in (dict(each) if each else sized for each in given):
+            kinds |= {_AUTOMATIC_KINDS[source] for source, kwh in ratings.items() if kwh}
+    return kinds

@@ -1,0 +1,40 @@
+"""What follows from the order of a scenario's events alone."""
+
+from collections import defaultdict
+from datetime import date
+from typing import Any
+
+from city_sim.scenario.events import CloseRoad, Event, OpenRoad, SetPolicy
+from city_sim.scenario.scenario import Setup
+
+
+def in_order(setup: Setup) -> list[tuple[int, Event]]:
+    """The events as they apply, each with its place in the scenario's list."""
+    return sorted(enumerate(setup.events), key=lambda each: each[1].on)
+
+
+def policies_before(setup: Setup) -> dict[int, dict[str, Any]]:
+    """The policies in force just before each policy event, by the event's place."""
+    policy, before = setup.policy, {}
+    for index, event in in_order(setup):
+        if isinstance(event, SetPolicy):
+            before[index], policy = policy, policy | event.changes
+            policy["efficiency_programme"] |= before[index]["efficiency_programme"]
+    return before
+
+
+def reopens_nothing(setup: Setup) -> set[int]:
+    """The places of the `open_road` events whose roads are open anyway."""
+    streets, idle = setup.streets, set()
+    unbridged = set(streets.crossings) - set(streets.first_bridges)
+    closed_until = defaultdict(lambda: date.min, dict.fromkeys(unbridged, date.max))
+    for index, event in in_order(setup):
+        if isinstance(event, CloseRoad):
+            for road in streets.named_roads[event.road]:
+                closed_until[road] = max(closed_until[road], event.ends)
+        elif isinstance(event, OpenRoad):
+            roads = streets.named_roads[event.road]
+            if all(closed_until[road] <= event.on for road in roads):
+                idle.add(index)
+            closed_until.update(dict.fromkeys(roads, date.min))
+    return idle
