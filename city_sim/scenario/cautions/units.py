@@ -11,7 +11,7 @@ from city_sim.core.calendar import DAYS_PER_MONTH, HOURS_PER_DAY, MONTHS_PER_YEA
 from city_sim.scenario.catalogue import Parameter, catalogue
 from city_sim.scenario.cautions.uses import changed_values
 from city_sim.scenario.events import Borrow, DemandShock, SetPolicy
-from city_sim.scenario.messages import Key, dotted
+from city_sim.scenario.messages import dotted
 from city_sim.scenario.scenario import Setup
 
 _FULL_TIME_HOURS_A_MONTH = 40 * 52 / MONTHS_PER_YEAR
@@ -134,17 +134,12 @@ def _of_events(setup: Setup) -> Iterator[str]:
 
 
 def _of_the_region(setup: Setup) -> Iterator[str]:
-    amounts: list[tuple[Key, float]] = [
-        *((["buyers", at, "kwh_day"], each.kwh_day) for at, each in enumerate(setup.buyers)),
-        *(
-            (["neighbours", at, "spare_kwh_day"], each.spare_kwh_day)
-            for at, each in enumerate(setup.neighbours)
-        ),
-    ]
-    for place, kwh in amounts:
-        if 0 < kwh < _LEAST_TRADE_KWH_DAY:
-            unit = _TOO_SMALL["output_kwh_day"][1]
-            yield f"params.region.{dotted(place)} is only {kwh:,g}. It is in {unit}."
+    unit = _TOO_SMALL["output_kwh_day"][1]
+    for entries, name in (("buyers", "kwh_day"), ("neighbours", "spare_kwh_day")):
+        for at, entry in enumerate(setup.params["region"][entries]):
+            if 0 < entry.get(name, 0) < _LEAST_TRADE_KWH_DAY:
+                key = dotted(["params", "region", entries, at, name])
+                yield f"{key} is only {entry[name]:,g}. It is in {unit}."
     for at, neighbour in enumerate(setup.neighbours):
         key = dotted(["params", "region", "neighbours", at])
         yield from _slip(f"{key}.price_multiplier", "multiple", neighbour.price_multiplier, 1)
