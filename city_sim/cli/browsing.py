@@ -6,10 +6,11 @@ from pathlib import Path
 
 from city_sim.core.calendar import HOURS_PER_DAY
 from city_sim.core.errors import InputError, did_you_mean
-from city_sim.core.words import counted
+from city_sim.core.words import counted, wrapped
 from city_sim.files.toml import read_toml
 from city_sim.scenario.catalogue import Parameter, all_parameters
 from city_sim.scenario.changes import changed_settings, describe_entry
+from city_sim.scenario.data_files import FILE_KEYS, hours_of
 from city_sim.scenario.files import built_in_scenarios
 from city_sim.scenario.scenario import Scenario, setup_of
 from city_sim.scenario.writing import toml_text
@@ -20,7 +21,7 @@ _WIDEST_LINE = 100
 def print_wrapped(text: str, indent: int = 2, hang: int = 2) -> None:
     width = min(_WIDEST_LINE, shutil.get_terminal_size((_WIDEST_LINE, 0)).columns)
     margin = " " * indent
-    print(textwrap.fill(text, width, initial_indent=margin, subsequent_indent=margin + " " * hang))
+    print(wrapped(text, width, margin, margin + " " * hang))
 
 
 def print_changes(name: str, scenario: Scenario) -> None:
@@ -41,6 +42,12 @@ def print_changes(name: str, scenario: Scenario) -> None:
     for heading, lines in sections.items():
         if lines:
             print(f"\n{heading}:", *(f"  {line}" for line in lines), sep="\n")
+    grid = setup.settings["grid"]
+    for key in FILE_KEYS:
+        if hours := hours_of(grid, key):
+            print(f"\nRead from {grid[key]}, for grid.{key}:")
+            for note in hours.notes:
+                print_wrapped(note.text)
 
 
 def print_scenarios() -> None:

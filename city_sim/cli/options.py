@@ -4,6 +4,7 @@ import sys
 
 from city_sim.core.errors import InputError
 from city_sim.scenario.cautions import cautions
+from city_sim.scenario.data_files import file_notes
 from city_sim.scenario.loading import load_with, parse_assignment
 from city_sim.scenario.scenario import Scenario, setup_of
 
@@ -22,11 +23,9 @@ def scenario_from_options(
     overrides = [(f"--set {text}", *parse_assignment(text)) for text in assignments or ()]
     overrides += [(f"--{key}", key, value) for key, value in given.items()]
     scenario = load_with(name, overrides)
-    if setup_of(scenario).grid.weather_csv is not None:
-        from city_sim.grid.weather import read_weather_file  # slow to import, and seldom needed
-
-        if (weather := read_weather_file(setup_of(scenario))) and weather.unread:
-            warn(f"{weather.origin}: these columns are not used: {', '.join(weather.unread)}.")
+    for text, is_warning in file_notes(setup_of(scenario).settings["grid"]):
+        if is_warning:
+            warn(text)
     for caution in cautions(setup_of(scenario)):
         warn(caution)
     return scenario

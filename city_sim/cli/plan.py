@@ -87,7 +87,26 @@ def resume(
 def dispatch(
     gw: Portfolio,
     data: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="One year: a GenX folder or a CSV file.")
+        Path | None,
+        typer.Option(metavar="FILE", help="An hourly file, a folder of them, or a GenX folder."),
+    ] = None,
+    column: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The load's column or area, in --data.")
+    ] = None,
+    unit: Annotated[
+        str | None, typer.Option("--unit", metavar="UNIT", help="The load's, such as MW or kWh.")
+    ] = None,
+    time_zone: Annotated[
+        str | None, typer.Option(metavar="ZONE", help="The clock to put the hours on.")
+    ] = None,
+    file_time_zone: Annotated[
+        str | None, typer.Option(metavar="ZONE", help="The clock that the file is written in.")
+    ] = None,
+    year: Annotated[
+        int | None, typer.Option(metavar="N", min=1900, max=2199, help="Which year of the file.")
+    ] = None,
+    spikes: Annotated[
+        str | None, typer.Option(metavar="fill|keep", help="What to do with a spike in the load.")
     ] = None,
     board: Annotated[
         str | None, typer.Option("--board", metavar="BOARD", help="Score on this board.")
@@ -103,8 +122,10 @@ def dispatch(
     to standard and 1.
     """
     from city_sim.cli.plan_tools import run_dispatch
+    from city_sim.files.hourly.request import Choices
 
-    run_dispatch(gw, data, board, stage, plot, csv, as_json)
+    choices = Choices(column, unit, time_zone, file_time_zone, year, spikes)
+    run_dispatch(gw, data, choices, board, stage, plot, csv, as_json)
 
 
 @plan_app.command()

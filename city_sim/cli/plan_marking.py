@@ -9,11 +9,11 @@ from city_sim import planning
 from city_sim.cli import plan_text as words
 from city_sim.cli.plan_playing import open_save
 from city_sim.cli.plan_tools import (
-    _check_table_name,
-    _save_table,
     check_chart_name,
+    check_table_name,
     counting,
     save_chart,
+    save_table,
 )
 from city_sim.core.errors import InputError
 from city_sim.planning.marking import Mark, Marker, saves_in
@@ -41,7 +41,7 @@ def run_score(
     csv: Path | None,
     as_json: bool,
 ) -> None:
-    _check_table_name(csv, data)
+    check_table_name(csv, data)
     saves, marks = saves_in(folder), []
     marker = Marker(planning.load_board(board_name) if board_name else None, seed, data)
     with counting("Replaying", len(saves), "games") as advance:
@@ -51,7 +51,7 @@ def run_score(
             advance()
     marks.sort(key=lambda mark: (mark.score is None, -(mark.score or 0)))
     if csv:
-        _save_table([asdict(mark) for mark in marks], csv)
+        save_table([asdict(mark) for mark in marks], csv)
     rows = [
         (each.file, each.score, _remark(each), each.seed, board)
         for each in marks

@@ -1,8 +1,7 @@
-"""The planning commands that play no game: boards, dispatch, risk, debrief and score."""
+"""The planning commands that play no game: boards, dispatch and risk."""
 
 import json
 import re
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -11,17 +10,21 @@ from typing import Any
 
 from city_sim import planning
 from city_sim.cli import plan_text as words
+from city_sim.cli.browsing import print_wrapped
+from city_sim.cli.options import warn
 from city_sim.cli.progress import progress_bar
 from city_sim.core.errors import InputError
+from city_sim.dispatch.reading import read_data
 from city_sim.dispatch.result import Dispatch
+from city_sim.files.hourly.request import Choices, Request
 from city_sim.files.values import parse_number
 from city_sim.files.writing import replacing, write_csv
 from city_sim.planning.board import Board, as_name
 from city_sim.planning.boards import built_in_boards
-from city_sim.planning.marking import Marker, saves_in
 from city_sim.planning.moves import resource_named
 from city_sim.planning.risk import stage_risk
 from city_sim.planning.scoring import run_trial
+from city_sim.planning.worst_hour import worst_hour
 from city_sim.planning.years import fit_to_board, generated_years, read_year_for
 
 _CHART_KINDS = (".png", ".svg", ".pdf")
@@ -66,7 +69,7 @@ def check_chart_name(path: Path | None) -> None:
         raise InputError(f"A chart's name ends in {', '.join(_CHART_KINDS)}, unlike {path}.")
 
 
-def _check_table_name(path: Path | None, data: Path | None) -> None:
+def check_table_name(path: Path | None, data: Path | None) -> None:
     """A slip must not replace a save, a board or the data with a table."""
     if path and path.suffix.casefold() != ".csv":
         raise InputError(f"A table's name ends in .csv, unlike {path}.")
@@ -89,7 +92,7 @@ def save_chart(chart: Any, path: Path) -> None:
         chart.savefig(draft, dpi=130)
 
 
-def _save_table(columns: Any, path: Path) -> None:
+def save_table(columns: Any, path: Path) -> None:
     import polars as pl
 
     with _writing(path):
@@ -105,6 +108,7 @@ def _stage_index(board: Board, stage: int) -> int:
 def run_dispatch(
     gw: list[str],
     data: Path | None,
+    choices: Choices,
     board_name: str | None,
     stage: int | None,
     plot: Path | None,
@@ -112,17 +116,19 @@ def run_dispatch(
     as_json: bool,
 ) -> None:
     check_chart_name(plot)
-    _check_table_name(csv, data)
+    check_table_name(csv, data)
+    if data is None and (given := Request("dispatch", choices).options_given):
+        raise InputError(f"{given[0]} chooses within a file. Name one with --data.")
     trial, titles, points = None, {}, {}
     if data and board_name is None and stage is None:
-        year = planning.read_year(data)
+        year = read_data(data, (), choices)
         names = {as_name(name): name for name in year.names}
         done = planning.dispatch(year, parse_portfolio(gw, lambda n: names.get(as_name(n), n)))
     else:
         board = planning.load_board(board_name or "standard")
         index, titles = _stage_index(board, 1 if stage is None else stage), words.titles(board)
         year = (
-            fit_to_board(board, read_year_for(board, data))
+            fit_to_board(board, read_year_for(board, data, choices))
             if data
             else generated_years(board)[index]
         )
@@ -135,8 +141,22 @@ def run_dispatch(
     if plot:
         save_chart(planning.dispatch_chart(done, titles), plot)
     if csv:
-        _save_table(_hours(done), csv)
-    print(json.dumps(done.summary() | points) if as_json else words.dispatch_text(done, trial))
+        save_table(_hours(done), csv)
+    for note in year.notes:
+        if note.is_warning:
+            warn(words.printable(note.text))
+        elif not as_json:
+            print_wrapped(words.printable(note.text), indent=0)
+    if as_json:
+        more = {
+            "worst_hour": asdict(worst_hour(done)),
+            "hours": len(year.load_mw),
+            "load_mwh": float(year.load_mw.sum()),
+            "notes": [note.text for note in year.notes],
+        }
+        print(json.dumps(done.summary() | points | more))
+    else:
+        print("\n" * bool(data) + words.dispatch_text(done, trial))
 
 
 def _hours(done: Dispatch) -> dict[str, Any]:
@@ -166,53 +186,3 @@ def run_risk(
         risk = stage_risk(board, index, game.years[index], sizes, actions, draws, advance)
     found = asdict(risk) | {"expected_points": risk.expected_points}
     print(json.dumps(found) if as_json else words.risk_text(risk))
-
-
-def run_debrief(
-    save: Path, data: Path | None, seeds: int, plot: Path | None, as_json: bool
-) -> None:
-    check_chart_name(plot)
-    game = planning.load_game(save, data)
-    with counting("Replaying", seeds, "games") as advance:
-        found = planning.debrief(game, seeds, advance)
-    if plot:
-        save_chart(planning.debrief_chart(found), plot)
-    derived = {name: getattr(found, name) for name in ("strategy", "luck", "luckier_than")}
-    print(json.dumps(asdict(found) | derived) if as_json else words.debrief_text(found))
-
-
-def run_score(
-    folder: Path,
-    data: Path | None,
-    board_name: str | None,
-    seed: int | None,
-    csv: Path | None,
-    as_json: bool,
-) -> None:
-    _check_table_name(csv, data)
-    saves, marks = saves_in(folder), []
-    marker = Marker(planning.load_board(board_name) if board_name else None, seed, data)
-    with counting("Replaying", len(saves), "games") as advance:
-        for path in saves:
-            name = path.name if path == folder else str(path.relative_to(folder))
-            marks.append(marker.mark(path, words.printable(name)))
-            advance()
-    marks.sort(key=lambda mark: (mark.score is None, -(mark.score or 0)))
-    if csv:
-        _save_table([asdict(mark) for mark in marks], csv)
-    rows = [
-        (each.file, each.score, "" if each.finished else "unfinished", each.seed, board)
-        for each in marks
-        if not each.problem and (board := f"{each.board} ({each.board_fingerprint})")
-    ]
-    if as_json:
-        print(json.dumps({"games": [asdict(mark) for mark in marks]}))
-    else:
-        lines = [words.table([("File", "Score", "", "Seed", "Board"), *rows], "<><><")] * bool(rows)
-        lines += [f"Not marked: {words.printable(each.problem)}" for each in marks if each.problem]
-        print(*lines, sep="\n")
-    if not rows:
-        raise InputError("No game could be marked.")
-    if len({each.board_fingerprint for each in marks if not each.problem}) > 1:
-        warning = "Warning: the games are on different boards. Name yours with --board."
-        print(warning, file=sys.stderr)

@@ -1,26 +1,88 @@
-"""Finds and reads a year of hourly data, in either layout."""
+"""Finds and reads a year of hourly data: a file, a folder of files, or a GenX folder."""
 
+import warnings
 from collections.abc import Collection
+from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 
 from city_sim.core.errors import InputError
 from city_sim.dispatch.genx import read_genx_folder
-from city_sim.dispatch.hourly_csv import read_hourly_csv
+from city_sim.dispatch.hourly_csv import HourlyData, hourly_data, read_hourly_csv
 from city_sim.dispatch.year import Year
+from city_sim.files.hourly.reading import has_load
+from city_sim.files.hourly.request import Choices, Request
+from city_sim.files.hourly.source import HourlyFile, data_files_in
 
 
-def read_year(path: str | Path, own_names: Collection[str] = ()) -> Year:
-    """A folder in GenX's layout, a plain hourly CSV file, or a folder holding one such file.
+def read_year(
+    path: str | Path,
+    own_names: Collection[str] = (),
+    *,
+    column: str | None = None,
+    unit: str | None = None,
+    time_zone: str | None = None,
+    file_time_zone: str | None = None,
+    year: int | None = None,
+    spikes: str | None = None,
+) -> Year:
+    """An hourly file, a folder of one for the load and others for sun and wind, or a GenX folder.
 
-    `own_names` are resources, beyond the standard ones, that may have a column in a plain file.
+    `own_names` are resources, beyond the standard ones, that may have a column. The rest are the
+    options of `plan dispatch`. What was read is in the year's `notes`, and a doubt is also a
+    `UserWarning`.
     """
-    path = Path(path)
+    choices = Choices(column, unit, time_zone, file_time_zone, year, spikes)
+    return warn_of_doubts(read_data(Path(path), own_names, choices))
+
+
+def warn_of_doubts(year: Year) -> Year:
+    for note in year.notes:
+        if note.is_warning:
+            warnings.warn(note.text, stacklevel=3)
+    return year
+
+
+def read_data(path: Path, own_names: Collection[str], choices: Choices) -> Year:
+    """As `read_year`, for a caller that shows the notes itself."""
+    request = Request("dispatch", choices, frozenset(own_names))
+    if choices.spikes not in (None, "fill", "keep"):
+        raise InputError(f'{request.option("spikes")} is "fill" or "keep", not {choices.spikes!r}.')
     try:
         if not path.is_dir():
-            return read_hourly_csv(path, own_names).as_year()
-        sheets = [each for each in path.iterdir() if each.suffix.casefold() == ".csv"]
-        if len(sheets) == 1 and not sheets[0].stem.casefold().endswith(("_data", "_variability")):
-            return read_hourly_csv(sheets[0], own_names).as_year()
+            return read_hourly_csv(path, own_names, choices).as_year()
+        if (files := data_files_in(path)) and not any(map(_is_of_genx, path.iterdir())):
+            return _from_files(path, files, request)
+        if given := request.options_given:
+            raise InputError(f"{path} is read as a GenX folder, which takes no {given[0]}.")
         return read_genx_folder(path)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def _is_of_genx(path: Path) -> bool:
+    name = path.name.casefold().removesuffix(".gz")
+    stems = ("load_data", "fuels_data", "resources_data", "generators_data")
+    return (
+        name.endswith("_variability.csv")
+        or name.removesuffix(".csv") in stems
+        or (name == "system" and path.is_dir())
+    )
+
+
+def _from_files(folder: Path, paths: list[Path], request: Request) -> Year:
+    """The files of load are joined, and each other file gives sun or wind."""
+    sheets = [path for path in paths if path.suffix.casefold() == ".csv"]
+    if len(sheets) == 1:  # a workbook or archive of the same name is what it was saved from
+        stem = sheets[0].stem
+        paths = [
+            path for path in paths if path == sheets[0] or not path.name.startswith(f"{stem}.")
+        ]
+    files = {path: HourlyFile.at(path) for path in paths}
+    loads = [path for path, file in files.items() if has_load(file.table, request)]
+    if not loads:
+        raise InputError(f"{folder} has no file of load.")
+    load = files[loads[0]] if len(loads) == 1 else HourlyFile.of(loads, folder)
+    for_shares = replace(request, choices=Choices(time_zone=request.choices.time_zone))
+    others = [hourly_data(file, for_shares) for path, file in files.items() if path not in loads]
+    return reduce(HourlyData.with_shares_of, others, hourly_data(load, request)).as_year()

@@ -36,7 +36,7 @@ class Dispatch:
 
     @property
     def reliability_pct(self) -> float:
-        return 100 * (1 - self.unserved_mwh / float(self.year.load_mw.sum()))
+        return max(0.0, 100 * (1 - self.unserved_mwh / float(self.year.load_mw.sum())))
 
     @property
     def clean_share_pct(self) -> float:

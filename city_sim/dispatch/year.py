@@ -13,6 +13,7 @@ from city_sim.dispatch.resources import (
     STANDARD_RESOURCES,
     Resource,
 )
+from city_sim.files.hourly.request import Note
 
 WEEK_HOURS = 168
 MW_PER_GW = 1_000.0
@@ -41,6 +42,7 @@ class Year:
     availability: Mapping[str, Floats] = field(default_factory=dict)
     resources: tuple[Resource, ...] = tuple(STANDARD_RESOURCES.values())
     lost_load_usd_per_mwh: float = LOST_LOAD_USD_PER_MWH
+    notes: tuple[Note, ...] = ()  # on what was read, if it came from files
 
     def __post_init__(self) -> None:
         load = _frozen(self.load_mw)

@@ -13,7 +13,8 @@ from typing import TypeVar
 
 from city_sim.core.errors import InputError, did_you_mean
 from city_sim.files import values
-from city_sim.files.text import folded, read_text
+from city_sim.files.packed import unpacked
+from city_sim.files.text import LARGEST_FILE_BYTES, decode, folded, read_bytes
 
 Value = TypeVar("Value")
 Line = tuple[int, list[str]]
@@ -75,7 +76,9 @@ class Sheet:
 
 
 def read_sheet(path: Path) -> Sheet:
-    return parse_sheet(read_text(path), str(path))
+    """A CSV file, which may be gzipped."""
+    data = unpacked(read_bytes(path, LARGEST_FILE_BYTES), str(path))
+    return parse_sheet(decode(data, str(path)), str(path))
 
 
 def parse_sheet(text: str, origin: str) -> Sheet:
@@ -104,16 +107,18 @@ def parse_sheet(text: str, origin: str) -> Sheet:
     return Sheet(origin, header, rows, [line for line, _ in body], delimiter)
 
 
-def _split(text: str, delimiter: str, origin: str, most: int | None = None) -> list[Line]:
+def _split(
+    text: str, delimiter: str, origin: str, most: int | None = None, keep_blanks: bool = False
+) -> list[Line]:
     """The lines that hold anything, each without its trailing empty cells."""
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     lines = []
     try:
         for row in islice(filter(None, reader), most):
             cells = [cell.strip() for cell in row]
-            while cells and not cells[-1]:
+            while cells and not cells[-1] and not keep_blanks:
                 cells.pop()
-            if cells and not cells[0].lower().startswith("sep="):
+            if any(cells) and not cells[0].lower().startswith("sep="):
                 lines.append((reader.line_num, cells))
     except csv.Error as error:
         raise InputError(f"{origin}: line {reader.line_num} is not CSV: {error}.") from None
@@ -121,7 +126,10 @@ def _split(text: str, delimiter: str, origin: str, most: int | None = None) -> l
 
 
 def _width(text: str, delimiter: str, origin: str) -> int:
-    widths = [len(cells) for _, cells in _split(text, delimiter, origin, _LINES_TO_JUDGE_BY)]
+    """Blank cells at the end of a row count, if any row fills them."""
+    filled = [len(cells) for _, cells in _split(text, delimiter, origin, _LINES_TO_JUDGE_BY)]
+    lines = _split(text, delimiter, origin, _LINES_TO_JUDGE_BY, keep_blanks=True)
+    widths = [min(len(cells), max(filled)) for _, cells in lines]
     return median_low(widths[len(widths) // 2 :]) if widths else 0
 
 

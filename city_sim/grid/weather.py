@@ -7,27 +7,15 @@ from datetime import date, datetime, timedelta
 import numpy as np
 
 from city_sim.core.calendar import HOURS_PER_DAY
-from city_sim.core.errors import InputError
 from city_sim.core.names import RUNG_COUNT, Rung, Weather, label
 from city_sim.core.tables import Floats, Rows, new_rows
-from city_sim.dispatch.hourly_csv import HourlyData, hourly_data
 from city_sim.dispatch.profiles import generate_profiles
-from city_sim.files.sheets import parse_sheet
+from city_sim.grid.hourly_files import read_weather_file
 from city_sim.grid.layouts import HOUR_SHAPE
 from city_sim.grid.load import LoadCalendar, days_of, undated_year
 from city_sim.scenario.scenario import Setup
 
 _DRIVEN = [each for each in Weather if each != Weather.STEADY]
-
-
-def read_weather_file(setup: Setup) -> HourlyData | None:
-    if setup.grid.weather_csv is None:
-        return None
-    data = hourly_data(parse_sheet(setup.grid.weather_csv, setup.grid.weather))
-    if data.load_mw is None and not any(label(each) in data.availability for each in _DRIVEN):
-        wanted = ", ".join(["load_kw", *map(label, _DRIVEN)])
-        raise InputError(f"{data.origin} has none of the columns {wanted}.")
-    return data
 
 
 @dataclass

@@ -6,9 +6,11 @@ from pathlib import Path
 
 from city_sim.core.errors import InputError, did_you_mean
 from city_sim.dispatch.profiles import generate_profiles
-from city_sim.dispatch.reading import read_year
+from city_sim.dispatch.reading import read_data, warn_of_doubts
 from city_sim.dispatch.resources import STANDARD_RESOURCES, WEATHER_DRIVEN, Resource
 from city_sim.dispatch.year import MW_PER_GW, WEEK_HOURS, Year
+from city_sim.files.hourly.request import Choices
+from city_sim.files.hourly.source import DATA_SUFFIXES
 from city_sim.planning.board import Board, as_name
 
 GAME_HOURS = 52 * WEEK_HOURS
@@ -34,18 +36,25 @@ def read_years(board: Board, folder: str | Path) -> tuple[Year, ...]:
     except OSError as error:
         raise InputError(f"{folder} cannot be read as a folder: {error.strerror}.") from None
     for stage in board.stages:
-        if not (path := held.get(str(stage.year)) or held.get(f"{stage.year}.csv")):
+        names = (f"{stage.year}{suffix}" for suffix in ("", *DATA_SUFFIXES))
+        if not (path := next(filter(None, map(held.get, names)), None)):
             raise InputError(
                 f"{folder} has no data for {stage.year}. It needs a folder named {stage.year} or "
                 f"a file {stage.year}.csv, and the same for each other stage."
             )
-        years.append(read_year_for(board, path))
+        years.append(warn_of_doubts(read_year_for(board, path, Choices())))
     return tuple(years)
 
 
-def read_year_for(board: Board, path: Path) -> Year:
+def read_year_for(board: Board, path: Path, choices: Choices) -> Year:
     """One year, with any hours that it has for the board's own resources."""
-    return read_year(path, set(board.names) - set(STANDARD_RESOURCES))
+    year = read_data(path, set(board.names) - set(STANDARD_RESOURCES), choices)
+    if len(year.load_mw) < GAME_HOURS:
+        raise InputError(
+            f"{path} holds {len(year.load_mw):,} hours. A board needs a year, of {GAME_HOURS:,} or "
+            "more."
+        )
+    return year
 
 
 def fit_to_board(board: Board, year: Year) -> Year:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from city_sim.scenario.data_files import KEPT_KEYS
 from city_sim.scenario.document import default_document
 from city_sim.scenario.scenario import Setup
 from city_sim.scenario.writing import toml_text
@@ -20,7 +21,7 @@ def _differences(default: Any, value: Any, key: str) -> Iterator[tuple[str, str,
     if isinstance(value, dict):
         for name, item in value.items():
             yield from _differences(default.get(name), item, f"{key}.{name}".lstrip("."))
-    elif value != default and key != "grid.weather_csv":
+    elif value != default and key not in KEPT_KEYS:
         yield key, "not set" if default is None else _brief(default), _brief(value)
 
 

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field
 
 from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.seeds import LARGEST_SEED
+from city_sim.files.hourly.zones import checked_zone
 from city_sim.scenario.catalogue import default_sections
 from city_sim.scenario.entries import LONGEST_RUN_MONTHS, WHOLE, Amount, Building, Entry
 from city_sim.scenario.events import Day, Duration, Event
@@ -44,6 +45,14 @@ def _known_format(version: int) -> int:
     return version
 
 
+def _known_zone(name: str) -> str:
+    checked_zone(name)
+    return name
+
+
+_TimeZone = Annotated[str, Field(max_length=100), AfterValidator(_known_zone)]
+
+
 class AutomaticSupply(Entry):
     """The plants and towers of `power = "auto"`, by their rating in kWh a day."""
 
@@ -65,13 +74,19 @@ _BySeed = Annotated[
 
 class GridSection(Entry):
     resolution: Literal["daily", "hourly"]
-    weather: str  # "seeded", "flat", or a CSV file
-    weather_csv: str | None = None  # that file's text, so that a resolved scenario stands alone
+    weather: str  # "seeded", "flat", or an hourly file
+    weather_csv: str | None = (
+        None  # its text or its hours, so that a resolved scenario stands alone
+    )
     load: str | None = None  # an hourly file, whose days and hours the town's demand follows
-    load_column: str | None = None
-    load_unit: str | None = None
+    load_csv: str | None = None  # its hours, likewise
+    load_column: Annotated[str, Field(min_length=1, max_length=500)] | None = None
+    load_unit: Literal["W", "kW", "MW", "GW", "Wh", "kWh", "MWh", "GWh"] | None = None
+    load_year: Annotated[int, Field(ge=1900, le=2199), WHOLE] | None = None
+    load_spikes: Literal["fill", "keep"] | None = None
     load_level: Literal["town", "file"] = "town"
-    time_zone: str | None = None
+    time_zone: _TimeZone | None = None  # the town's
+    file_time_zone: _TimeZone | None = None  # that in which a file's times are written
     automatic_supply: AutomaticSupply | None = None  # given, in place of being sized
     automatic_supply_by_seed: _BySeed | None = None  # the same, for the seeds that it lists
 

@@ -6,11 +6,10 @@ from typing import Any
 
 from city_sim.core.errors import InputError, did_you_mean
 from city_sim.core.resources import data_folder
-from city_sim.files.text import folded, read_text
+from city_sim.files.text import folded
 from city_sim.files.toml import read_toml
 
 MOST_FILES_EXTENDED = 50
-_WEATHERS = ("seeded", "flat")
 
 
 @dataclass(frozen=True)
@@ -70,19 +69,3 @@ def read_layers(path: Path) -> list[Layer]:
                 f"{path}: extends: the chain is over {MOST_FILES_EXTENDED} files long."
             )
         chain.append(parent)
-
-
-def with_weather_file(grid: Any, folder: Path, origin: str) -> Any:
-    """A `grid` section with the text of the weather file that it names, if it names one."""
-    name = grid.get("weather") if isinstance(grid, dict) else None
-    if not isinstance(name, str) or "weather_csv" in grid:
-        return grid
-    if folded(name) in _WEATHERS:
-        return grid | {"weather": folded(name), "weather_csv": None}
-    try:
-        return grid | {"weather_csv": read_text(folder / name)}
-    except InputError as error:
-        raise InputError(
-            f'{origin}: grid.weather: {error}{did_you_mean(name, _WEATHERS)} It takes "seeded", '
-            '"flat" or a CSV file.'
-        ) from None

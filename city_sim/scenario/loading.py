@@ -11,11 +11,14 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from city_sim.core.errors import InputError
+from city_sim.files.hourly.source import HourlyFile
+from city_sim.files.text import folded
 from city_sim.files.toml import NotTomlError, parse_toml
 from city_sim.files.values import AmbiguousError
 from city_sim.scenario.consistency import contradictions
+from city_sim.scenario.data_files import FILE_KEYS, DataFiles, with_kept_hours
 from city_sim.scenario.document import Document, default_document
-from city_sim.scenario.files import Layer, find_scenario, read_layers, with_weather_file
+from city_sim.scenario.files import Layer, find_scenario, read_layers
 from city_sim.scenario.mending import mended, with_exact_names
 from city_sim.scenario.messages import Key, dotted, explain, walk
 from city_sim.scenario.scenario import Scenario, Setup, setup_of
@@ -47,26 +50,29 @@ def load_with(source: str | Path, overrides: list[tuple[str, str, Any]]) -> Scen
 
 def amended(scenario: Scenario, origin: str, changes: dict[str, Any]) -> Scenario:
     """The scenario as a file that extended it with these settings would give it."""
-    draft = _Draft()
-    draft.add_layer(Layer(scenario.title, setup_of(scenario).settings))
+    draft = _Draft.of(scenario, scenario.title)
     kept = {"description": scenario.description} if scenario.description else {}
     draft.add_layer(Layer(origin, kept | _plain(changes)))
     return draft.finish(title=scenario.title)
 
 
-def changed(scenario: Scenario, values: Mapping[str, Any], origin: str) -> Scenario:
-    """The scenario with these dotted keys set. Its files are not read again."""
-    draft = _Draft()
-    draft.add_layer(Layer(origin, setup_of(scenario).settings))
+def changed(
+    scenario: Scenario, values: Mapping[str, Any], origin: str, files: DataFiles | None = None
+) -> Scenario:
+    """The scenario with these dotted keys set. Its files are not read again.
+
+    `files` finds any that the values name, which are otherwise sought in the current folder.
+    """
+    draft = _Draft.of(scenario, origin)
     for key, value in values.items():
-        draft.override(origin, key, value)
+        draft.override(origin, key, value, files)
     return draft.finish(scenario.title)
 
 
 def scenario_from_settings(settings: dict[str, Any], origin: str) -> Scenario:
     """For a resolved scenario, which stands alone: no file that it names is opened."""
     if isinstance(grid := settings.get("grid"), dict):
-        settings = settings | {"grid": {"weather_csv": None} | grid}
+        settings = settings | {"grid": {"weather_csv": None, "load_csv": None} | grid}
     draft = _Draft()
     draft.add_layer(Layer(origin, settings))
     return draft.finish(title=origin)
@@ -106,11 +112,21 @@ class _Draft:
         self._settings = default_document()
         self._origins: list[tuple[str, Any]] = []
         self._entry_origins: dict[str, list[tuple[str, int]]] = {key: [] for key in _ADDED_LISTS}
+        self._files: dict[str, HourlyFile] = {}
+
+    @classmethod
+    def of(cls, scenario: Scenario, origin: str) -> "_Draft":
+        draft = cls()
+        draft.add_layer(Layer(origin, setup_of(scenario).settings))
+        draft._files = dict(setup_of(scenario).files)
+        return draft
 
     def add_layer(self, layer: Layer) -> None:
         own = deepcopy(layer.settings)
-        if "grid" in own:
-            own["grid"] = with_weather_file(own["grid"], Path(layer.origin).parent, layer.origin)
+        if isinstance(own.get("grid"), dict):
+            own["grid"] |= self._open(
+                own["grid"], DataFiles(Path(layer.origin).parent), layer.origin
+            )
         if _OTHER_LENGTH.keys() <= own.keys():
             raise InputError(f"{layer.origin}: years, months: give one of them, not both.")
         for key in ("title", "description", *(_OTHER_LENGTH.get(key) for key in own)):
@@ -124,7 +140,22 @@ class _Draft:
         self._validate(layer.origin, in_a_file=True)
         self._settings.pop("extends", None)
 
-    def override(self, origin: str, key: str, value: Any) -> None:
+    def _open(self, given: dict[str, Any], files: DataFiles, origin: str) -> dict[str, Any]:
+        """Opens the files that these `grid` settings name. Returns the settings that follow."""
+        follow: dict[str, Any] = {}
+        for key in FILE_KEYS:
+            if f"{key}_csv" in given:
+                self._files.pop(key, None)
+            elif isinstance(name := given.get(key), str):
+                follow[f"{key}_csv"] = None
+                if file := files.named(key, name, origin):
+                    self._files[key] = file
+                else:
+                    self._files.pop(key, None)
+                    follow[key] = folded(name) if key == "weather" else None
+        return follow
+
+    def override(self, origin: str, key: str, value: Any, files: DataFiles | None = None) -> None:
         if key == "extends":
             raise InputError(f"{origin}: extends: this can be set only in a scenario file.")
         if value is None:
@@ -133,9 +164,9 @@ class _Draft:
         value = _plain(value)
         self._settings.pop(_OTHER_LENGTH.get(key, ""), None)
         self._settings = self._with_value(self._settings, parts, 0, value, origin)
-        if parts == ["grid", "weather"] or (key == "grid" and isinstance(value, dict)):
-            given = value if key == "grid" else {"weather": value}
-            self._settings["grid"] |= with_weather_file(given, Path(), origin)
+        given = {parts[1]: value} if len(parts) == 2 else value
+        if parts[0] == "grid" and len(parts) <= 2 and isinstance(given, dict):
+            self._settings["grid"] |= self._open(given, files or DataFiles(Path()), origin)
         if key in _ADDED_LISTS and isinstance(value, list):
             self._entry_origins[key] = [(origin, at) for at in range(len(value))]
         elif parts[0] in _ADDED_LISTS and len(parts) > 1 and parts[1].isdecimal():
@@ -163,7 +194,13 @@ class _Draft:
         return items
 
     def finish(self, title: str) -> Scenario:
-        setup = Setup({"title": title} | with_exact_names(self._settings))
+        for name in FILE_KEYS:
+            try:
+                grid = with_kept_hours(self._settings["grid"], name, self._files.get(name))
+            except InputError as error:
+                self._refuse([(*self._blame(["grid", name]), str(error))])
+            self._settings["grid"] = grid
+        setup = Setup({"title": title} | with_exact_names(self._settings), self._files)
         self._refuse(
             [
                 (*self._blame(key), fault)

@@ -1,11 +1,12 @@
 """A scenario that has been read, merged and found valid."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from copy import copy
 from datetime import date
 from typing import Any
 
 from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
+from city_sim.files.hourly.source import HourlyFile
 from city_sim.scenario.document import Document
 from city_sim.scenario.entries import Blueprint, Building, Buyer, Neighbour
 from city_sim.scenario.events import Build, Event
@@ -16,7 +17,8 @@ from city_sim.scenario.writing import resolved_toml
 class Setup:
     """A scenario's settings, in the forms that the model reads. Internal."""
 
-    def __init__(self, settings: dict[str, Any]) -> None:
+    def __init__(self, settings: dict[str, Any], files: Mapping[str, HourlyFile] = {}) -> None:
+        self.files = dict(files)  # held only in memory, so that another column may yet be chosen
         document = Document.model_validate(settings)
         self.settings = document.model_dump(exclude_unset=True, exclude_none=True, warnings=False)
         self.start = document.start

@@ -10,6 +10,7 @@ import polars as pl
 from city_sim.core.calendar import add_months
 from city_sim.core.names import SECTOR_LETTERS
 from city_sim.scenario.changes import describe_entry
+from city_sim.scenario.data_files import KEPT_KEYS
 from city_sim.scenario.scenario import Scenario
 from city_sim.scenario.writing import toml_text
 from city_sim.studies.intervals import changes, difference, estimate, ratio
@@ -56,9 +57,7 @@ def inputs(settings: Mapping[str, dict[str, Any]]) -> pl.DataFrame:
 def _plain_settings(settings: dict[str, Any]) -> dict[str, str]:
     kept = {key: value for key, value in settings.items() if key not in _NOT_INPUTS}
     return {
-        key: f"a file with digest {digest(value)}"
-        if key == "grid.weather_csv"
-        else toml_text(value)
+        key: f"a file with digest {digest(value)}" if key in KEPT_KEYS else toml_text(value)
         for key, value in leaves(kept)
     }
 

@@ -11,7 +11,8 @@ from city_sim.core.resources import data_folder
 from city_sim.core.seeds import LARGEST_SEED
 from city_sim.files.toml import read_toml
 from city_sim.scenario.cautions import cautions
-from city_sim.scenario.files import find_scenario, with_weather_file
+from city_sim.scenario.data_files import DataFiles
+from city_sim.scenario.files import find_scenario
 from city_sim.scenario.loading import changed, load_scenario
 from city_sim.scenario.scenario import Scenario, setup_of
 from city_sim.studies.factors import RANGE_KEYS, Factor, read_factor
@@ -36,23 +37,6 @@ _MOST_FACTORS = 200
 _DEEPEST_KEY = 10
 
 
-class _WeatherFiles:
-    """Reads each from beside the study file, and once, so that a later edit changes no run."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self.read: dict[str, Any] = {}
-
-    def within(self, values: Values, origin: str) -> Values:
-        name = values.get("grid.weather")
-        if not isinstance(name, str):
-            return values
-        if name not in self.read:
-            self.read[name] = with_weather_file({"weather": name}, self._folder, origin)
-        others = {key: value for key, value in values.items() if key != "grid.weather"}
-        return others | {"grid": self.read[name]}
-
-
 @dataclass(frozen=True)
 class Study:
     path: Path
@@ -63,19 +47,19 @@ class Study:
     seeds: list[int]
     sampler_seed: int
     factors: list[Factor]
-    weather: _WeatherFiles
+    files: DataFiles
 
     @property
     def identity(self) -> dict[str, Any]:
         return {
             "the study file": self.fields.values,
             "the study's scenario": setup_of(self.base).settings,
-            "a weather file": self.weather.read,
+            "an hourly file": self.files.digests,
         }
 
     def scenario(self, values: Values, origin: str = "") -> Scenario:
         origin = origin or f"{self.path}: vary"
-        return changed(self.base, self.weather.within(values, origin), origin)
+        return changed(self.base, values, origin, self.files)
 
     def case(self, values: Values) -> Case:
         return Case(digest(values), describe(values), partial(self.scenario, values))
@@ -100,8 +84,8 @@ def read_study(source: str | Path, command: str) -> Study:
     except InputError as error:
         raise fields.fault("scenario", str(error)) from None
     fixed = _by_dotted_key(fields.table("set"), base, ())
-    weather = _WeatherFiles(path.parent)
-    base = changed(base, weather.within(fixed.values, fixed.origin), fixed.origin)
+    files = DataFiles(path.parent)
+    base = changed(base, fixed.values, fixed.origin, files)
     vary = _by_dotted_key(fields.table("vary"), base, RANGE_KEYS)
     if len(vary.values) > _MOST_FACTORS:
         raise fields.fault("vary", f"the limit is {_MOST_FACTORS} keys.")
@@ -116,7 +100,7 @@ def read_study(source: str | Path, command: str) -> Study:
         _seeds(fields),
         fields.whole("sampler_seed", 0, 2**32 - 1, 1),
         [read_factor(vary, key, base) for key in vary.values],
-        weather,
+        files,
     )
 
 

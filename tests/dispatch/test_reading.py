@@ -76,16 +76,14 @@ def test_sun_or_wind_without_a_column_cannot_be_installed(read):
 @pytest.mark.parametrize(
     ("line", "text", "words"),
     [
-        (100, None, "line 100, time: .* follows a gap"),
         (100, "2030-01-05 01:00,1500,0.5", "line 100, time: .* repeats the hour"),
-        (2 + 68 * 24 + 2, None, "line 1636, time: .* follows a gap"),  # where clocks could change
-        (100, "2030-01-05 02:00,,0.5", "line 100, load_mw: a number is missing"),
-        (100, "2030-01-05 02:00,NaN,0.5", "line 100, load_mw: .* not a number"),
-        (100, "2030-01-05 02:00,-5,0.5", "line 100, load_mw: -5 is not from 0"),
+        (100, "2030-01-05 02:00,lots,0.5", "line 100, load_mw: .* not a number"),
+        (100, "2030-02-30 02:00,1500,0.5", "line 100, time: .* not a date"),
+        (100, "soon,1500,0.5", "line 100, time: .* not a date"),
+        (100, "2030-01-05 02:00,1,500,0.5", "line 100 has 4 cells"),
         (100, "2030-01-05 02:00,1500,45", "line 100, solar_pv: 45 is not from 0 to 1"),
         (1, "time,load,solar_pv", "must name its unit"),
         (1, "time,load_mw,demand_mw", "more than one load column"),
-        (8_761, None, "has 8,759 rows"),
     ],
 )
 def test_a_fault_is_refused_with_its_line(read, line, text, words):

@@ -1,0 +1,1 @@
+"""Reads hourly data as it is downloaded. `reading.py` lists the steps."""

@@ -1,0 +1,79 @@
+"""Turns the chosen columns into loads and shares, and refuses numbers that cannot be those."""
+
+from collections import Counter
+from operator import itemgetter
+
+from city_sim.core.words import counted
+from city_sim.files.hourly.headers import PERCENT_WORDS, words
+from city_sim.files.hourly.numbers import read_numbers
+from city_sim.files.hourly.plant_output import PlantOutput
+from city_sim.files.hourly.request import Note
+from city_sim.files.hourly.series import Chosen
+from city_sim.files.hourly.steps import Column
+from city_sim.files.hourly.table import Table
+
+MOST_LOAD_KW = 1e15
+_MOST_NEGATIVE_SHARE = 0.01  # more are a meter that runs backwards, not slips
+
+
+def load(table: Table, chosen: Chosen, notes: list[Note]) -> Column:
+    column = chosen.load or ""
+    values = read_numbers(table, column, chosen.measures, notes)
+    below = [row for row, value in enumerate(values) if value and value < 0]
+    if below and len(below) <= _MOST_NEGATIVE_SHARE * len(values):
+        first = f"{table.column(column)[below[0]]} on line {table.rows[below[0]][0]}"
+        text = f"{counted(len(below), 'reading')} below 0, first {first}: taken as missing."
+        notes.append(Note(text, is_warning=True))
+        values = [None if value and value < 0 else value for value in values]
+    most = MOST_LOAD_KW / (chosen.unit.kw if chosen.unit else 1)
+    advice = ". Give the power drawn, not what is left after solar" * bool(below)
+    return _within(table, column, values, most, advice)
+
+
+def summed_load(chosen: Chosen, times: list[str], notes: list[Note]) -> tuple[Table, Column]:
+    """The rows of the longest part, and the sum of all at each. It is missing if any one is."""
+    key = itemgetter(*map(chosen.picked.table.header.index, times))
+    parts = []
+    for part in sorted(chosen.picked.parts, key=lambda each: -len(each.rows)):
+        seen, keys = Counter[object](), []
+        for _, cells in part.rows:
+            seen[time := key(cells)] += 1
+            keys.append((time, seen[time]))
+        parts.append((part, dict(zip(keys, load(part, chosen, notes), strict=True))))
+    by_time = ([loads.get(time) for _, loads in parts] for time in parts[0][1])
+    return parts[0][0], [None if None in each else sum(filter(None, each)) for each in by_time]
+
+
+def shares(table: Table, column: str, chosen: Chosen, notes: list[Note]) -> Column:
+    values = read_numbers(table, column, chosen.measures, notes)
+    signed = any(text.endswith("%") for text in table.column(column))  # read as fractions already
+    if PERCENT_WORDS & set(words(column)) and not signed:
+        return [value and value / 100 for value in _within(table, column, values, 100, "")]
+    advice = ". Give a share of installed power, or put % in the header for percentages"
+    return _within(table, column, values, 1, advice)
+
+
+def output_shares(table: Table, output: PlantOutput, chosen: Chosen, notes: list[Note]) -> Column:
+    """An inverter draws a little by night, and a cold panel may pass its rating: both are cut."""
+    values = read_numbers(table, output.column, chosen.measures, notes)
+    peak = max(filter(None, values), default=1.0)
+    if output.size_kw:
+        size = output.size_kw / output.unit.kw
+        notes.append(Note(f"The plant's size is {output.size_kw:,g} kW, as the file says."))
+    else:
+        size = max(1.0, peak)
+        if peak > 1:
+            notes.append(Note(f"The file gives no plant's size, so its peak, {peak:,g}, is taken."))
+    if peak > 1.25 * size:
+        raise table.fault(
+            values.index(peak), output.column, f"{peak:g} is more than the plant's size"
+        )
+    return [value and min(1.0, max(0.0, value / size)) for value in values]
+
+
+def _within(table: Table, column: str, values: Column, most: float, advice: str) -> Column:
+    for row, value in enumerate(values):
+        if value is not None and not 0 <= value <= most:
+            text = table.column(column)[row]
+            raise table.fault(row, column, f"{text} is not from 0 to {most:g}{advice}")
+    return values

@@ -1,0 +1,166 @@
+"""Finds a series' gaps and spikes, and fills what may be filled."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+from city_sim.core.errors import InputError
+from city_sim.core.words import counted
+from city_sim.files.hourly.headers import some_of
+from city_sim.files.hourly.request import Note, Request
+from city_sim.files.hourly.steps import Column
+
+LONGEST_GAP_HOURS = 168
+MOST_MISSING_SHARE = 0.1
+LONGEST_LINE_HOURS = 3  # a longer gap is filled from other days
+SPIKE_RATIO = 3  # to the hours on both sides
+_USUAL_SHARE = 0.995  # of hours, which set the usual range
+_BEYOND_USUAL = 1.5
+_STEADY_SHARE, _STEADY_RATIO = 0.99, 1.5
+_SHOWN = 4
+
+
+@dataclass(frozen=True)
+class Series:
+    origin: str
+    name: str
+    values: Column
+    when: Callable[[int], str]  # an hour's name
+    power: str = ""  # the unit, after a space
+    energy: str = ""
+
+
+def figure(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 1_000 else f"{value:.6g}"
+
+
+def mended_load(series: Series, request: Request, notes: list[Note]) -> list[float]:
+    values = list(series.values)
+    spikes, is_steady = _spikes(values), _is_steady(values)
+    choice = request.choices.spikes or ("fill" if request.use == "load" and is_steady else "keep")
+    removed = sum(values[hour] or 0 for hour in spikes)
+    if choice == "fill":
+        values = [None if hour in spikes else value for hour, value in enumerate(values)]
+    filled = _filled(values, series, request)
+    _note_gaps(series, filled, notes)
+    if spikes:
+        listed = [
+            f"{figure(series.values[at] or 0)}{series.power} at {series.when(at)}"
+            for at in sorted(spikes)
+        ]
+        option = request.option("spikes")
+        if choice == "fill":
+            change = sum(filled[hour] for hour in spikes) - removed
+            done = (
+                f"Filled like a gap, which {'adds' if change > 0 else 'takes off'} "
+                f'{figure(abs(change))}{series.energy}; set {option} to "keep" if they are real.'
+            )
+        else:
+            done = f'Kept as given; set {option} to "fill" if they are false.'
+        text = (
+            f"{counted(len(spikes), 'spike')}, over {SPIKE_RATIO} times or under 1/{SPIKE_RATIO} "
+            f"of the hours on both sides: {some_of(listed, _SHOWN)}. {done}"
+        )
+        notes.append(Note(text, is_warning=True))
+    zeros = [hour for hour, value in enumerate(values) if value == 0 and hour not in spikes]
+    if zeros and is_steady:
+        text = f"The load is 0 in {counted(len(zeros), 'hour')}, from {series.when(zeros[0])}."
+        notes.append(Note(f"{text} If those readings are missing, leave their cells blank.", True))
+    return filled
+
+
+def mended_shares(series: Series, request: Request, notes: list[Note]) -> list[float]:
+    filled = _filled(series.values, series, request)
+    _note_gaps(series, filled, notes)
+    return filled
+
+
+def _gaps(values: Column) -> Iterator[range]:
+    start = 0
+    for is_gap, run in groupby(values, key=lambda value: value is None):
+        end = start + sum(1 for _ in run)
+        if is_gap:
+            yield range(start, end)
+        start = end
+
+
+def _is_steady(values: Column) -> bool:
+    """As a grid's load is, and one home's is not: it seldom jumps from hour to hour."""
+    pairs = [(a, b) for a, b in pairwise(values) if a is not None and b is not None]
+    gentle = sum(max(pair) <= _STEADY_RATIO * min(pair) for pair in pairs)
+    return gentle >= _STEADY_SHARE * len(pairs) and 2 * values.count(0) < len(values)
+
+
+def _spikes(values: Column) -> set[int]:
+    """Runs of up to three hours, far from both neighbours and outside the usual range."""
+    hours = [hour for hour, value in enumerate(values) if value is not None]
+    held = [value for value in values if value is not None]
+    ordered = sorted(held)
+    top = int(_USUAL_SHARE * (len(held) - 1))
+    high, low = ordered[top] * _BEYOND_USUAL, ordered[-1 - top] / _BEYOND_USUAL
+    low = low if _is_steady(values) else 0
+    spikes, start = set[int](), 0
+    for side, run in groupby(held, key=lambda value: (value > high) - (value < low)):
+        end = start + sum(1 for _ in run)
+        beside = held[max(0, start - 1) : start] + held[end : end + 1]
+        if side and beside and end - start <= LONGEST_LINE_HOURS:
+            spikes.update(
+                hours[at]
+                for at in range(start, end)
+                if held[at] > SPIKE_RATIO * max(beside) or SPIKE_RATIO * held[at] < min(beside)
+            )
+        start = end
+    return spikes
+
+
+def _filled(values: Column, series: Series, request: Request) -> list[float]:
+    gaps, missing = list(_gaps(values)), values.count(None)
+    longest = max(gaps, key=len, default=range(0))
+    advice = "Download it again, or cut it to a part that is whole."
+    if len(values) > 2 * 8_760:
+        advice = f"Choose a whole year with {request.option('year')}."
+    if len(longest) > LONGEST_GAP_HOURS:
+        raise InputError(
+            f'{series.origin}: "{series.name}" has a gap of {len(longest):,} hours from '
+            f"{series.when(longest[0])}. The longest that is filled is {LONGEST_GAP_HOURS}. "
+            + advice
+        )
+    if missing > MOST_MISSING_SHARE * len(values):
+        raise InputError(
+            f'{series.origin}: "{series.name}" lacks {missing:,} of its {len(values):,} hours, '
+            f"from {series.when(gaps[0][0])}. At most {MOST_MISSING_SHARE:.0%} are filled. {advice}"
+        )
+    filled = [value or 0.0 for value in values]
+    for gap in gaps:
+        ends = [filled[at] for at in (gap.start - 1, gap.stop) if 0 <= at < len(values)]
+        for hour in gap:
+            days = _on_nearest_days(values, hour) if len(gap) > LONGEST_LINE_HOURS else []
+            line = ends[0] + (ends[-1] - ends[0]) * (hour - gap.start + 1) / (len(gap) + 1)
+            filled[hour] = sum(days) / len(days) if days else line
+    return filled
+
+
+def _on_nearest_days(values: Column, hour: int) -> list[float]:
+    """The same hour of the nearest earlier day that has it, and of the nearest later one."""
+    sides = (range(hour, -1, -24), range(hour, len(values), 24))
+    found = (next((values[at] for at in side if values[at] is not None), None) for side in sides)
+    return [value for value in found if value is not None]
+
+
+def _note_gaps(series: Series, filled: list[float], notes: list[Note]) -> None:
+    if not (gaps := list(_gaps(series.values))):
+        return
+    listed = some_of((f"{len(gap)} from {series.when(gap[0])}" for gap in gaps), _SHOWN)
+    rules = {
+        "by a straight line"
+        if len(gap) <= LONGEST_LINE_HOURS
+        else "from the same hours of the days on each side"
+        for gap in gaps
+    }
+    added = sum(filled[hour] for gap in gaps for hour in gap)
+    adds = f", which adds {figure(added)}{series.energy}" if series.energy else ""
+    text = (
+        f'"{series.name}" is missing {counted(sum(map(len, gaps)), "hour")}, in '
+        f"{counted(len(gaps), 'gap')}: {listed}. Filled {' or '.join(sorted(rules))}{adds}."
+    )
+    notes.append(Note(text, is_warning=True))

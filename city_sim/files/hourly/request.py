@@ -1,0 +1,74 @@
+"""What a caller asks of an hourly file, and what it gets back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+# A town's load takes every day, and its weather one year. A dispatch takes a year or less.
+Use = Literal["load", "weather", "dispatch"]
+LOAD = ""  # the load's key among the resources' series
+
+
+class Note(NamedTuple):
+    """A sentence on what was read."""
+
+    text: str
+    is_warning: bool = False
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What settles a file's doubts. None leaves it to the file."""
+
+    column: str | None = None
+    unit: str | None = None
+    time_zone: str | None = None  # the clock to put the hours on
+    file_time_zone: str | None = None  # the clock that the file's times are written in
+    year: int | None = None
+    spikes: str | None = None  # "fill" or "keep"
+
+
+_SCENARIO_KEYS = {
+    "column": "load_column",
+    "unit": "load_unit",
+    "time_zone": "time_zone",
+    "file_time_zone": "file_time_zone",
+    "year": "load_year",
+    "spikes": "load_spikes",
+}
+
+
+def scenario_key(choice: str) -> str:
+    """The key of `[grid]` that makes a choice."""
+    return _SCENARIO_KEYS[choice]
+
+
+@dataclass(frozen=True)
+class Request:
+    use: Use
+    choices: Choices = Choices()
+    resources: frozenset[str] = frozenset()  # of the caller's own, which may have a column
+
+    @property
+    def options_given(self) -> list[str]:
+        return [
+            self.option(name) for name, value in vars(self.choices).items() if value is not None
+        ]
+
+    def option(self, choice: str) -> str:
+        """A choice as this caller's user spells it."""
+        if self.use == "dispatch":
+            return f"--{choice.replace('_', '-')}"
+        return f"grid.{scenario_key(choice)}"
+
+
+@dataclass(frozen=True)
+class Hours:
+    """Consecutive hours of standard time, with none missing."""
+
+    start: datetime | None  # None if the file has no dates
+    load: list[float] | None  # mean power, in the file's unit
+    kw_per_unit: float | None
+    shares: Mapping[str, list[float]] = field(default_factory=dict)  # of installed power
+    notes: tuple[Note, ...] = ()

@@ -1,0 +1,198 @@
+"""Chooses the series to read: the load, and the shares of resources' power that are available."""
+
+import re
+from dataclasses import dataclass, field
+
+from city_sim.core.errors import InputError
+from city_sim.files.hourly import long_form
+from city_sim.files.hourly.conventions import convention_of
+from city_sim.files.hourly.headers import (
+    LOAD_WORDS,
+    METER_WORDS,
+    UNIT_NAMES,
+    Unit,
+    resource_of,
+    some_of,
+    split_words,
+    unit_in,
+    words,
+)
+from city_sim.files.hourly.long_form import Picked
+from city_sim.files.hourly.plant_output import PlantOutput, plant_output
+from city_sim.files.hourly.request import Note, Request
+from city_sim.files.hourly.table import UNNAMED, Table, spread
+from city_sim.files.hourly.time_columns import TimeColumns
+from city_sim.files.hourly.totals import total_among
+from city_sim.files.text import folded
+
+# Of two load columns, the one with such a word is not the reading itself.
+_DERIVED_WORDS = {"forecast", "forecasted", "ahead", "da", "imputed", "adjusted", "cleaned", "net"}
+_FORECAST_WORDS = {"forecast", "forecasted", "ahead"}
+_OTHER_MEASURES = {
+    *("cost", "costs", "price", "lmp", "usd", "eur", "temperature", "temp", "speed", "irradiance"),
+    *("generation", "export", "exports", "received", "interchange", "solar", "wind", "pv"),
+    *("factor", "ghi", "dni", "dhi", "pressure", "humidity"),
+}
+_UNIT_COLUMNS = {"unit", "units", "uom", "value_units", "unit_of_measure", "unit_of_measurement"}
+_UNIT_IN_PREAMBLE = re.compile(r"(?im)^\W*(?:uom|units?(?: of measure)?)\s*[:,=][\s,]*(.+)$")
+
+
+@dataclass
+class Chosen:
+    picked: Picked
+    measures: list[str]  # every column of numbers that is not a time
+    load: str | None = None
+    unit: Unit | None = None
+    shares: dict[str, str] = field(default_factory=dict)  # each resource's column
+    output: PlantOutput | None = None
+    notes: list[Note] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
+
+
+def choose_series(table: Table, times: TimeColumns, request: Request) -> Chosen:
+    labels = long_form.label_columns(table, times.all)
+    measures = [name for name in table.header if name not in (*times.all, *labels)]
+    chosen = Chosen(Picked(table), measures)
+    column, wanted = _named(table, times.telling, labels, measures, request)
+    if request.use != "load":
+        chosen.shares = _shares(table, [name for name in measures if name != column], request)
+    rest = [name for name in measures if not resource_of(name, request.resources)]
+    rest = [name for name in rest if table.samples[name] or split_words(name) & LOAD_WORDS]
+    output = None if column or chosen.shares else plant_output(table, rest)
+    if output and request.use != "load":
+        chosen.output = output
+    elif not output:
+        chosen.load = column or _load_column(table, rest, chosen, request)
+    if measure := chosen.load or next(iter(measures), None):
+        chosen.picked = long_form.pick_rows(table, times.telling, labels, wanted, measure, request)
+    if chosen.load:
+        chosen.unit = _unit(chosen, labels, request)
+    used = {chosen.load, *chosen.shares.values(), chosen.output and chosen.output.column}
+    chosen.unread = [name for name in measures if name not in used and table.samples[name]]
+    return chosen
+
+
+def _named(
+    table: Table, times: list[str], labels: list[str], measures: list[str], request: Request
+) -> tuple[str | None, list[str]]:
+    """The column and the rows' labels that the user named, as in "PJM:Demand (MW)"."""
+    if (name := request.choices.column) is None:
+        return None, []
+    if found := _column_named(name, measures, exactly=True):
+        return found, []
+    if long_form.holds_label(table, labels, name):
+        return None, [name]
+    column, wanted = None, []
+    for part in name.split(":"):
+        if long_form.holds_label(table, labels, part):
+            wanted.append(part.strip())
+        elif column or not (column := _column_named(part, measures, exactly=False)):
+            raise long_form.unknown_name(table, times, labels, measures, part.strip())
+    return column, wanted
+
+
+def _column_named(name: str, measures: list[str], exactly: bool) -> str | None:
+    """The one column with that name, or with that name and a unit."""
+
+    def bare(text: str) -> list[str]:
+        return [word for word in words(text) if not unit_in(word)]
+
+    found = [each for each in measures if folded(each) == folded(name)]
+    if not found and not exactly:
+        found = [each for each in measures if bare(each) == bare(name) != []]
+    return found[0] if len(found) == 1 else None
+
+
+def _shares(table: Table, measures: list[str], request: Request) -> dict[str, str]:
+    shares: dict[str, str] = {}
+    for column in measures:
+        if name := resource_of(column, request.resources):
+            if name in shares:
+                raise InputError(
+                    f'{table.origin}: "{column}" is a second column for {name}. Keep one.'
+                )
+            shares[name] = column
+    return shares
+
+
+def _load_column(table: Table, rest: list[str], chosen: Chosen, request: Request) -> str | None:
+    """Among those that the plainest sign marks as loads, the only one, or else their total."""
+    possible = [name for name in rest if not split_words(name) & _OTHER_MEASURES]
+    by_word = [name for name in rest if split_words(name) & LOAD_WORDS]
+    signs = [
+        [name for name in by_word if name in possible]
+        or [each for each in by_word if unit_in(each)],
+        [name for name in possible if name in ("D", "DF", "Adjusted D") and convention_of(table)][
+            :2
+        ],
+    ]
+    # Beside sun or wind, a weather file's load must say what it is.
+    if request.use != "weather" or not chosen.shares:
+        signs += [
+            [name for name in possible if split_words(name) & METER_WORDS],
+            [name for name in possible if unit_in(name)],
+            possible,
+        ]
+    loads = next(filter(None, signs), [])
+    readings = [name for name in loads if table.samples[name]] or loads
+    readings = (
+        [name for name in readings if not split_words(name) & _DERIVED_WORDS and name != "DF"]
+        or [name for name in readings if not split_words(name) & _FORECAST_WORDS]
+        or readings
+    )
+    is_unmarked = bool(loads) and not any(signs[:-1]) and len(signs) > 2
+    if len(readings) == 1:
+        found = readings[0]
+        is_plain = found.startswith(UNNAMED) or folded(found) in ("value", "values")
+        if is_unmarked and request.use == "weather" and not (is_plain or request.choices.unit):
+            return None
+    elif not readings:
+        return None
+    else:
+        rows = table.with_rows(table.rows[spread(table.rows)])
+        total = total_among({name: dict(enumerate(rows.column(name))) for name in readings})
+        if total is None:
+            raise InputError(
+                f"{table.origin} has more than one load column: {some_of(readings)}. "
+                f"Name one with {request.option('column')}."
+            )
+        found = total
+    if others := [name for name in loads if name != found]:
+        why = "the total" if len(readings) > 1 else "the reading itself"
+        option = request.option("column")
+        chosen.notes.append(
+            Note(f'"{found}" is {why}. {option} may name another: {some_of(others)}.')
+        )
+    elif split_words(found) & _FORECAST_WORDS:
+        chosen.notes.append(Note(f'"{found}" is a forecast, and the only load.', is_warning=True))
+    return found
+
+
+def _unit(chosen: Chosen, labels: list[str], request: Request) -> Unit | None:
+    """From the user, the column's name, a column of units, or the preamble."""
+    table, option = chosen.picked.table, request.option("unit")
+    said = unit_in(chosen.load or "")
+    for name in labels:
+        if said is None and "_".join(words(name)) in _UNIT_COLUMNS:
+            texts = sorted(set(table.column(name)) - {""})
+            if len(units := set(map(unit_in, texts))) != 1 or not (said := units.pop()):
+                raise InputError(
+                    f"{table.origin} is in {some_of(texts)}. Electric load is in one of "
+                    f"{', '.join(UNIT_NAMES)}."
+                )
+    if said is None and (found := _UNIT_IN_PREAMBLE.search(table.preamble)):
+        said = unit_in(found[1])
+    if said is None and (convention := convention_of(table)):
+        said = unit_in(convention.unit or "")
+    if request.choices.unit is None:
+        return said
+    if not (given := unit_in(request.choices.unit)):
+        raise InputError(f'{option}: "{request.choices.unit}" is none of {", ".join(UNIT_NAMES)}.')
+    if said and said.prefix != given.prefix:
+        chosen.notes.append(
+            Note(f"The file says {said}, but is read in {given}, as {option} says.", True)
+        )
+    if said and said.is_energy != given.is_energy and said.prefix == given.prefix:
+        # Only steps under an hour tell them apart, and of those the file knows best.
+        return said
+    return given

@@ -1,0 +1,105 @@
+"""Finds the columns that tell the time, and what part of it each tells."""
+
+import re
+from dataclasses import dataclass, field
+
+from city_sim.files.hourly.headers import LOAD_WORDS, split_words, unit_in, words
+from city_sim.files.hourly.stamps import from_count, split_stamp
+from city_sim.files.hourly.table import UNNAMED, Table
+
+END_WORDS = {"end", "ending", "ended", "he", "to", "until", "stop"}
+START_WORDS = {"start", "starting", "begin", "beginning", "from", "hb"}
+_DATE_WORDS = {"date", "datetime", "timestamp", "time", "utc", "epoch", "unix", "day", "datum"}
+_COUNT_WORDS = {"time", "timestamp", "hour", "hours", "hr", "he", "index", "hourending", "stunde"}
+_PARTS = {
+    **dict.fromkeys(("year", "yr", "yyyy"), "year"),
+    **dict.fromkeys(("month", "mo", "mon"), "month"),
+    **dict.fromkeys(("day", "dy", "day_of_month"), "day"),
+    **dict.fromkeys(("minute", "min"), "minute"),
+    **dict.fromkeys(("time_zone", "timezone", "tz", "utc_offset"), "zone"),
+    **dict.fromkeys(("dstflag", "dst_flag", "repeated_hour_flag"), "repeat"),
+    **dict.fromkeys(("interval", "period", "settlement_period", "delivery_interval"), "interval"),
+    **dict.fromkeys(("duration", "weekday", "day_of_week", "day_type", "week"), "other"),
+}
+
+
+@dataclass
+class TimeColumns:
+    stamps: list[str] = field(default_factory=list)  # a date with a time of day
+    dates: list[str] = field(default_factory=list)
+    clocks: list[str] = field(default_factory=list)
+    counts: list[str] = field(default_factory=list)  # of the day's hours, or the year's
+    parts: dict[str, str] = field(default_factory=dict)  # by the part that each gives
+    others: list[str] = field(default_factory=list)
+
+    @property
+    def telling(self) -> list[str]:
+        """Those that between them tell one time from another."""
+        return [*self.stamps, *self.dates, *self.clocks, *self.counts, *self.parts.values()]
+
+    @property
+    def all(self) -> list[str]:
+        return [*self.telling, *self.others]
+
+
+def find_time_columns(table: Table) -> TimeColumns:
+    """Dates and clocks are known by their look, since a header may be foreign or empty."""
+    found = TimeColumns()
+    for name in table.header:
+        sample, named = table.samples[name], split_words(name)
+        part = _PARTS.get("_".join(words(name)))
+        if not sample:
+            continue
+        if _mostly(sample, r"[-+]?[\d.,]+") and not _are_dates(sample, named, name):
+            if part and part != "other":
+                found.parts[part] = name
+            elif part or _numbers_the_rows(table, name):
+                found.others.append(name)
+            elif named & _COUNT_WORDS and not (named & LOAD_WORDS or unit_in(name)):
+                found.counts.append(name)
+        elif part in ("zone", "repeat"):
+            found.parts[part] = name
+        elif part == "other":
+            found.others.append(name)
+        elif kind := _kind_by_look(sample, bool(named & _COUNT_WORDS)):
+            getattr(found, kind).append(name)
+        elif part == "month":
+            found.parts[part] = name
+    return found
+
+
+def _mostly(sample: list[str], form: str) -> bool:
+    return 2 * sum(bool(re.fullmatch(form, cell)) for cell in sample) > len(sample)
+
+
+def _are_dates(sample: list[str], named: set[str], name: str) -> bool:
+    """For cells of digits and marks alone: 25.04.2030, 20300425, or a count of days or seconds."""
+    if _mostly(sample, r"\d\d?\.\d\d?\.(\d\d|\d{4})|\d{4}\.\d\d?\.\d\d?"):
+        return True
+    compact = r"(19|20|21)\d\d[01]\d[0-3]\d(\d\d){0,2}"
+    is_named = bool(named & _DATE_WORDS) and not (named & LOAD_WORDS or unit_in(name))
+    return is_named and all(from_count(cell) or re.fullmatch(compact, cell) for cell in sample)
+
+
+def _numbers_the_rows(table: Table, name: str) -> bool:
+    if not (
+        name.startswith(UNNAMED) or name.casefold() in ("id", "no", "no.", "row", "unnamed: 0")
+    ):
+        return False
+    top = table.with_rows(table.rows[:48]).column(name)
+    return any(top == [str(at + first) for at in range(len(top))] for first in (0, 1))
+
+
+def _kind_by_look(sample: list[str], is_named: bool) -> str | None:
+    stamps = []
+    for cell in sample:
+        try:
+            stamps.append(split_stamp(from_count(cell) or cell))
+        except ValueError:
+            continue
+    if 2 * len(stamps) <= len(sample):
+        return None
+    if 2 * sum(bool(stamp.date) for stamp in stamps) > len(stamps):
+        clocks = {stamp.clock and stamp.clock.since_midnight for stamp in stamps}
+        return "stamps" if len(clocks) > 1 else "dates"
+    return "clocks" if is_named or _mostly(sample, r"\d\d?(:\d\d.*| ?[apAP]\.?[mM]\.?)") else None

@@ -1,0 +1,69 @@
+"""Opens what data is downloaded in: gzip, a zip of one file, or a workbook."""
+
+import gzip
+import io
+import zipfile
+import zlib
+
+from city_sim.core.errors import InputError
+from city_sim.files.text import MEGABYTE, check_size
+
+LARGEST_DATA_BYTES = 128 * MEGABYTE
+_LARGEST_WORKBOOK_XML_BYTES = 1_024 * MEGABYTE
+_GZIP, _ZIP, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
+_DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, ValueError)
+
+
+def unpacked(data: bytes, origin: str) -> bytes:
+    """The file inside, or the same bytes if they are not packed."""
+    try:
+        if data.startswith(_GZIP):
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(LARGEST_DATA_BYTES + 1)
+        elif data.startswith(_ZIP):
+            data = _unzipped(data, origin)
+        check_size(len(data), LARGEST_DATA_BYTES, f"{origin}, unpacked,")
+        if data.startswith(_ZIP):
+            size = sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(data)).infolist())
+            check_size(size, _LARGEST_WORKBOOK_XML_BYTES, f"{origin}, unpacked,")
+    except InputError:
+        raise
+    except _DAMAGE as error:
+        raise InputError(f"{origin} cannot be unpacked: {error}. Download it again.") from None
+    return data
+
+
+def _unzipped(data: bytes, origin: str) -> bytes:
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    names = [name for name in archive.namelist() if not name.endswith("/")]
+    if _WORKBOOK_PARTS & set(names):
+        return data
+    names = [name for name in names if not name.startswith("__MACOSX/")]
+    if len(names) != 1:
+        raise InputError(f"{origin} is a zip of {len(names):,} files. Unpack it, and name one.")
+    with archive.open(names[0]) as file:
+        return file.read(LARGEST_DATA_BYTES + 1)
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((_ZIP, _OLD_EXCEL))
+
+
+def workbook_sheets(data: bytes, origin: str) -> dict[str, list[list[str]]]:
+    """Each visible sheet's cells as text, from its first row. A formula gives its saved value."""
+    import fastexcel  # with polars, slow to import
+
+    try:
+        book = fastexcel.read_excel(data)
+        sheets = (
+            book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+            for name in book.sheet_names
+        )
+        return {
+            sheet.name: [[cell or "" for cell in row] for row in sheet.to_polars().iter_rows()]
+            for sheet in sheets
+            if sheet.visible == "visible" and sheet.height
+        }
+    except fastexcel.FastExcelError as error:
+        reason = str(error).splitlines()[0]
+        raise InputError(f"{origin} cannot be read as a workbook: {reason}.") from None
