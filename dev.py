@@ -5,6 +5,7 @@ python dev.py notebooks           the lessons, in JupyterLab
 python dev.py test [ARGS]         the tests; ARGS go to pytest
 python dev.py lint                ruff, mypy and the import layers
 python dev.py wheel               builds a wheel, and runs it from a clean install
+python dev.py oldest [ARGS]       the tests, with each library at its lower bound
 python dev.py bench NAME [ARGS]   one of benchmarks/
 """
 
@@ -22,6 +23,7 @@ PROGRAMS = ENVIRONMENT / PROGRAMS_FOLDER
 PYTHON = str(PROGRAMS / "python")
 PIP = ["-m", "pip", "--quiet", "--disable-pip-version-check"]
 OLDEST_PYTHON = (3, 11)
+OLDEST_EXTRAS = ("notebook", "tuning", "cluster", "web", "test")
 
 TASKS = {
     "test": [[PYTHON, "-m", "pytest", "-n", "2", "--dist", "loadfile"]],
@@ -84,12 +86,38 @@ def check_wheel() -> int:
     return 0
 
 
+def check_oldest(arguments: list[str]) -> int:
+    """Bounds are installed exactly, so one that cannot be installed beside the others fails too."""
+    import tomllib  # after the check of Python's version
+
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    extras = project["optional-dependencies"]
+    wanted = project["dependencies"] + [each for name in OLDEST_EXTRAS for each in extras[name]]
+    pins = [each.replace(">=", "==") for each in wanted if not each.startswith("city-sim")]
+    folder = ENVIRONMENT / "oldest"
+    venv.create(folder, with_pip=True, symlinks=os.name != "nt")
+    python = str(folder / PROGRAMS_FOLDER / "python")
+    if subprocess.call([python, *PIP, "install", "--editable", ".", *pins], cwd=ROOT):
+        sys.exit("The lower bounds cannot be installed together; pip's message is above.")
+    # Old libraries warn about their newer neighbours, which is no fault of ours.
+    tests = [python, "-m", "pytest", "-W", "default", *arguments]
+    return subprocess.call(tests, cwd=ROOT, env=with_programs_of(folder))
+
+
+def with_programs_of(environment: Path) -> dict[str, str]:
+    """Notebooks start a kernel called "python", which must be this environment's."""
+    programs = environment / PROGRAMS_FOLDER
+    return os.environ | {"PATH": f"{programs}{os.pathsep}{os.environ.get('PATH', '')}"}
+
+
 def main(arguments: list[str]) -> int:
     if sys.version_info < OLDEST_PYTHON:
         sys.exit("city_sim needs Python 3.11 or later.")
     task, *rest = arguments or [""]
     if task == "wheel":
         return check_wheel()
+    if task == "oldest":
+        return check_oldest(rest)
     commands = TASKS.get(task)
     if task == "bench":
         script = f"benchmarks/{rest.pop(0) if rest else 'throughput'}.py"
@@ -97,8 +125,7 @@ def main(arguments: list[str]) -> int:
     install(EXTRAS.get(task, ""))
     if commands is None:
         return subprocess.call([PYTHON, "-m", "city_sim", *arguments])
-    # Notebooks start a kernel called "python", which must be this environment's.
-    variables = os.environ | {"PATH": f"{PROGRAMS}{os.pathsep}{os.environ.get('PATH', '')}"}
+    variables = with_programs_of(ENVIRONMENT)
     statuses = [subprocess.call([*command, *rest], cwd=ROOT, env=variables) for command in commands]
     return next(filter(None, statuses), 0)
 
