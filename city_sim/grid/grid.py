@@ -8,7 +8,7 @@ from city_sim.core.tables import Floats, Ints, Record, Rows, new_rows
 from city_sim.grid.day import run_day
 from city_sim.grid.hours import run_hours
 from city_sim.grid.layouts import GRID_DAY, GRID_HOUR, GRID_STATE
-from city_sim.grid.load import LoadCalendar, yearly_mean
+from city_sim.grid.load import load_calendar, yearly_mean
 from city_sim.grid.region import buyer_rows, region_record
 from city_sim.grid.survey import Survey, take_survey, total_draw_kwh
 from city_sim.grid.weather import Forecaster
@@ -27,7 +27,7 @@ class Grid:
         self.state = self.state_rows[0]
         self.month_rows = new_rows(GRID_DAY, _LONGEST_MONTH_DAYS)
         self.is_hourly = town.setup.grid.resolution == "hourly"
-        self.load: LoadCalendar | None = None
+        self.load = load_calendar(town.setup)
         if self.load:  # the file has its own seasons, so the town's set only the level
             seasons, as_given = town.params["seasonal_demand"], self.load.mean_kwh_day is not None
             seasons[:] = 1 if as_given else yearly_mean(seasons)

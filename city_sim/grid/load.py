@@ -1,13 +1,12 @@
 """Lays a load file's days on the run's calendar, as multiples of a mean day."""
 
 from datetime import date, timedelta
-from typing import Any
 
 import numpy as np
 
 from city_sim.core.calendar import DAYS_PER_WEEK, HOURS_PER_DAY, MONTHS_PER_YEAR, add_months
-from city_sim.core.errors import InputError
 from city_sim.core.tables import Floats
+from city_sim.grid.hourly_files import LoadDays, read_load_file
 from city_sim.scenario.scenario import Setup
 
 _DAYS_PER_YEAR = 365
@@ -34,7 +33,7 @@ class LoadCalendar:
     A run that starts within the file's span meets the very dates for as long as the file lasts.
     """
 
-    def __init__(self, setup: Setup, file: Any) -> None:
+    def __init__(self, setup: Setup, file: LoadDays) -> None:
         self._values, self._start = file.values, setup.start
         held = len(file.values)
         self.is_dated = file.first_day is not None
@@ -42,25 +41,23 @@ class LoadCalendar:
         self.last_day = self.first_day + timedelta(held - 1)
         # A year in another time zone, or of 52 weeks, lacks a day or two.
         self.years = max(1, (held + DAYS_PER_WEEK) // _DAYS_PER_YEAR)
+        self.is_part_of_a_year = held + DAYS_PER_WEEK < _DAYS_PER_YEAR
         self.keeps_its_dates = self.is_dated and self.first_day <= setup.start <= self.last_day
         self.mean_kwh_day: float | None = None  # set where the town draws what the file says
-        if not file.values.any():
-            raise InputError(f"grid.load: {setup.grid.load} holds no load: every hour is 0.")
-        if setup.grid.load_level == "file":
-            if file.kw_per_unit is None:
-                raise InputError(
-                    f'grid.load_level = "file" needs a unit, and {setup.grid.load} names none. '
-                    'Set grid.load_unit, such as "MW".'
-                )
+        if setup.grid.load_level == "file" and file.kw_per_unit:
             self.mean_kwh_day = float(file.values.mean()) * HOURS_PER_DAY * file.kw_per_unit
         self._by_year: dict[int, Floats] = {}
 
-    def file_day(self, day: date) -> date:
+    def file_day(self, day: date) -> date | None:
+        """None for a date that a file of part of a year lacks."""
         if self.keeps_its_dates and self.first_day <= day <= self.last_day:
             return day
         first_year = self._start.year if self.keeps_its_dates else self._first_year(self._start)
         years_on = first_year + day.year - self._start.year - self._first_year(day)
-        return min(self.last_day, _in_year(day, self._first_year(day) + years_on % self.years))
+        found = _in_year(day, self._first_year(day) + years_on % self.years)
+        return (
+            None if found > self.last_day and self.is_part_of_a_year else min(found, self.last_day)
+        )
 
     def _first_year(self, day: date) -> int:
         """The first year in which the file has this day's date."""
@@ -70,8 +67,9 @@ class LoadCalendar:
     def year(self, year: int) -> Floats:
         """A row of 24 hours for each day. At the town's own level, every year's mean is 1."""
         if year not in self._by_year:
-            rows = [(self.file_day(day) - self.first_day).days for day in days_of(year)]
-            hours = self._values[rows]
+            found = map(self.file_day, days_of(year))
+            rows = [(day - self.first_day).days if day else -1 for day in found]
+            hours = np.vstack([self._values, self._values.mean(axis=0)])[rows]  # -1: its mean day
             mean = (hours if self.mean_kwh_day is None else self._values).mean()
             kept = {each: was for each, was in self._by_year.items() if each == year - 1}
             self._by_year = kept | {year: hours / (mean or 1)}
@@ -79,6 +77,11 @@ class LoadCalendar:
 
     def level_on(self, day: date) -> float:
         return float(self.year(day.year)[day.timetuple().tm_yday - 1].mean())
+
+
+def load_calendar(setup: Setup) -> LoadCalendar | None:
+    file = read_load_file(setup)
+    return None if file is None else LoadCalendar(setup, file)
 
 
 def yearly_mean(by_month: Floats) -> float:

@@ -6,6 +6,7 @@ from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.names import Rung, Source, label
 from city_sim.core.tables import NO_ROW
 from city_sim.grid.grid import Grid
+from city_sim.grid.hourly_files import file_notes
 from city_sim.grid.layouts import BACKUP_ORDERS
 from city_sim.grid.load import yearly_mean
 from city_sim.town.town import Town
@@ -21,12 +22,23 @@ def _has_warned(town: Town, topic: str) -> bool:
 def note_hourly_files(grid: Grid) -> None:
     """On the first morning: what was read, and how the town follows it."""
     town, load = grid.town, grid.load
+    for text, is_warning in file_notes(town.setup):
+        town.note("load", text, is_warning)
     if load is None:
         return
     steps = "days and hours" if grid.is_hourly else "days"
-    start = f", starting from its {load.file_day(town.today)}" if load.is_dated else ""
+    first = load.file_day(town.today)
+    start = f", starting from its {first}" if load.is_dated and first else ""
     level = "scaled to the town's own yearly energy" if load.mean_kwh_day is None else "as given"
     town.note("load", f"Demand follows the {steps} of {town.setup.grid.load}{start}, {level}.")
+    if load.is_part_of_a_year:
+        town.note(
+            "load",
+            f"The load file holds only {load.first_day.day} {load.first_day:%B} to "
+            f"{load.last_day.day} {load.last_day:%B}. Every other date takes its mean day, so "
+            "the run says nothing of the other seasons' peaks.",
+            warning=True,
+        )
     if load.mean_kwh_day is None:
         return
     usual = yearly_mean(town.setup.params["energy"]["seasonal_demand"])
