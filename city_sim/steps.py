@@ -57,6 +57,7 @@ def lay_out_the_town(state: CityState) -> None:
 def daily(state: CityState) -> Steps:
     town, grid, works = state.town, state.grid, state.works
     return [
+        state.recorder.cohorts.group_if_due,
         partial(orders.start_what_can_be_paid_for, grid, works),
         partial(events.apply_todays_events, grid, works),
         state.agents.tracer.look_after_events,
@@ -72,6 +73,7 @@ def daily(state: CityState) -> Steps:
 def weekly(state: CityState) -> Steps:
     return [
         partial(hiring.review_openings, state.town),
+        partial(treasury.limit_public_hiring, state.town),
         partial(decisions.fill_openings, state.agents),
         state.agents.tracer.look_at_households,
     ]
@@ -96,6 +98,7 @@ def monthly(state: CityState) -> Steps:
         partial(markets.clear_markets, town),
         # Pay and bills.
         partial(payroll.pay_wages, town),
+        agents.tracer.look_at_pay,
         partial(companies.companies_settle_up, town),
         partial(payroll.pay_support, town),
         partial(billing.settle_power_bill, grid),
@@ -107,6 +110,7 @@ def monthly(state: CityState) -> Steps:
         partial(treasury.review_the_budget, town),
         partial(households.households_take_stock, town),
         partial(classes.rank_households, town),
+        state.recorder.cohorts.record_month,
         state.recorder.record_households,
         # Who works where next month.
         partial(turnover.lose_and_regain_heart, town),

@@ -58,7 +58,8 @@ def test_another_seed_gives_another_town():
 def test_an_event_changes_nothing_before_its_date(shock):
     quiet, shocked = town().run(7), town(events=[shock]).run(7)
     for name, table in quiet.tables.items():
-        if name.endswith("_monthly") or name == "grid_daily":
+        # The cohorts are drawn up on the event's eve, so they are other households.
+        if (name.endswith("_monthly") and name != "cohorts_monthly") or name == "grid_daily":
             column, limit = (
                 ("date", shock["on"]) if name == "grid_daily" else ("month", date(2027, 6, 1))
             )

@@ -80,6 +80,7 @@ class Company(Followable):
 
     @property
     def rent_usd(self) -> float:
+        """What its lease costs a month, whether or not it pays."""
         return usd(self._record.rent_cents)
 
     @property
@@ -89,8 +90,13 @@ class Company(Followable):
 
     @property
     def profit_usd(self) -> float:
-        """Of the last month settled, before the owner's draw."""
+        """Of the last month settled: after costs, paid or missed, and before the owner's draw."""
         return usd(self._record.accounts.profit_cents)
+
+    @property
+    def missed_usd(self) -> float:
+        """The wages and bills that it could not pay in the last month settled."""
+        return usd(self._record.accounts.missed_cents)
 
     @property
     def power_kwh(self) -> float:

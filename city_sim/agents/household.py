@@ -41,7 +41,13 @@ class Household(Followable):
 
     @property
     def rent_usd(self) -> float:
+        """What its home costs a month, whether or not it pays."""
         return usd(self._record.rent_cents)
+
+    @property
+    def rent_paid_usd(self) -> float:
+        """What it paid of last month's."""
+        return usd(self._record.rent_paid_cents)
 
     @property
     def basics_usd(self) -> float:
@@ -62,6 +68,16 @@ class Household(Followable):
     def energy_usd(self) -> float:
         """Last month's power and petrol."""
         return usd(self._record.energy_cents)
+
+    @property
+    def power_kwh(self) -> float:
+        """What its home got last month."""
+        return float(self._record.power_kwh)
+
+    @property
+    def power_bill_usd(self) -> float:
+        """What it paid for that."""
+        return usd(self._record.power_bill_cents)
 
     @property
     def missed_usd(self) -> float:

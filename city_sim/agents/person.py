@@ -103,7 +103,7 @@ class Person(TableAgent):
 
     @property
     def wage_usd(self) -> float:
-        """The monthly wage of the present job; 0 for an owner or someone out of work."""
+        """The monthly wage agreed for the present job; 0 for an owner or someone out of work."""
         return usd(self._record.wage_cents) if self._record.status == Status.EMPLOYED else 0.0
 
     @property

@@ -9,9 +9,9 @@ import numpy as np
 from city_sim.core.draws import Luck, shuffled
 from city_sim.core.names import SECTOR_NAMES, Sector, label
 from city_sim.core.tables import NO_ROW, Ints, Record, Table
-from city_sim.core.words import counted, dollars
+from city_sim.core.words import counted, dollars, percent
 from city_sim.economy.jobs import draws_benefit
-from city_sim.town.layouts import Housing, JobEnd, Status
+from city_sim.town.layouts import BASIS_POINTS, Housing, JobEnd, Status
 from city_sim.town.residents import age_of
 from city_sim.town.town import Town
 
@@ -91,6 +91,21 @@ class Tracer:
     def look_after_events(self) -> None:
         if self.town.today in self.town.setup.diary:
             self.look_at_households()
+
+    def look_at_pay(self) -> None:
+        """On payday, notes each member of a followed household who was not paid in full."""
+        if not self.followed[HOUSEHOLD]:
+            return
+        people = self.town.people.rows
+        unpaid = people[people["alive"] & (people["unpaid_basis_points"] > 0)]
+        unpaid = unpaid[unpaid["status"] == Status.EMPLOYED]
+        for person in unpaid[np.isin(unpaid["household"], self.rows(HOUSEHOLD))]:
+            share = 1 - person.unpaid_basis_points / BASIS_POINTS
+            text = (
+                f"Person {person.id} was paid {percent(share, 0) if share else 'none'} of the "
+                f"month's wage by {self.company_name(person.employer)}."
+            )
+            self.note(HOUSEHOLD, person.household, "work", text)
 
     def look_at_households(self, quietly: bool = False) -> None:
         """Notes how each followed household differs from when it was last seen."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import to_cents
-from city_sim.core.tables import Floats, Record, Rows
+from city_sim.core.tables import Floats, Ints, Record, Rows
 from city_sim.town.layouts import Housing, IncomeClass
 from city_sim.town.town import Town
 from city_sim.town.world import FIFTHS
@@ -46,8 +46,19 @@ def rank_households(town: Town) -> None:
     """Classes every household, and adds up each fifth's month."""
     incomes = np.sort(_incomes(town.households.rows))
     if len(incomes):
-        cuts = incomes[len(incomes) * np.arange(1, FIFTHS) // FIFTHS]
-        _rank(town.households.rows, cuts, incomes[len(incomes) // 2], town.world)
+        _rank(town.households.rows, _cuts(incomes), incomes[len(incomes) // 2], town.world)
+
+
+def todays_fifths(town: Town) -> Ints:
+    """The fifth of each living household, in the order of their rows. The poorest is 0."""
+    incomes = _incomes(town.households.rows)
+    cuts = _cuts(np.sort(incomes)) if len(incomes) else incomes
+    return np.searchsorted(cuts, incomes, side="right")
+
+
+def _cuts(sorted_incomes: Floats) -> Floats:
+    """The least income of each fifth but the first."""
+    return sorted_incomes[len(sorted_incomes) * np.arange(1, FIFTHS) // FIFTHS]
 
 
 @kernel
@@ -68,13 +79,21 @@ def _rank(households: Rows, cuts: Floats, median_cents: float, world: Record) ->
         income, place = equivalised_cents(household), 0
         for cut in cuts:
             place += income >= cut
-        fifth = world.fifths[place]
-        fifth.households += 1
-        fifth.homeless += household.housing != Housing.HOUSED
-        fifth.income_cents += household.last_income_cents
-        fifth.spending_cents += household.spending_cents
-        fifth.energy_cents += household.energy_cents
-        fifth.missed_cents += household.missed_cents
-        fifth.missing_payments += household.missed_cents > 0
-        fifth.dark_days += household.dark_days
-        fifth.dark_hours += household.dark_hours
+        add_to_fifth(world.fifths[place], household)
+
+
+@kernel
+def add_to_fifth(fifth: Record, household: Record) -> None:
+    """Adds the last month of a household, or an earlier one that `cohorts` has kept of it."""
+    fifth.households += 1
+    fifth.homeless += household.housing != Housing.HOUSED
+    fifth.income_cents += household.last_income_cents
+    fifth.spending_cents += household.spending_cents
+    fifth.energy_cents += household.energy_cents
+    fifth.missed_cents += household.missed_cents
+    fifth.missing_payments += household.missed_cents > 0
+    fifth.dark_days += household.dark_days
+    fifth.dark_hours += household.dark_hours
+    fifth.power_kwh += household.power_kwh
+    fifth.power_bill_cents += household.power_bill_cents
+    fifth.missed_power_bill_cents += household.missed_power_bill_cents

@@ -28,7 +28,9 @@ def private_companies(town: Town) -> Ints:
 
 def companies_settle_up(town: Town) -> None:
     people, households = town.people.rows, town.households.rows
-    _settle_up(private_companies(town), town.companies.rows, people, households, town.world)
+    companies = town.companies.rows
+    _settle_up(private_companies(town), companies, people, households, town.world)
+    companies["accounts"]["missed_cents"] = companies["missed_cents"]  # departments' too
 
 
 @kernel

@@ -261,6 +261,7 @@ def _hire(
             )
             world.tally.quits += 1
         start_job(person, company, offer.company, offer.wage_cents, today)
+        world.budget.new_wages_cents += offer.wage_cents * company.civic
         company.openings -= 1
         company.wage_offer_cents = offer_wage_cents(company, world)
         company.empty_since = today

@@ -47,14 +47,18 @@ def adult_equivalents(household: Record, params: Record) -> float:
 
 
 @kernel
-def power_bill_usd(home: Record, world: Record) -> float:
-    """A home pays for the power that it got."""
+def power_got_kwh(home: Record, world: Record) -> float:
+    """One dwelling's, in the month."""
     params, now = world.params, world.now
     daily_kwh = params.residential_kwh_per_unit_day * params.seasonal_demand[now.month_of_year]
     daily_kwh *= world.incidents.power_demand
-    return float(
-        daily_kwh * now.month_days * home.power_share * world.policy.home_power_usd_per_kwh
-    )
+    return float(daily_kwh * now.month_days * home.power_share)
+
+
+@kernel
+def power_bill_usd(home: Record, world: Record) -> float:
+    """A home pays for the power that it got."""
+    return float(power_got_kwh(home, world) * world.policy.home_power_usd_per_kwh)
 
 
 @kernel
@@ -88,9 +92,12 @@ def face_the_month(household: Record, home: Record, districts: Rows, world: Reco
     """The month's rent and cost of living."""
     household.spending_cents = household.energy_cents = household.missed_cents = 0
     household.dark_days = household.dark_hours = 0
+    household.power_bill_cents = household.missed_power_bill_cents = 0
+    household.power_kwh = 0.0
     if household.housing == Housing.HOUSED:
         household.rent_cents = asking_rent_cents(home, districts)
         household.dark_days, household.dark_hours = home.dark_days, home.dark_hours
+        household.power_kwh = power_got_kwh(home, world)
     household.basics_cents = basics_cents(household, home, world)
 
 
@@ -127,9 +134,8 @@ def draw_on_savings(household: Record, needed_cents: int, world: Record) -> None
 def pay_rent(household: Record, world: Record) -> None:
     """Rent comes first. What is missed is owed, and paid from whatever the basics leave."""
     ledger, cash = world.ledger, household.cash
-    missed = household.rent_cents - pay(
-        ledger, cash, ledger.outside, Purpose.RENT, household.rent_cents
-    )
+    paid = pay(ledger, cash, ledger.outside, Purpose.RENT, household.rent_cents)
+    household.rent_paid_cents, missed = paid, household.rent_cents - paid
     household.missed_cents += missed
     repaid = min(household.arrears_cents, cash.cents - household.basics_cents)
     if repaid > 0:
@@ -214,9 +220,9 @@ def buy_necessities(household: Record, home: Record, income_usd: float, world: R
     utilities = people * costs.phone
     if household.housing == Housing.HOUSED:
         power, utilities = power_bill_usd(home, world), utilities + costs.utilities + costs.internet
-        household.energy_cents += _pay_bill(
-            household, ledger.treasury, Purpose.POWER_BILLS, power, world
-        )
+        paid = _pay_bill(household, ledger.treasury, Purpose.POWER_BILLS, power, world)
+        household.power_bill_cents, household.missed_power_bill_cents = paid, to_cents(power) - paid
+        household.energy_cents += paid
     _pay_bill(household, ledger.outside, Purpose.UTILITIES, utilities, world)
     petrol = household.drivers * costs.petrol * incidents.petrol
     household.energy_cents += _buy(household, ledger.outside, Purpose.PETROL, petrol, world)

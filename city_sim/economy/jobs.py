@@ -1,10 +1,12 @@
 """Starting a job, being paid for it, and leaving it."""
 
+import math
+
 from city_sim.core.calendar import DAYS_PER_MONTH
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import Purpose, pay, whole_cents
 from city_sim.core.tables import NO_ROW, Record, Rows
-from city_sim.town.layouts import JobEnd, SpellEnd, Status
+from city_sim.town.layouts import BASIS_POINTS, JobEnd, SpellEnd, Status
 from city_sim.town.residents import start_looking
 
 
@@ -13,7 +15,7 @@ def start_job(person: Record, company: Record, company_row: int, wage_cents: int
     person.status, person.employer, person.trade = Status.EMPLOYED, company_row, company.sector
     person.wage_cents = wage_cents
     person.hired_on = person.paid_until = day
-    person.benefit_until = person.absent_months = 0
+    person.benefit_until = person.absent_months = person.unpaid_basis_points = 0
     company.staff += 1
 
 
@@ -48,13 +50,16 @@ def pay_earnings(
 
 
 @kernel
-def pay_wage(person: Record, company: Record, household: Record, until: int, world: Record) -> None:
+def pay_wage(person: Record, company: Record, household: Record, until: int, world: Record) -> int:
+    """Pays for the days before `until`, and returns what the employer could not."""
     owed = wages_owed_cents(person, until, world)
     payer = world.ledger.treasury if company.civic else company.account
     missed = owed - pay_earnings(payer, household, Purpose.WAGES, owed, world)
     company.missed_cents += missed
     company.unpaid_wages_cents += missed
+    person.unpaid_basis_points = math.ceil(missed / owed * BASIS_POINTS) if missed else 0
     person.paid_until = until
+    return missed
 
 
 @kernel

@@ -31,6 +31,7 @@ def start_new_books(town: Town) -> None:
     town.world.fifths[:] = new_record(FIFTH)
     tourism = town.world.tourism
     tourism.visitors = tourism.nights = tourism.nights_turned_away = 0
+    town.world.budget.new_wages_cents = 0
     town.lookers = None
     make_room_for_spells(town)
     _clear_month(town.companies.rows)

@@ -1,9 +1,13 @@
 """The month's wages, pensions, benefits and basic income."""
 
+import numpy as np
+
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import Purpose, pay, to_cents, whole_cents
-from city_sim.core.tables import Record, Rows
+from city_sim.core.tables import Ints, Record, Rows
+from city_sim.core.words import dollars
 from city_sim.economy.jobs import count_work, draws_benefit, is_working, pay_wage
+from city_sim.economy.water import runs_water_works
 from city_sim.town.layouts import Status
 from city_sim.town.town import Town
 
@@ -49,15 +53,57 @@ def _count_the_work(people: Rows, companies: Rows, world: Record) -> None:
 
 
 def pay_wages(town: Town) -> None:
-    _pay_wages(town.people.rows, town.households.rows, town.companies.rows, town.world)
+    """The city pays last, with the tax on the others' wages in hand.
+
+    If it is short, it pays each in full until the money is gone: first those who keep the water
+    running, and then the longest-serving.
+    """
+    people, companies = town.people.rows, town.companies.rows
+    state = people, town.households.rows, companies, town.world
+    public_staff = _pay_private_wages(*state)
+    if companies["wages_cents"][companies["civic"]].sum() > town.ledger.treasury.cents:
+        can_wait = ~runs_water_works(town, people["employer"][public_staff])
+        public_staff = public_staff[np.lexsort((people["hired_on"][public_staff], can_wait))]
+    unpaid, missed_cents = _pay_public_wages(public_staff, *state)
+    if unpaid:
+        text = (
+            f"The treasury could not pay {unpaid:,} public staff in full: {dollars(missed_cents)} "
+            "of wages were missed. Those left with too little to live on quit, and departments "
+            "hire only as far as the treasury's cash goes."
+        )
+        town.note("budget", text, warning=True)
 
 
 @kernel
-def _pay_wages(people: Rows, households: Rows, companies: Rows, world: Record) -> None:
-    for person in people:
-        if is_working(person):
-            employer, household = companies[person.employer], households[person.household]
-            pay_wage(person, employer, household, world.now.day + 1, world)
+def _pay_private_wages(people: Rows, households: Rows, companies: Rows, world: Record) -> Ints:
+    """Returns the public staff, who are still to be paid."""
+    public_staff, count = np.empty(len(people), np.int64), 0
+    for row in range(len(people)):
+        person = people[row]
+        if not is_working(person):
+            continue
+        employer = companies[person.employer]
+        if employer.civic:
+            public_staff[count] = row
+            count += 1
+        else:
+            pay_wage(person, employer, households[person.household], world.now.day + 1, world)
+    return public_staff[:count]
+
+
+@kernel
+def _pay_public_wages(
+    staff: Ints, people: Rows, households: Rows, companies: Rows, world: Record
+) -> tuple[int, int]:
+    """Returns how many went short, and by how much in all."""
+    unpaid = missed_cents = 0
+    for row in staff:
+        person = people[row]
+        employer, household = companies[person.employer], households[person.household]
+        missed = pay_wage(person, employer, household, world.now.day + 1, world)
+        unpaid += missed > 0
+        missed_cents += missed
+    return unpaid, missed_cents
 
 
 def pay_support(town: Town) -> None:

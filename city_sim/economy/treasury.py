@@ -7,6 +7,7 @@ from city_sim.core.kernel import kernel
 from city_sim.core.ledger import CENTS_PER_USD, Holder, Purpose, pay, to_cents, whole_cents
 from city_sim.core.names import Rung, Sector
 from city_sim.core.tables import Ints, Record, Rows
+from city_sim.economy.water import runs_water_works
 from city_sim.town.buildings import share_of_month_stood
 from city_sim.town.town import Town
 
@@ -27,6 +28,36 @@ def commission_public_works(town: Town) -> None:
     spare = max(0, ledger.treasury.cents - round(budget.last_bills_cents * months_kept))
     cents = min(budget.public_works_cents, spare)
     pay(ledger, ledger.treasury, ledger.tills[Sector.F], Purpose.PUBLIC_WORKS, cents)
+
+
+def limit_public_hiring(town: Town) -> None:
+    """Departments offer only the jobs for which the treasury holds a month's wage.
+
+    A water works is paid first, so it can also count on the pay of the other departments' staff.
+    """
+    companies = town.companies.rows
+    rows = np.flatnonzero(companies["civic"] & companies["open"])
+    wages_cents = companies["wage_offer_cents"][rows]
+    cash_cents = max(0, int(town.ledger.treasury.cents - town.world.budget.new_wages_cents))
+    if companies["openings"][rows] @ wages_cents <= cash_cents:
+        return
+    is_water = runs_water_works(town, rows)
+    others_pay_cents = int(companies["staff"][rows[~is_water]] @ wages_cents[~is_water])
+    promised_cents = _cut_openings(companies, rows[is_water], cash_cents + others_pay_cents)
+    _cut_openings(companies, rows[~is_water], max(0, cash_cents - promised_cents))
+
+
+def _cut_openings(companies: Rows, rows: Ints, most_cents: int) -> int:
+    """The worst staffed keep theirs first. Returns a month's wages of the openings that stay."""
+    staffed = companies["staff"][rows] / np.maximum(1, companies["planned_staff"][rows])
+    left_cents = most_cents
+    for row in rows[np.argsort(staffed, kind="stable")]:
+        department = companies[row]
+        if wage_cents := int(department.wage_offer_cents):
+            department.openings = min(int(department.openings), left_cents // wage_cents)
+            department.offers_left = min(department.offers_left, department.openings)
+            left_cents -= int(department.openings) * wage_cents
+    return most_cents - left_cents
 
 
 def pay_running_costs(town: Town) -> None:

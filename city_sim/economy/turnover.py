@@ -10,7 +10,7 @@ from city_sim.core.tables import Ints, Record, Rows
 from city_sim.economy.hiring import job_market_followers
 from city_sim.economy.jobs import draws_benefit, end_job
 from city_sim.economy.seekers import has_a_calling, quit_floor_cents
-from city_sim.town.layouts import JobEnd, Status
+from city_sim.town.layouts import BASIS_POINTS, JobEnd, Status
 from city_sim.town.residents import start_looking
 from city_sim.town.town import Town
 
@@ -29,12 +29,25 @@ def background_quit_chance(person: Record, world: Record) -> float:
 
 
 @kernel
+def share_of_pay_expected(person: Record, company: Record) -> float:
+    """Going by the last payday.
+
+    The city pays in a fixed order, so its staff judge by their own pay. A company's judge by the
+    part of its whole payroll that it met.
+    """
+    if company.civic:
+        return float(1 - person.unpaid_basis_points / BASIS_POINTS)
+    if not company.unpaid_wages_cents:
+        return 1.0
+    return float(max(0.0, 1 - company.unpaid_wages_cents / max(1, company.wages_cents)))
+
+
+@kernel
 def quit_chance(person: Record, household: Record, company: Record, world: Record) -> float:
     """The largest of three: a background chance, too little pay to live on, and a basic income."""
     params, chance = world.params, background_quit_chance(person, world)
     take_home = person.wage_cents * (1 - world.policy.income_tax)
-    if company.unpaid_wages_cents:
-        take_home *= max(0.0, 1 - company.unpaid_wages_cents / max(1, company.wages_cents))
+    take_home *= share_of_pay_expected(person, company)
     floor = quit_floor_cents(household, params)
     if take_home < floor:
         chance = max(chance, 1 - take_home / floor)

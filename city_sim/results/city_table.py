@@ -7,6 +7,7 @@ import polars as pl
 
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.tables import Ints
+from city_sim.economy.water import homes_water_share
 from city_sim.town.census import count_by_status, count_households
 from city_sim.town.layouts import Housing, Status
 from city_sim.town.town import Town
@@ -35,6 +36,10 @@ CITY_MONTHLY = pl.Schema(
         "visitor_nights_turned_away": pl.Float64,
         "water_share": pl.Float64,
         "mean_rent_usd": pl.Float64,
+        "missed_wages_usd": pl.Float64,
+        "homes_water_share": pl.Float64,
+        "water_supply_m3_day": pl.Float64,
+        "water_demand_m3_day": pl.Float64,
     }
 )
 
@@ -54,7 +59,8 @@ def city_month(town: Town) -> dict[str, Any]:
     by_housing, tourism = housing.tolist(), town.world.tourism
     employed = by_status[Status.EMPLOYED] + by_status[Status.OWNER]
     seeking, discouraged = by_status[Status.SEEKING], by_status[Status.DISCOURAGED]
-    civic_wages = companies["wages_cents"][companies["civic"]].sum()
+    wages, markets = companies["wages_cents"] - companies["unpaid_wages_cents"], town.world.markets
+    civic_wages = wages[companies["civic"]].sum()
     value_added = companies["revenue_cents"].sum() - companies["goods_cents"].sum() + civic_wages
     return {
         "residents": sum(by_status),
@@ -69,7 +75,7 @@ def city_month(town: Town) -> dict[str, Any]:
         "companies": int(companies["open"].sum()),
         **dict(zip(TALLY.names or (), town.world.tally.item(), strict=True)),
         "value_added_usd": value_added / CENTS_PER_USD,
-        "wages_usd": companies["wages_cents"].sum() / CENTS_PER_USD,
+        "wages_usd": wages.sum() / CENTS_PER_USD,
         "household_income_usd": town.world.fifths["income_cents"].sum() / CENTS_PER_USD,
         "household_spending_usd": town.world.fifths["spending_cents"].sum() / CENTS_PER_USD,
         "income_gini": gini(incomes),
@@ -80,6 +86,10 @@ def city_month(town: Town) -> dict[str, Any]:
         "visitors": tourism.visitors,
         "visitor_nights": tourism.nights,
         "visitor_nights_turned_away": tourism.nights_turned_away,
-        "water_share": town.world.markets.water_share,
+        "water_share": markets.water_share,
         "mean_rent_usd": rents / max(1, by_housing[Housing.HOUSED]) / CENTS_PER_USD,
+        "missed_wages_usd": companies["unpaid_wages_cents"].sum() / CENTS_PER_USD,
+        "homes_water_share": homes_water_share(markets),
+        "water_supply_m3_day": markets.water_supply_m3_day,
+        "water_demand_m3_day": markets.homes_water_m3_day + markets.companies_water_m3_day,
     }

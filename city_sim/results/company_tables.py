@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.names import LODGING, SECTOR_COUNT, Sector
 from city_sim.core.tables import Rows, new_rows, record_type
@@ -12,6 +13,7 @@ from city_sim.town.layouts import CloseReason, Obstacle, Outcome, Status
 from city_sim.town.town import Town
 
 _MONEY = ("revenue", "goods", "wages", "bills", "missed", "profit", "owner_draw")
+_MISSED = ("missed_wages", "missed_bills")
 _SHARES = ("power_share", "worker_access", "customer_access")
 _COPIED = {
     "id": np.int64,
@@ -21,7 +23,12 @@ _COPIED = {
     **{f"{stem}_cents": np.int64 for stem in _MONEY},
     **dict.fromkeys((*_SHARES, "capacity", "sold"), np.float64),
 }
-COMPANY_MONTH = record_type(month=np.int32, **_COPIED, cash_cents=np.int64)
+COMPANY_MONTH = record_type(
+    month=np.int32,
+    **_COPIED,
+    **{f"{stem}_cents": np.int64 for stem in ("cash", *_MISSED)},
+    water_share=np.float64,
+)
 SECTOR_MONTH = record_type(
     month=np.int32,
     sector=np.int64,
@@ -30,6 +37,7 @@ SECTOR_MONTH = record_type(
     vacancies=np.int64,
     revenue_cents=np.int64,
     wages_cents=np.int64,
+    missed_wages_cents=np.int64,
     profit_cents=np.int64,
     made_units=np.float64,
     sold_units=np.float64,
@@ -47,6 +55,12 @@ def month_of_companies(town: Town) -> Rows:
     for name in _COPIED:
         rows[name] = companies[name][living]
     rows["cash_cents"] = companies["account"]["cents"][living]
+    # A company's own books hold what it owed. The table holds what it paid, and what it missed.
+    rows["missed_wages_cents"] = companies["unpaid_wages_cents"][living]
+    rows["missed_bills_cents"] = rows["missed_cents"] - rows["missed_wages_cents"]
+    rows["wages_cents"] -= rows["missed_wages_cents"]
+    rows["bills_cents"] -= rows["missed_bills_cents"]
+    rows["water_share"] = np.where(companies["civic"][living], 1, town.world.markets.water_share)
     return rows
 
 
@@ -63,6 +77,8 @@ def companies_monthly(rows: Rows) -> pl.DataFrame:
             **{name: rows[name] for name in _SHARES},
             "hard_to_reach": rows["obstacle"] != Obstacle.NONE,
             "obstacle": names(rows["obstacle"], Obstacle).replace("none", None),
+            **in_dollars(rows, *_MISSED),
+            "water_share": rows["water_share"],
         }
     )
 
@@ -76,6 +92,7 @@ def month_of_sectors(town: Town) -> Rows:
     companies = town.companies.rows
     for total, field in _SECTOR_SUMS.items():
         np.add.at(rows[total], companies["sector"], companies[field].astype(rows[total].dtype))
+    rows["wages_cents"] -= rows["missed_wages_cents"]
     return rows
 
 
@@ -85,6 +102,7 @@ _SECTOR_SUMS = {
     "vacancies": "openings",
     "revenue_cents": "revenue_cents",
     "wages_cents": "wages_cents",
+    "missed_wages_cents": "unpaid_wages_cents",
     "profit_cents": "profit_cents",
     "made_units": "capacity",
     "sold_units": "sold",
@@ -102,6 +120,7 @@ def sectors_monthly(rows: Rows) -> pl.DataFrame:
             **{name: rows[name] for name in counts},
             **in_dollars(rows, "revenue", "wages", "profit"),
             **{name: rows[name] for name in amounts},
+            **in_dollars(rows, "missed_wages"),
         }
     )
 
@@ -109,7 +128,10 @@ def sectors_monthly(rows: Rows) -> pl.DataFrame:
 def companies_table(rows: Rows, town: Town) -> pl.DataFrame:
     reasons = names(rows["close_reason"], CloseReason).replace("still_open", None)
     origin, closing = rows["origin"], in_dollars(rows, "closing_cash", "accepted_pay")
-    closing["last_year_draw_usd"] = rows["draws_cents"].mean(axis=1) / CENTS_PER_USD
+    # A company that the town started with was given a whole year's draws.
+    months = np.where(origin["staff"] > 0, rows["months_open"], MONTHS_PER_YEAR)
+    draws_cents = rows["draws_cents"].sum(axis=1) / months.clip(1, MONTHS_PER_YEAR)
+    closing["last_year_draw_usd"] = draws_cents / CENTS_PER_USD
     founding = {
         "founder": rows["founder_id"],
         "founder_age": origin["age"],

@@ -70,6 +70,8 @@ class Frames:
                 "dark_hours": rows["dark_hours"],
                 "is_dark": self._grid.power_shares(homes) == 0,
                 "pollution": homes["pollution"],
+                "power_kwh": rows["power_kwh"],
+                **in_dollars(rows, "power_bill", "missed_power_bill", "rent_paid"),
             }
         ).sort("id")
 
@@ -91,6 +93,7 @@ class Frames:
             "rung": names(sites["rung"], Rung),
             "power_share": self._grid.power_shares(sites),
             "obstacle": names(rows["obstacle"], Obstacle).replace("none", None),
+            **in_dollars(rows["accounts"], "missed"),
         }
         facts = companies_table(rows, town).select(
             "id", "sector", "civic", "building", "district", "opened"

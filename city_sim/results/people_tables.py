@@ -8,23 +8,31 @@ import polars as pl
 from city_sim.agents.tracer import HOUSEHOLD, Tracer
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.tables import Rows, new_rows, record_type
-from city_sim.results.columns import dates, frame, in_dollars, names
+from city_sim.results.columns import dates, frame, in_dollars, names, unless
+from city_sim.results.ratios import burden
 from city_sim.town.layouts import SPELL, JobEnd, SpellEnd, Status
 from city_sim.town.town import Town
 from city_sim.town.world import FIFTH, FIFTHS
 
 _COUNTS = ("households", "homeless", "missing_payments")
 _MONEY = ("income", "spending", "energy", "missed")
+_POWER_MONEY = ("power_bill", "missed_power_bill")
 FIFTH_MONTH = record_type(month=np.int32, fifth=np.int64, totals=FIFTH)
-_HOUSEHOLD_MONEY = ("usual_income", "rent", "basics", "budget", "spending", "energy", "missed")
+_HOUSEHOLD_MONEY = ("basics", "budget", "spending", "energy", "missed")
 HOUSEHOLDS_MONTHLY = pl.Schema(
     {
         "month": pl.Date,
         "id": pl.Int64,
-        **{f"{stem}_usd": pl.Float64 for stem in ("income", *_HOUSEHOLD_MONEY, "savings")},
+        **{
+            f"{stem}_usd": pl.Float64
+            for stem in ("income", "usual_income", "rent", *_HOUSEHOLD_MONEY, "savings")
+        },
         "went_short": pl.Boolean,
         "dark_days": pl.Int64,
         "dark_hours": pl.Int64,
+        "missed_rent_usd": pl.Float64,
+        "power_kwh": pl.Float64,
+        **{f"{stem}_usd": pl.Float64 for stem in _POWER_MONEY},
     }
 )
 TRACES = pl.Schema(
@@ -38,7 +46,10 @@ def month_of_households(tracer: Tracer) -> list[dict[str, Any]]:
             "month": tracer.town.today.replace(day=1),
             "id": int(each.id),
             "income_usd": each.last_income_cents / CENTS_PER_USD,
-            **in_dollars(each, *_HOUSEHOLD_MONEY),
+            **in_dollars(each, "usual_income", *_HOUSEHOLD_MONEY, *_POWER_MONEY),
+            "rent_usd": each.rent_paid_cents / CENTS_PER_USD,
+            "missed_rent_usd": (each.rent_cents - each.rent_paid_cents) / CENTS_PER_USD,
+            "power_kwh": each.power_kwh,
             "savings_usd": (each.cash.cents + each.nest_egg.cents) / CENTS_PER_USD,
             "went_short": bool(each.went_short),
             "dark_days": int(each.dark_days),
@@ -55,22 +66,31 @@ def month_of_fifths(town: Town) -> Rows:
 
 
 def fifths_monthly(rows: Rows) -> pl.DataFrame:
-    """Money and dark days are means over the fifth's households."""
+    """Money, power and dark days are means over the fifth's households, if it has any."""
     totals = rows["totals"]
-    each = np.maximum(1, totals["households"])
+    households = totals["households"]
+
+    def means(sums: dict[str, Any]) -> dict[str, pl.Series]:
+        each = np.maximum(1, households)
+        return {name: unless(households == 0, total / each) for name, total in sums.items()}
+
     return frame(
         {
             "month": dates(rows["month"]),
             "fifth": rows["fifth"],
             **{name: totals[name] for name in _COUNTS},
-            **{name: usd / each for name, usd in in_dollars(totals, *_MONEY).items()},
-            "dark_days": totals["dark_days"] / each,
-            "dark_hours": totals["dark_hours"] / each,
+            **means(in_dollars(totals, *_MONEY)),
+            **means({name: totals[name] for name in ("dark_days", "dark_hours")}),
         }
     ).with_columns(
-        energy_burden=pl.when(pl.col("income_usd") > 0).then(
-            pl.col("energy_usd") / pl.col("income_usd")
-        )
+        energy_burden=burden(pl.col("energy_usd"), pl.col("income_usd")),
+        **means({"power_kwh": totals["power_kwh"], **in_dollars(totals, *_POWER_MONEY)}),
+    )
+
+
+def cohorts_monthly(rows: Rows) -> pl.DataFrame:
+    return fifths_monthly(rows).hstack(
+        frame({"left": rows["left"], "grouped_on": dates(rows["grouped_on"])})
     )
 
 

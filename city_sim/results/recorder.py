@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict
 from datetime import date
 from functools import cache
 from typing import Any
@@ -24,6 +23,7 @@ from city_sim.results import (
     town_tables,
 )
 from city_sim.results.archive import MOST_BYTES_HELD, Archive
+from city_sim.results.cohorts import Cohorts
 from city_sim.results.results import TABLE_NAMES
 from city_sim.results.stored_columns import UnknownStateError
 from city_sim.scenario.loading import load_scenario
@@ -78,6 +78,7 @@ class Recorder:
 
     def __init__(self, grid: Grid, tracer: Tracer) -> None:
         self._grid, self._tracer = grid, tracer
+        self.cohorts = Cohorts(grid.town)
         self._archive = Archive()
         self._raw: dict[str, list[Any]] = defaultdict(list)
 
@@ -150,10 +151,11 @@ class Recorder:
         companies = town.companies.rows[town.companies.living()]
         self._add_dated(archive, grid.days, grid.hours, companies, spells, self._tracer.notes)
         archive.replace("companies", archive.read("companies").sort("id"))
+        archive.add("cohorts_monthly", people_tables.cohorts_monthly(self.cohorts.rows))
         archive.add("neighbours", grid_tables.neighbours(grid))
         archive.add("buildings", town_tables.buildings_table(grid))
         archive.add("roads", town_tables.roads_table(town))
-        archive.add("log", pl.DataFrame([asdict(notice) for notice in town.log], _LOG))
+        archive.add("log", pl.DataFrame([vars(notice) for notice in town.log], _LOG))
         archive.add("budget_monthly", money_tables.budget_monthly(archive.read("flows_monthly")))
         return archive
 
@@ -168,13 +170,15 @@ class Recorder:
         self._archive = source._archive.copy()
         self._raw = defaultdict(list, {name: list(rows) for name, rows in source._raw.items()})
         self._grid.town.log = list(source._grid.town.log)
+        self.cohorts.copy_from(source.cohorts)
 
     def columns(self) -> dict[str, NDArray[Any]]:
         """Plain arrays of the recorder's own that a checkpoint must keep."""
-        return {}
+        return self.cohorts.columns()
 
     def restore(self, columns: Mapping[str, NDArray[Any]]) -> None:
         """Takes those arrays back from a checkpoint's. One from an earlier version lacks them."""
+        self.cohorts.restore(columns)
 
     def read_history(self, read: Callable[[str], Iterable[pl.DataFrame]], today: date) -> None:
         """Takes what was final before `today` from a run's stored tables."""

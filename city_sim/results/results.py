@@ -39,6 +39,7 @@ class Results:
     companies = _Table()
     companies_monthly = _Table()
     fifths_monthly = _Table()
+    cohorts_monthly = _Table()
     households_monthly = _Table()
     traces = _Table()
     spells = _Table()

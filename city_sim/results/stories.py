@@ -11,7 +11,7 @@ from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
 from city_sim.core.errors import InputError
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.names import SECTOR_NAMES
-from city_sim.core.words import counted, dollars
+from city_sim.core.words import counted, dollars, percent
 from city_sim.results.results import Results, scan
 from city_sim.scenario.events import Incident
 from city_sim.scenario.scenario import setup_of
@@ -45,6 +45,12 @@ _CLOSED = {
 }
 
 
+# In months run by 0.1.0 the columns of what was missed are null, and the others hold what was owed.
+_WAGES_OWED = pl.col("wages_usd") + pl.col("missed_wages_usd").fill_null(0)
+_RENT_OWED = pl.col("rent_usd") + pl.col("missed_rent_usd").fill_null(0)
+_TRADING = (pl.col("jobs") > 0) | (_WAGES_OWED > 0)
+
+
 def _usd(amount: Any) -> str:
     return dollars((amount or 0) * CENTS_PER_USD)
 
@@ -60,6 +66,7 @@ def company_history(results: Results, company_id: int) -> History:
         _founding(company, results.scenario.start),
         *_incidents(results, months),
         *_company_troubles(months),
+        *([] if company["civic"] else _company_water(results, months)),
         *_traced(results, "company", company_id),
         *_company_years(months),
     ]
@@ -95,10 +102,9 @@ def _founding(company: dict[str, Any], start: date) -> Line:
 
 
 def _company_troubles(months: pl.DataFrame) -> Iterator[Line]:
-    trading = (pl.col("jobs") > 0) | (pl.col("wages_usd") > 0)
-    for on, span, spell in _spells(months, trading & (pl.col("power_share") < 1)):
+    for on, span, spell in _spells(months, _TRADING & (pl.col("power_share") < 1)):
         share = spell["power_share"].to_numpy().mean()
-        yield on, "power", f"{span} it was short of power, and got {share:.0%} of its draw."
+        yield on, "power", f"{span} it was short of power, and got {percent(share, 0)} of its draw."
     for on, span, spell in _spells(months, pl.col("hard_to_reach")):
         why = " and ".join(_OBSTACLES[each] for each in spell["obstacle"].unique().sort())
         workers, customers = spell.select("worker_access", "customer_access").mean().row(0)
@@ -108,19 +114,32 @@ def _company_troubles(months: pl.DataFrame) -> Iterator[Line]:
         lost, sales = _usd(-spell["profit_usd"].sum()), _usd(spell["revenue_usd"].sum())
         yield on, "money", f"{span} it lost {lost} on sales of {sales}."
     for on, span, spell in _spells(months, pl.col("missed_usd") > 0):
-        yield (
-            on,
-            "money",
-            f"{span} it could not pay {_usd(spell['missed_usd'].sum())} that it owed.",
-        )
+        text = f"{span} it could not pay {_usd(spell['missed_usd'].sum())} that it owed"
+        wages = spell["missed_wages_usd"]
+        if wages.sum() and not wages.has_nulls():
+            text += f", {_usd(wages.sum())} of it in wages"
+        yield on, "money", f"{text}."
+
+
+def _company_water(results: Results, months: pl.DataFrame) -> Iterator[Line]:
+    water = results.city_monthly.select("month", got="water_share")
+    months = months.join(water, on="month", maintain_order="left")
+    for on, span, spell in _spells(months, _TRADING & (pl.col("got") < 1)):
+        share = percent(spell["got"].to_numpy().mean(), 0)
+        text = f"{span} it was short of water, and got {share} of what it needed."
+        if spell.select((pl.col("got") < pl.col("power_share")).all()).item():
+            text += " That held its output to the same share."
+        yield on, "water", text
 
 
 def _company_years(months: pl.DataFrame) -> Iterator[Line]:
-    for on, name, year in _years(months.filter(pl.col("wages_usd") + pl.col("revenue_usd") > 0)):
+    for on, name, year in _years(months.filter(_WAGES_OWED + pl.col("revenue_usd") > 0)):
         mean = year.select(pl.col(pl.Float64).mean()).row(0, named=True)
         jobs = year.filter(pl.col("jobs") > 0)["jobs"].to_numpy()  # none are left at a closure
         staff = f"{counted(round(jobs.mean()), 'job')} and " if len(jobs) else ""
         text = f"{name}: {staff}{_usd(mean['wages_usd'])} of wages a month"
+        if mean["missed_wages_usd"]:
+            text += f" ({_usd(mean['missed_wages_usd'])} more went unpaid)"
         if mean["revenue_usd"] or mean["profit_usd"]:
             text += (
                 f", on sales of {_usd(mean['revenue_usd'])}. Profit was {_usd(mean['profit_usd'])} "
@@ -136,13 +155,17 @@ def household_history(results: Results, household_id: int) -> History | None:
         return None
     months = results.households_monthly.filter(id=household_id)
     lines = [traced[0], *_incidents(results, months), *_household_troubles(months)]
+    lines += _household_water(results, months)
     for on, name, year in _years(months):
         mean = year.select(pl.col(pl.Float64).mean()).row(0, named=True)
+        missed_rent = mean["missed_rent_usd"]
+        unpaid = f" ({_usd(missed_rent)} more went unpaid)" if missed_rent else ""
         text = (
             f"{name}: a month's income was {_usd(mean['income_usd'])}, rent "
-            f"{_usd(mean['rent_usd'])} and other spending {_usd(mean['spending_usd'])}, on a "
-            f"budget of {_usd(mean['budget_usd'])}. Power and petrol took "
-            f"{_usd(mean['energy_usd'])}. Savings ended at {_usd(year['savings_usd'][-1])}."
+            f"{_usd(mean['rent_usd'])}{unpaid} and other spending "
+            f"{_usd(mean['spending_usd'])}, on a budget of {_usd(mean['budget_usd'])}. "
+            f"Power and petrol took {_usd(mean['energy_usd'])}. "
+            f"Savings ended at {_usd(year['savings_usd'][-1])}."
         )
         lines.append((on, "year", text))
     return _history(f"Household {household_id}", [*lines, *traced[1:]], months)
@@ -154,13 +177,26 @@ def _household_troubles(months: pl.DataFrame) -> Iterator[Line]:
         hours = counted(int(spell["dark_hours"].sum()), "hour")
         yield on, "power", f"{span} its home was dark on {days}, for {hours} in all."
     for on, span, spell in _spells(months, pl.col("went_short")):
-        needs = _usd((spell["rent_usd"] + spell["basics_usd"]).mean())
+        needs = _usd(spell.select((_RENT_OWED + pl.col("basics_usd")).mean()).item())
         text = (
             f"{span} it could not cover rent and basics of {needs} a month from an income of "
             f"{_usd(spell['income_usd'].mean())}, and missed {_usd(spell['missed_usd'].sum())} "
             "of payments."
         )
         yield on, "money", text
+
+
+def _household_water(results: Results, months: pl.DataFrame) -> Iterator[Line]:
+    """Homes come first, so a shortage mostly reaches a household through the town's employers."""
+    water = results.city_monthly.select("month", "water_share", "homes_water_share")
+    months = months.join(water, on="month", maintain_order="left")
+    is_short = (pl.col("water_share") < 1) | (pl.col("homes_water_share").fill_null(1) < 1)
+    for on, span, spell in _spells(months, is_short):
+        companies, homes = spell.select("water_share", "homes_water_share").mean().row(0)
+        got = [f"companies got {percent(companies, 0)} of theirs"] if companies < 1 else []
+        if homes is not None:
+            got.append(f"homes got {percent(homes, 0) if homes < 1 else 'all'} of theirs")
+        yield on, "water", f"{span} the town was short of water: {', and '.join(got)}."
 
 
 def _traced(results: Results, subject: str, agent_id: int) -> list[Line]:

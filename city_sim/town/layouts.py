@@ -148,7 +148,9 @@ PERSON = record_type(
     has_record=np.bool_,
     lives_with_parents=np.bool_,
     job_end=one_of(JobEnd),  # of the last job
+    unpaid_basis_points=np.int16,  # of what was due on the last payday; it fits the row's padding
 )
+BASIS_POINTS = 10_000  # in a whole
 PERSON_LINKS = ("household", "employer", "trade")
 
 HOUSEHOLD = record_type(
@@ -182,6 +184,10 @@ HOUSEHOLD = record_type(
     spending_cents=CENTS,
     energy_cents=CENTS,  # power and petrol
     missed_cents=CENTS,
+    rent_paid_cents=CENTS,
+    power_kwh=np.float64,
+    power_bill_cents=CENTS,  # as much as was paid
+    missed_power_bill_cents=CENTS,
     dark_days=np.int32,
     dark_hours=np.int32,
 )
@@ -197,7 +203,9 @@ ORIGIN = record_type(
     stake_cents=CENTS,
     invested_cents=CENTS,
 )
-ACCOUNTS = record_type(revenue_cents=CENTS, profit_cents=CENTS, power_kwh=np.float64)
+ACCOUNTS = record_type(
+    revenue_cents=CENTS, profit_cents=CENTS, power_kwh=np.float64, missed_cents=CENTS
+)
 
 COMPANY = record_type(
     id=np.int64,
@@ -255,9 +263,9 @@ COMPANY = record_type(
     power_kwh=np.float64,
     revenue_cents=CENTS,
     goods_cents=CENTS,
-    wages_cents=CENTS,
-    bills_cents=CENTS,
-    missed_cents=CENTS,
+    wages_cents=CENTS,  # owed, paid or not
+    bills_cents=CENTS,  # likewise
+    missed_cents=CENTS,  # of the two together
     unpaid_wages_cents=CENTS,
     profit_cents=CENTS,
     owner_draw_cents=CENTS,

@@ -87,6 +87,9 @@ MARKETS = record_type(
     unmet_units=for_each(np.float64, MARKET_NAMES),
     seekers=np.int64,
     water_share=np.float64,  # of what companies wanted
+    water_supply_m3_day=np.float64,
+    homes_water_m3_day=np.float64,  # wanted
+    companies_water_m3_day=np.float64,  # wanted
     civic_pay_floor_cents=np.int64,
     founding_allowance=np.float64,
 )
@@ -99,6 +102,7 @@ BUDGET = record_type(
     months=np.int64,
     last_bills_cents=np.int64,  # last month's
     in_default=np.bool_,
+    new_wages_cents=np.int64,  # a month's, of the public staff hired since the last close
 )
 
 TOURISM = record_type(
@@ -122,6 +126,9 @@ FIFTH = record_type(
     spending_cents=np.int64,
     energy_cents=np.int64,
     missed_cents=np.int64,
+    power_kwh=np.float64,
+    power_bill_cents=np.int64,
+    missed_power_bill_cents=np.int64,
 )
 
 WORLD = record_type(

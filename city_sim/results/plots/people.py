@@ -9,14 +9,16 @@ from matplotlib import colormaps
 
 from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
 from city_sim.core.names import SECTOR_NAMES
-from city_sim.core.words import counted, money
+from city_sim.core.words import counted, money, month_span
 from city_sim.results.plots.style import (
     BLUE,
     GREEN,
     GREY,
     ORANGE,
     PURPLE,
+    RED,
     SECTOR_COLOURS,
+    SKY,
     SMALLEST_POINTS,
     YELLOW,
     Chart,
@@ -30,11 +32,15 @@ from city_sim.results.plots.style import (
     with_legend,
 )
 from city_sim.results.plots.timeline import as_percent, dollar_ticks, monthly, time_axes
+from city_sim.results.ratios import burden
 from city_sim.results.results import Results
 from city_sim.results.stories import company_history
-from city_sim.scenario.scenario import setup_of
 
 _FIFTHS = ("poorest fifth", "second", "middle", "fourth", "richest")
+
+
+def _share(column: str, whole: pl.Expr) -> pl.Expr:
+    return pl.when(whole > 0).then(pl.col(column) / whole)
 
 
 def jobs(results: Results) -> Chart:
@@ -51,7 +57,7 @@ def jobs(results: Results) -> Chart:
         label="with the discouraged",
         zorder=0.9,
     )
-    openings = pl.col("vacancies") / (pl.col("employed") + pl.col("unemployed")).clip(1)
+    openings = _share("vacancies", pl.col("employed") + pl.col("unemployed"))
     monthly(rates, city, openings, color=GREEN, label="openings")
     as_percent(rates)
     rates.set_ylim(bottom=0)
@@ -84,32 +90,39 @@ def sector_cards(results: Results) -> Chart:
 
 
 def who_is_hurt(results: Results) -> Chart:
-    chart = new_chart(5.6)
-    spending, months = pl.col("spending_usd"), results.city_monthly["month"]
-    # The half-year before the first event, or else the second half of the first year.
-    events = [event.on.replace(day=1) for event in setup_of(results.scenario).events]
-    calm = months.filter(months < min(events)) if events else months.head(MONTHS_PER_YEAR)
-    calm = calm.tail(MONTHS_PER_YEAR // 2) if len(calm) else months.head(1)
-    usual = spending.filter(pl.col("month").is_in(calm.to_list())).mean()
+    """Follows the cohorts. A run folder from 0.1.0 has only the fifths of each month."""
+    table = results.cohorts_monthly
+    if table.is_empty():
+        table, grouped_on = results.fifths_monthly, results.scenario.start
+        who = "Fifths by income, ranked afresh each month"
+    else:
+        grouped_on = table["grouped_on"][0]
+        who = f"The same households, by income on {grouped_on.day} {grouped_on:%b %Y}"
+    months = table["month"].unique().sort()
+    before = months.filter(months < grouped_on.replace(day=1))
+    # With nothing before the grouping, later months could already hold the shock.
+    calm = before if len(before) else months.head(1)
+    usual_spending = pl.col("spending_usd").filter(pl.col("month").is_in(calm.to_list())).mean()
+    spending = f"Spending, against {month_span(calm[0], calm[-1])}"
+    dark = "Dark hours in the month, a household"
     measures = {
-        "Power and petrol, share of income": pl.col("energy_burden"),
-        f"Spending, against the months to {calm[-1]:%b %Y}": spending / usual - 1,
-        "Households missing a payment": pl.col("missing_payments") / pl.col("households"),
-        "Dark hours in the month, a household": pl.col("dark_hours"),
+        "Power and petrol, share of income": burden(pl.col("energy_usd"), pl.col("income_usd")),
+        spending: _share("spending_usd", usual_spending) - 1,
+        "Households missing a payment": _share("missing_payments", pl.col("households")),
+        dark: pl.col("dark_hours"),
     }
-    panels = chart.subplots(2, 2, sharex=True).flat
+    chart, panels = new_panels(len(measures), 2, 1.9 if is_narrow() else 2.6, sharex=True)
     for axes, (title, measure) in zip(panels, measures.items(), strict=True):
         heading(time_axes(results, axes, most_ticks=6), title)
+        axes.set_xlim(left=day_number(months[0]))
         for place, name in enumerate(_FIFTHS):
-            fifth, colour = (
-                results.fifths_monthly.filter(fifth=place + 1),
-                colormaps["viridis"](place * 0.23),
-            )
+            fifth, colour = table.filter(fifth=place + 1), colormaps["viridis"](place * 0.23)
             monthly(axes, fifth, measure, color=colour, label=name, zorder=9 - place)
-        if not title.startswith("Dark"):
+        if title != dark:
             as_percent(axes)
-        if not title.startswith("Spending"):
-            axes.set_ylim(0, max(1 if title.startswith("Dark") else 0.01, axes.get_ylim()[1]))
+        if title != spending:
+            axes.set_ylim(0, max(1 if title == dark else 0.01, axes.get_ylim()[1]))
+    chart.supxlabel(who, fontsize="medium", color=GREY)
     return with_legend(chart)
 
 
@@ -130,13 +143,17 @@ def company_ledger(results: Results, company_id: int) -> Chart:
                 span = day_number(days[0]), day_number(add_months(days[-1], 1))
                 axes.axvspan(*span, color=YELLOW, alpha=0.45, lw=0, label="hard to reach")
     monthly(books, months, "revenue_usd", color=BLUE, label="sales")
-    monthly(books, months, "wages_usd", color=ORANGE, label="wages")
+    monthly(books, months, "wages_usd", color=ORANGE, label="wages paid")
+    if months["missed_wages_usd"].sum():
+        monthly(books, months, "missed_wages_usd", color=RED, ls=":", label="wages missed")
     monthly(books, months, "profit_usd", color=GREEN, label="profit")
     books.axhline(0, color="black", lw=0.6)
     books.yaxis.set_major_formatter(dollar_ticks())
     monthly(staff, months, "jobs", color=GREY)
     staff.set_ylim(0, 1 + 1.1 * months["jobs"].to_numpy().max())
     monthly(shares, months, "power_share", color=PURPLE, label="power")
+    if (months["water_share"] < 1).any():
+        monthly(shares, months, "water_share", color=SKY, label="water")
     monthly(shares, months, "worker_access", color="black", ls="--", label="workers arriving")
     shares.set_ylim(0, 1.08)
     as_percent(shares)
