@@ -3,7 +3,8 @@
 Each team plays a whole game of its own choices, sends every move twice at once, and opens the
 simulator and the leaderboard in each stage. The server is then killed and started again. It fails
 on any error, on any move lost or doubled, and on any score that differs from the same game's
-played without a server.
+played without a server. It does this on a board alone, and then on a town of 3,000. There one
+team's game is played without a server, and each is held against its replay after the restart.
 """
 
 import argparse
@@ -45,7 +46,8 @@ def teams_at(desk: str) -> list[dict[str, str]]:
 
 
 def rehearse(game: Game, team: int) -> Game:
-    dice = Random(team)
+    """A town changes the points but not the moves, so only the first team's is run."""
+    dice, game = Random(team), game.without_the_city() if team else game
     while not game.is_over:
         game = game.play(*random_bot(game.situation, dice).moves)
     return game
@@ -88,16 +90,25 @@ async def play_all(
     return waits
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--teams", type=int, default=30)
-    parser.add_argument("--city", help="play on this scenario's town")
-    options, faults = parser.parse_args(), []
-    town = ["--city", options.city] if options.city else []
+def check(team: dict[str, str], game: Game, on_a_town: bool, client: httpx.Client) -> Iterator[str]:
+    """The faults in a team's game, as a restarted server replays it."""
+    if tuple(client.get(f"{team['link']}/save").json()["moves"]) != game.moves:
+        yield f"{team['team']} lost or doubled a move"
+    score = game.score if game.city_settings or not on_a_town else int(team["score"])
+    page = client.get(team["link"]).text
+    if f"Final score: {score} of" not in page or int(team["score"]) != score:
+        yield f"{team['team']} did not score {score}"
+    if 'id="differences"' in page or (on_a_town and 'id="town"' not in page):
+        yield f"{team['team']}'s town did not replay as it was played"
+
+
+def run_class(title: str, teams: int, city: str | None) -> list[str]:
+    faults: list[str] = []
+    town = ["--city", city] if city else []
     with TemporaryDirectory() as folder:
-        with server(folder, "--teams", str(options.teams), "--seed", "1", *town) as desk:
+        with server(folder, "--teams", str(teams), "--seed", "1", *town) as desk:
             opening = load_game(Path(folder, "opening.json"))
-            games = [rehearse(opening, team) for team in range(options.teams)]
+            games = [rehearse(opening, team) for team in range(teams)]
             pace = {"action": "pace", "open_stages": len(opening.board.stages)}  # none waits
             httpx.post(desk, data=pace, timeout=60, trust_env=False)
             start = time.perf_counter()
@@ -105,16 +116,27 @@ def main() -> None:
             seconds = time.perf_counter() - start
         with server(folder) as desk, httpx.Client(timeout=600, trust_env=False) as client:
             for team, game in zip(teams_at(desk), games, strict=True):
-                if tuple(client.get(f"{team['link']}/save").json()["moves"]) != game.moves:
-                    faults.append(f"{team['team']} lost or doubled a move")
-                replayed = f"Final score: {game.score} of" in client.get(team["link"]).text
-                if not replayed or int(team["score"]) != game.score:
-                    faults.append(f"{team['team']} did not score {game.score}")
+                faults += check(team, game, bool(city), client)
     moves = sum(len(game.moves) for game in games)
-    print(f"{options.teams} teams, {moves:,} moves in {seconds:.1f} s, {len(faults)} faults")
+    print(f"{title}: {teams} teams, {moves:,} moves in {seconds:.1f} s, {len(faults)} faults")
     for kind, each in waits.items():
         median, slow, worst = np.percentile(each, [50, 95, 100])
         print(f"{kind:12} median {median:.2f} s, 95% within {slow:.2f} s, worst {worst:.2f} s")
+    return faults
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--teams", type=int, default=30)
+    parser.add_argument("--city", help="play only on this scenario's town")
+    parser.add_argument("--residents", type=int, default=3_000, help="0 leaves the town out")
+    options = parser.parse_args()
+    faults = run_class(options.city or "A board alone", options.teams, options.city)
+    if options.residents and not options.city:
+        with TemporaryDirectory() as folder:
+            town = Path(folder, "town.toml")
+            town.write_text(f"[city]\nresidents = {options.residents}\n")
+            faults += run_class(f"A town of {options.residents:,}", options.teams, str(town))
     if faults:
         sys.exit("\n".join(faults))
 

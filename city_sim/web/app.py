@@ -1,8 +1,10 @@
 """Puts the routes, the guard and the error pages together."""
 
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 
+from anyio.to_thread import current_default_thread_limiter
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
@@ -10,16 +12,26 @@ from starlette.exceptions import HTTPException
 
 from city_sim.core.errors import InputError
 from city_sim.web import guard, hosting, lecturing, playing
+from city_sim.web.options import MOST_TEAMS
 from city_sim.web.pages import ReplacedLinkError, Site, page
 from city_sim.web.table import UnreadableGameError
 
 _NO_SUCH_LINK = "There is nothing at this link. Check that all of it was copied."
 _REPLACED_LINK = "The lecturer has replaced this link. Your game is safe: ask for the new link."
+_THREADS_A_TEAM = 4
 _LOG = logging.getLogger(__name__)
 
 
+@asynccontextmanager
+async def _with_threads_to_spare(_: FastAPI) -> AsyncIterator[None]:
+    """A team that waits for its town holds a thread, and the usual 40 would leave no others."""
+    current_default_thread_limiter().total_tokens = _THREADS_A_TEAM * MOST_TEAMS
+    yield
+
+
 def make_app(site: Site) -> FastAPI:
-    app = FastAPI(openapi_url=None)  # its documentation pages load from the network
+    # Without openapi_url=None it would have documentation pages, which load from the network.
+    app = FastAPI(openapi_url=None, lifespan=_with_threads_to_spare)
     app.state.site = site
     app.include_router(playing.router)
     app.include_router(hosting.router)

@@ -23,7 +23,7 @@ router = APIRouter(prefix="/host/{key}")
 
 def desk(site: Site, request: Request, status: int = 200, problem: str = "") -> Response:
     roster = site.room.roster
-    shaping = {seat.standing.stage for seat in roster.seats if seat.standing.phase == "shaping"}
+    shaping = {seat.standing.stage for seat in roster.playing if seat.standing.phase == "shaping"}
     return _page(
         "desk",
         site,
@@ -54,6 +54,7 @@ def act(site: Site, request: Request, form: Mapping[str, str]) -> Response:
             repair = _repair(site, seat, form)
             if form.get("ask"):
                 again = {name: value for name, value in form.items() if name != "ask"}
+                again |= {"revision": str(seat.revision)} if seat else {}
                 return _page("repair", site, request, repair=repair, fields=again, back=back)
             if action == "end" and not form.get("confirmed"):
                 raise InputError("To end the class, confirm it.")

@@ -63,7 +63,7 @@ def replace_link(room: Room, seat: Seat) -> Repair:
     def carry_out() -> None:
         with room.table(seat).lock:
             now = room.latest(seat)
-            entry = Entry(text=f"Replaced the link of {seat.title}.", team=seat.number)
+            entry = Entry(text=f"Replaced the link of team {seat.number}.", team=seat.number)
             room.amend_seat(seat, entry, key=new_key(), old_keys=(*now.old_keys, now.key))
 
     warnings = [
@@ -79,7 +79,7 @@ def set_aside(room: Room, seat: Seat) -> Repair:
         "No team will wait for it, and it leaves the leaderboard.",
         "Its game and link stay as they are, and you can bring it back.",
     ]
-    entry = Entry(text=f"Set {seat.title} aside.", team=seat.number)
+    entry = Entry(text=f"Set team {seat.number} aside.", team=seat.number)
     question = f"Set {seat.title} aside?"
     return Repair(question, warnings, lambda: room.amend_seat(seat, entry, set_aside=True))
 
@@ -89,7 +89,7 @@ def bring_back(room: Room, seat: Seat) -> Repair:
     warnings = [
         "It is ranked again. Other teams wait for it to catch up, unless you open their stage."
     ]
-    entry = Entry(text=f"Brought {seat.title} back.", team=seat.number)
+    entry = Entry(text=f"Brought team {seat.number} back.", team=seat.number)
     question = f"Bring {seat.title} back?"
     return Repair(question, warnings, lambda: room.amend_seat(seat, entry, set_aside=False))
 
@@ -146,7 +146,7 @@ def restore(room: Room, seat: Seat, place: str, revision: str) -> Repair:
     path = _copy_path(room, seat, entry)
     save = read_save(path, path.name)
     warnings = [f"The game that it had then, of {counted(len(save.moves), 'move')}, comes back."]
-    done = f"as it was before the change at {entry.at:%H:%M:%S}"
+    done = f"back as it was before the change at {entry.at:%H:%M:%S}"
     return _change_game(
         room, seat, revision, lambda _: replayed(save, path.name, room.data), done, warnings
     )
@@ -160,22 +160,26 @@ def _change_game(
     done: str,
     warnings: list[str],
 ) -> Repair:
-    """`revision` is the seat's when the lecturer chose, so that a form sent twice acts once."""
+    """`revision` is the seat's when the lecturer was asked, so that a form sent twice acts once."""
     _require(not room.has_ended, "The class has ended. Reopen it first.")
     table = room.table(seat)
 
     def carry_out() -> None:
         with table.lock:
-            is_current = revision == str(room.latest(seat).revision)
-            _require(is_current, "That game has changed since you chose. This is how it stands.")
+            latest = room.latest(seat).revision
+            is_current = revision in ("", str(latest))
+            _require(
+                is_current, "That game has changed since you were asked. This is how it stands."
+            )
             before = table.progress
             after = change(before)
+            was, now = before.game.score, after.game.score
+            rescored = f" Its score went from {was} to {now}." if was != now else ""
             entry = Entry(
-                text=f"Put {seat.title} {done}. Its score went from {before.game.score} to "
-                f"{after.game.score}.",
+                text=f"Put team {seat.number} {done}.{rescored}",
                 team=seat.number,
                 stage=after.game.position.stage + 1,
-                revision=int(revision),
+                revision=latest,
             )
             save_game(before.game, _copy_path(room, seat, entry))
             table.hint = None

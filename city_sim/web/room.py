@@ -121,7 +121,7 @@ class Room:
             numbered = re.fullmatch(r"team\W*(\d+)", name.casefold())
             if self.roster.lesson and numbered and int(numbered[1]) != seat.number:
                 raise InputError(f"This is team {seat.number}, so it cannot be named {name}.")
-            text = f"Renamed {seat.title} to {name}."
+            text = f"Renamed team {seat.number} from {seat.name} to {name}."
             entry = Entry(text=text, team=seat.number) if by_lecturer else None
             self.amend_seat(seat, entry, name=name, named_by_lecturer=by_lecturer)
 

@@ -49,7 +49,6 @@ def open_server(
             log_level="warning",
             access_log=False,  # each address holds a key
             ws="none",
-            lifespan="off",
             timeout_keep_alive=_IDLE_SECONDS,
         )
         name = {"0.0.0.0": socket.gethostname(), "::": socket.gethostname()}.get(bound, host)

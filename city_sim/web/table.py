@@ -1,15 +1,19 @@
 """One game on the server. A change reaches the disk before anyone sees it."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from threading import RLock
+from threading import Lock, RLock
 
 from city_sim.core.errors import InputError
 from city_sim.planning.game import Data, Game
 from city_sim.planning.moves import IllegalMoveError
 from city_sim.planning.saves import Save, read_save, replay_with_opening, save_game
 from city_sim.web.hints import Hint
+
+# Towns run side by side would all finish last, and would slow every other page meanwhile.
+_ONE_TOWN_AT_A_TIME = Lock()
 
 
 @dataclass(frozen=True)
@@ -24,7 +28,8 @@ class Progress:
         return self.game.moves[len(self.opening.moves) :]
 
     def play(self, move: str) -> "Progress":
-        game = self.game.play(move)
+        with _ONE_TOWN_AT_A_TIME if move == "simulate" and self.game.record else nullcontext():
+            game = self.game.play(move)
         return Progress(game if len(game.results) > len(self.game.results) else self.opening, game)
 
     def with_stage_moves(self, moves: Sequence[str]) -> "Progress":
@@ -37,7 +42,8 @@ class Progress:
 
 def replayed(save: Save, origin: str, data: Data) -> Progress:
     try:
-        return Progress(*replay_with_opening(save, origin, data))
+        with _ONE_TOWN_AT_A_TIME if save.record else nullcontext():
+            return Progress(*replay_with_opening(save, origin, data))
     except IllegalMoveError as error:
         raise InputError(f"A move cannot be played. {error}") from None
 

@@ -48,6 +48,14 @@ def shows(page, heading):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
+def key_in(page, name):
+    for _ in range(40):
+        if page.evaluate("document.activeElement.id") == name:
+            return page.keyboard.press("Enter")
+        page.keyboard.press("Tab")
+    pytest.fail(f"Tab does not reach {name}")
+
+
 def lay(page, title, count):
     page.get_by_label(f"Tokens on {title}").select_option(label=str(count))
     expect(page.locator("body")).not_to_have_attribute("aria-busy", "true")
@@ -142,34 +150,29 @@ def test_moves_that_waited_on_a_refused_one_are_not_played(page, alone):
 
 
 def test_a_team_plays_by_keyboard_on_a_phone(page, lesson):
-    def key_in(name):
-        for _ in range(40):
-            if page.evaluate("document.activeElement.id") == name:
-                return page.keyboard.press("Enter")
-            page.keyboard.press("Tab")
-        pytest.fail(f"Tab does not reach {name}")
-
     lesson.host("pace", open_stages="0", hints="on")
     page.set_viewport_size(PHONE)
     page.goto(lesson.address + lesson.team(0).link)
     shows(page, "2030: build")
-    key_in("more-solar_pv")
+    key_in(page, "more-solar_pv")
     expect(page.get_by_role("status")).to_contain_text("4 Build")
     expect(page.locator("#more-solar_pv")).to_be_focused()
-    key_in("hint")
+    key_in(page, "hint")
     expect(page.locator("#hint")).to_have_text("Lay my tokens this way")
-    key_in("hint")
+    expect(page.locator("#advisor-title")).to_be_focused()  # so that Enter again lays nothing
+    key_in(page, "hint")
     expect(page.locator("#tokens-natural_gas option:checked")).not_to_have_text("0")
+    expect(page.locator("#hint")).to_be_focused()
     lesson.team(0).play("commit")  # from a teammate's phone
-    key_in("commit")
+    key_in(page, "commit")
     expect(page.locator("#problem")).to_contain_text("had moved on")
     shows(page, "2030: shape")
     expect(page.locator("#simulate")).to_be_disabled()
     lesson.host("pace", open_stages="1")
     expect(page.locator("#simulate")).to_be_enabled()
-    key_in("simulate")
+    key_in(page, "simulate")
     shows(page, "you earned")
-    key_in("onward")
+    key_in(page, "onward")
     shows(page, "Final score")
 
 
@@ -181,3 +184,74 @@ def test_an_open_page_outlasts_a_restart(page, tmp_path):
     with serving(tmp_path, port=int(served.address.rpartition(":")[2])):
         press(page, "Put a token on Battery")
         expect(page.locator("#build-tokens")).to_have_text("9")
+
+
+def test_every_quick_press_counts_and_the_button_stays_put(page, alone):
+    player = alone.new_game()
+    page.set_viewport_size(PHONE)
+    page.goto(alone.address + player.link)
+    more = page.locator("#more-nuclear")
+    more.scroll_into_view_if_needed()
+    place = more.bounding_box()
+    more.click(click_count=3)
+    expect(page.locator("#card-nuclear")).to_contain_text("2 tokens wasted")
+    assert more.bounding_box() == place
+    page.mouse.down()  # an answer comes while the button is held
+    page.evaluate("document.getElementById('more-battery').click()")
+    expect(page.locator("#build-tokens")).to_have_text("6")
+    page.mouse.up()
+    expect(page.locator("#build-tokens")).to_have_text("5")
+    with alone.room.table(alone.room.roster.seats[0]).lock:
+        page.locator("#undo").click(click_count=3)
+        page.get_by_role("link", name="Test this portfolio").click(no_wait_after=True)
+    shows(page, "Dispatch Simulator")
+    assert player.moves() == ("maintain nuclear 1",) * 2
+
+
+def test_two_digits_make_one_number_even_if_an_answer_comes_between(page, alone):
+    player = alone.new_game()
+    page.clock.set_fixed_time(0)  # however slow this computer is, the digits are close together
+    page.goto(alone.address + player.link)
+    page.locator("#tokens-battery").press("1")
+    expect(page.locator("#build-tokens")).to_have_text("9")
+    page.keyboard.press("0")
+    expect(page.locator("#build-tokens")).to_have_text("0")
+    page.locator("#fewer-battery").press("Enter")
+    expect(page.locator("#build-tokens")).to_have_text("1")
+    page.locator("#tokens-solar_pv").press_sequentially("10")
+    expect(page.locator("#toast")).to_contain_text("not enough tokens for 10")
+    expect(page.locator("#tokens-solar_pv option:checked")).to_have_text("1")
+
+
+def test_a_lecturer_repairs_a_team_by_keyboard_on_a_phone(page, lesson):
+    lesson.team(0).play("commit")
+    page.set_viewport_size(PHONE)
+    page.goto(lesson.address + lesson.home)
+    lesson.client.post(f"{lesson.team(0).link}/name", data={"name": "Owls"})
+    expect(page.locator("#slip-1")).to_contain_text("Team 1 Owls")
+    assert page.locator("#slip-1 img").evaluate("image => image.naturalWidth")
+    key_in(page, "team-1")
+    for action, question in [("relink", "Replace the link"), ("put_back", "start of stage 1")]:
+        shows(page, "Team 1 (Owls)")
+        expect(page.locator("#record")).to_be_visible()
+        key_in(page, action)
+        shows(page, question)
+        key_in(page, "confirm")
+    expect(page.locator("#record li")).to_have_count(2)
+    expect(page.locator("#slip-1")).to_contain_text(lesson.team(0).link)
+    assert lesson.team(0).moves() == ()
+
+
+@pytest.mark.parametrize("teams", [12, 30])
+def test_the_projector_shows_every_team(page, tmp_path, small_board, teams):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    with serving(tmp_path / "class", teams, board=small_board) as lesson:
+        lesson.client.post(f"{lesson.team(0).link}/name", data={"name": "Wide " * 12})
+        page.goto(f"{lesson.address}/watch/{lesson.room.roster.lesson.watch_key}")
+        scores = page.locator("#ranking b").evaluate_all(
+            "all => all.map(each => each.getBoundingClientRect().toJSON())"
+        )
+    assert len(scores) == teams
+    assert all(box["bottom"] <= 720 and box["right"] <= 1280 for box in scores)
+    assert min(box["height"] for box in scores) >= 24
+    assert page.evaluate("document.documentElement.scrollHeight") == 720

@@ -6,6 +6,7 @@ const POLL_MS = 2500;
 const TYPING_MS = 2000; // digits this close together make one number
 const byId = (id) => document.getElementById(id);
 const parsed = async (answer) => new DOMParser().parseFromString(await answer.text(), "text/html");
+const optionFor = (list, text) => [...list.options].find((option) => option.text === text);
 // Presses go one at a time, each with the turn that the last one's answer brought. So every press
 // counts, and the server still refuses a request that reaches it twice.
 const presses = [];
@@ -37,8 +38,8 @@ function keepingFocus(change) {
 function settleLists() {
   for (const list of document.querySelectorAll("[data-submit]")) {
     const chosen = presses.findLast((press) => press.control === list)?.value;
-    const isShown = (option) => (chosen ? option.text === chosen : option.defaultSelected);
-    list.selectedIndex = Math.max(0, [...list.options].findIndex(isShown));
+    const option = optionFor(list, chosen) ?? list.querySelector("[selected]") ?? list.options[0];
+    option.selected = true;
   }
 }
 
@@ -89,9 +90,10 @@ async function use({ control, value }) {
   if (control.matches("a")) return location.assign(control.href);
   if (!control.isConnected) control = byId(control.id);
   if (control?.matches("select")) {
-    const option = [...control.options].find((each) => each.text === value);
+    const option = optionFor(control, value);
+    const isOvertaken = presses[0]?.control === control && optionFor(control, presses[0].value);
     if (!option) toast(`There are not enough tokens for ${value}.`);
-    else if (!option.defaultSelected) {
+    else if (!option.defaultSelected && !isOvertaken) {
       option.selected = true;
       return send(control.form);
     }
@@ -101,7 +103,6 @@ async function use({ control, value }) {
 }
 
 async function press(control, value) {
-  if (control.matches("select") && presses.at(-1)?.control === control) presses.pop();
   presses.push({ control, value });
   if (busy) return;
   busy = true;
@@ -151,18 +152,17 @@ document.addEventListener("click", (event) => {
   }
 });
 
-// A list of its own accord takes 1 and then 0 for two choices, as soon as there is no 10 in it.
+// Left to itself, a list that has no 10 would take 1 and then 0 as a choice of none.
 let typed = { digits: "" };
 document.addEventListener("keydown", (event) => {
-  const { target, key, timeStamp } = event;
+  const { target, key } = event;
   if (event.repeat && key === "Enter") event.preventDefault(); // a key held down is one press
   if (!target.matches(".stepper select") || !/^\d$/.test(key)) return;
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
-  const goesOn = typed.target === target && timeStamp - typed.timeStamp < TYPING_MS;
+  const goesOn = typed.target === target && Date.now() - typed.at < TYPING_MS;
   const digits = String(Number((goesOn ? typed.digits : "") + key));
-  const fits = [...target.options].some((option) => option.text === digits);
-  typed = { target, timeStamp, digits: fits ? digits : "" };
+  typed = { target, at: Date.now(), digits: optionFor(target, digits) ? digits : "" };
   press(target, digits);
 });
 
