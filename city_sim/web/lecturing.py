@@ -2,8 +2,6 @@
 
 import io
 from collections.abc import Mapping
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import polars as pl
@@ -11,6 +9,7 @@ import segno
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from city_sim.core.errors import InputError
+from city_sim.files.folders import temporary_scratch
 from city_sim.files.writing import write_csv
 from city_sim.planning.saves import read_save
 from city_sim.web import repairs
@@ -141,8 +140,8 @@ def links(site: Hosted, request: Request) -> Response:
 
 
 def _sheet(rows: list[dict[str, Any]], name: str) -> Response:
-    with TemporaryDirectory() as folder:
-        path = Path(folder, name)
+    with temporary_scratch() as folder:
+        path = folder / name
         write_csv(pl.DataFrame(rows, infer_schema_length=None), path)
         return attachment(path.read_bytes(), name, "text/csv")
 

@@ -2,14 +2,14 @@
 
 import re
 import secrets
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from threading import RLock
 from typing import Any
 
 from city_sim.core.errors import InputError
+from city_sim.files.folders import FolderInUseError, check_writable, claimed
 from city_sim.files.text import folded, read_text
 from city_sim.files.writing import write_text
 from city_sim.planning.checking import check_version, checked
@@ -29,20 +29,13 @@ from city_sim.web.table import Progress, Table
 
 @contextmanager
 def sole_use_of(folder: Path) -> Iterator[None]:
-    """SQLite's lock works on every system, and ends with the process however that ends."""
-    try:
+    with ExitStack() as held:
+        check_writable(folder)
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock = sqlite3.connect(folder / ".lock", timeout=0, check_same_thread=False)
-    except (OSError, sqlite3.Error) as error:
-        reason = getattr(error, "strerror", error)
-        raise InputError(f"{folder} cannot be used as a folder for games: {reason}.") from None
-    with closing(lock):
         try:
-            lock.execute("BEGIN EXCLUSIVE")
-        except sqlite3.Error as error:
-            busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
-            reason = "another server is using it" if busy else error
-            raise InputError(f"{folder} cannot be served: {reason}.") from None
+            held.enter_context(claimed(folder))
+        except FolderInUseError:
+            raise InputError(f"{folder} cannot be served: another server is using it.") from None
         yield
 
 

@@ -8,12 +8,13 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from city_sim import planning
+from city_sim import load_scenario, planning
 from city_sim.cli.app import main
 from city_sim.cli.plan_terminal import Terminal
 from city_sim.cli.plan_tools import parse_portfolio
 from city_sim.planning import load_game, new_game, save_game
 from city_sim.planning.boards import built_in_boards
+from city_sim.planning.saves import save_text
 from tests.dispatch.reference import reference
 
 ONE_STAGE = """
@@ -241,3 +242,31 @@ def test_a_debrief_owns_up_to_a_retirement_that_it_repeats(plan):
     Path("two.toml").write_text(f"{ONE_STAGE}{stage}[hidden]\nbacklash_chance = {{ none = 1 }}")
     save_game(new_game("two.toml").play("maintain gas", *["commit", "simulate"] * 2), "a.json")
     assert "forced [red]$gas^$ to retire" in plan("debrief a.json --seeds 1")[1]
+
+
+def test_a_bookmark_is_named_as_one(plan):
+    Path("mine.json").write_text('{"kind": "bookmark", "game": "game-01-ab", "moves": []}')
+    for command in ("resume", "debrief", "score"):
+        status, *said = plan(f"{command} mine.json")
+        assert (status, "is a bookmark from the browser" in "".join(said)) == (2, True)
+
+
+def test_a_shaping_token_is_priced_and_can_be_returned_at_the_keyboard(plan):
+    out = plan("play small.toml", "maintain gas 4; commit\nbuy shaping\ny\nundo\n")[1]
+    assert "This costs 1 Budget token (3 points)" in out
+    assert "can do nothing: it acts only on later stages" in out
+    assert load_game("games/small-1.json").position.budget == 5
+
+
+def test_a_town_that_replays_differently_is_owned_up_to_by_every_command(plan):
+    town = load_scenario("baseline", {"city.residents": 120})
+    game = planning.new_city_game(town, "small.toml").play("maintain gas 4", "commit", "simulate")
+    save = json.loads(save_text(game))
+    save["record"]["stages"][0]["reliability_points"] -= 2
+    Path("a.json").write_text(json.dumps(save))
+    for command in ("resume a.json", "debrief a.json --seeds 1", "score a.json"):
+        status, *said = plan(command)
+        assert status == 0
+        assert "Stage 1 replays with points 5 (saved: 3)" in " ".join("".join(said).split())
+    (mark,) = json.loads(plan("score a.json --json")[1])["games"]
+    assert (mark["score"], mark["replayed_score"]) == (18, 20)

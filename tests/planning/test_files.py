@@ -59,6 +59,27 @@ def test_a_board_in_the_originals_format_brings_its_rules_and_its_place_in_the_g
     assert (hidden.disaster_chance, hidden.backlash_chance.medium) == ((0.2, 0.9), 0.02)
 
 
+def saved_by_the_original(stage, nuclear_per_token):
+    """As its program writes a game in which the one Shaping token has been spent."""
+    text = ORIGINAL.replace("current_stage: 2", f"current_stage: {stage}")
+    text = text.replace("9, build_cost: 9", f"12, build_cost: {nuclear_per_token}")
+    text = text.replace("[6, 010]", "[6, 6, 6]").replace("[2030, 2040]", "[2030, 2040, 2050]")
+    text = text.replace("0.9]", "0.9, 0.9]").replace(
+        "Reliability:", "Clean_Stage_3: [70, 60], Reliability:"
+    )
+    text = text.replace("moderate: 0.02", "moderate: 0")
+    return parse_board(f"{text}current_stage_shaping_tokens: 0", "save.yml")
+
+
+def test_the_originals_own_save_gets_no_token_back_and_is_not_halved_again():
+    game = new_game(saved_by_the_original(2, 6)).play("maintain nuclear 2")
+    assert (game.position.shaping, game.portfolio["nuclear"]) == (0, 12)
+    assert card(game.play(*PASS), "nuclear")["gw_per_token"] == 12
+    assert card(new_game(saved_by_the_original(3, 12)), "nuclear")["gw_per_token"] == 12
+    with pytest.raises(InputError, match=r"finished game.* 3 points, and it ended with 4 Budget"):
+        saved_by_the_original(4, 12)
+
+
 @pytest.mark.parametrize("name", ["US", "CA", "WY"])
 def test_the_originals_boards_play_to_the_end_on_its_data(name):
     years = [reference_year(year) for year in range(2030, 2051, 5)]

@@ -5,8 +5,11 @@ import polars as pl
 import pytest
 
 from city_sim import InputError, load_scenario
+from city_sim.cli.plan_text import score_text, stage_text
 from city_sim.planning import debrief, load_board, load_game, new_city_game, save_game
+from city_sim.planning.on_city.figures import dark_hours_a_year
 from city_sim.planning.saves import parse_save, replay, save_text
+from city_sim.planning.town_record import why_some_go_dark_first
 from city_sim.scenario.scenario import setup_of
 from tests.helpers import assert_books_balance, building
 
@@ -34,6 +37,23 @@ def test_the_board_is_sized_to_the_towns_own_demand(opening, first):
     assert asked == pytest.approx(load_kw[:24] * (1 + first.results[0].demand_shock))
 
 
+def test_the_town_is_described_as_it_opens_and_by_its_own_dates(opening):
+    view = opening.view()
+    assert view["city"]["opening"]["residents"] == 600
+    assert "2050" in opening.board.description
+    assert "2050" not in view["description"]
+    assert "The first opens in 2027, and the last in 2032." in view["description"]
+
+
+def test_dark_hours_are_those_of_households_with_a_home():
+    # Half are homeless in the second month, so the table's 10 hours are 20 for those at home.
+    months = {"households": [4, 4, 2], "homeless": [0, 2, 2], "dark_hours": [10.0, 10.0, 0.0]}
+    assert dark_hours_a_year(pl.DataFrame(months)) == 12 * 15
+    assert dark_hours_a_year(pl.DataFrame(months).tail(1)) is None
+    assert "The richest fifth lost the most" in why_some_go_dark_first([None, 1, 1, 2, 3])
+    assert why_some_go_dark_first([0.0] * 5) == ""
+
+
 def test_tokens_become_plants_and_they_are_the_only_supply(first):
     results, gw = first.city_results, first.results[0].gw
     plants = {row["kind"]: row for row in results.buildings.filter(rung="none").to_dicts()}
@@ -52,7 +72,10 @@ def test_a_town_whose_plants_retire_goes_dark_and_loses_jobs(opening, first):
     (lit, unlit) = (game.view()["city"]["stages"][0] for game in (first, dark))
     assert unlit["lost_load_hours"] == 24 * (5 * 365 + 1) > 10 * lit["lost_load_hours"]
     assert unlit["jobs"] < lit["jobs"] / 2
-    assert min(unlit["dark_hours"]) > max(lit["dark_hours"])
+    # Every home is dark in every hour, however many of a fifth have lost theirs.
+    assert unlit["homeless"] > 0
+    assert unlit["dark_hours"] == pytest.approx([24 * (5 * 365 + 1) / 5] * 5, rel=0.03)
+    assert "-0.0" not in stage_text(dark, dark.results[0]) + score_text(dark)
     assert opening.view()["city"]["stages"] == []
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -23,9 +24,14 @@ def test_a_game_on_a_town_shows_its_life_and_outlasts_a_restart(tmp_path, villag
         player = served.new_game(board="", town="village")
         assert "GW" not in words(player.get())
         assert "residents" not in player.get("/save").text
-        shown = words(player.play(*MOVES))
+        player.play(*MOVES[:2])
+        sizes = re.findall(r'name="size\.\w+" value="([\d.]+)"', player.get("/simulator").text)
+        assert [len(size.replace(".", "").lstrip("0")) <= 4 for size in sizes] == [True, True]
+        shown = words(player.play(*MOVES[2:]))
         final = words(player.get())
-    assert f"Jobs {lived['jobs']:,} " in shown
+    assert f"Jobs {lived['jobs']:,} {expected.view()['city']['opening']['jobs']:,} " in shown
+    assert "Totals over its 5 years Companies opened" in shown
+    assert "Share of income spent on power and petrol" in shown
     assert f"Poorest fifth {lived['energy_burden'][0]:.1%}" in shown
     assert f"Richest fifth {lived['dark_hours'][4]:,.1f}" in shown
     assert load_game(next((folder / "saves").iterdir())).score == expected.score
