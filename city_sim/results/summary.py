@@ -8,6 +8,9 @@ import polars as pl
 
 from city_sim.core.calendar import DAYS_PER_WEEK
 from city_sim.core.ledger import CENTS_PER_USD
+from city_sim.grid.layouts import BACKUP_ORDERS
+from city_sim.results.ratios import mean
+from city_sim.scenario.scenario import setup_of
 
 if TYPE_CHECKING:
     from city_sim.results.results import Results
@@ -26,6 +29,19 @@ def worst_week(days: pl.DataFrame) -> date:
     return first
 
 
+def backup_quotes(results: "Results", month: dict[str, Any]) -> dict[str, tuple[float, float]]:
+    """Each backup order's dollars and grams per kWh, from a row of `grid_monthly`."""
+    # 0.1.0, whose months have no missed wages, quoted an hourly run as if the sun never set.
+    is_old = results.city_monthly.filter(month=month["month"])["missed_wages_usd"][0] is None
+    is_hourly = setup_of(results.scenario).grid.resolution == "hourly"
+    if month["cheapest_quote_usd"] is None or (is_old and is_hourly):
+        return {}
+    return {
+        order: (month[f"{order}_quote_usd"], month[f"{order}_quote_g_per_kwh"])
+        for order in BACKUP_ORDERS
+    }
+
+
 def summarise(results: "Results") -> dict[str, Any]:
     city, grid, flows = results.city_monthly, results.grid_monthly, results.flows_monthly
     if city.is_empty():
@@ -33,6 +49,7 @@ def summarise(results: "Results") -> dict[str, Any]:
     days = results.grid_daily.filter(pl.col("date").dt.month_start() <= city["month"][-1])
     end, grid_end = city.row(-1, named=True), grid.row(-1, named=True)
     worst_month = city.row(city["unemployment_rate"].arg_max() or 0, named=True)
+    peak = worst_month["unemployment_rate"]  # missing if there never was a labour force
     demand, delivered = total(grid, "demand_kwh"), total(grid, "delivered_kwh")
     won = grid.filter(pl.col("award_status") == "won")["month"]
     januaries = grid.filter(pl.col("month").dt.month() == 1)
@@ -58,9 +75,9 @@ def summarise(results: "Results") -> dict[str, Any]:
         "clean_current_won": won[0].isoformat() if len(won) else None,
         "employed": end["employed"],
         "unemployment_rate": end["unemployment_rate"],
-        "mean_unemployment_rate": total(city, "unemployment_rate") / city.height,
-        "peak_unemployment_rate": worst_month["unemployment_rate"],
-        "peak_unemployment_month": worst_month["month"].isoformat(),
+        "mean_unemployment_rate": mean(city, "unemployment_rate"),
+        "peak_unemployment_rate": peak,
+        "peak_unemployment_month": None if peak is None else worst_month["month"].isoformat(),
         "companies": end["companies"],
         "companies_opened": total(city, "companies_opened"),
         "companies_closed": total(city, "companies_closed"),

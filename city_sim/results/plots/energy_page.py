@@ -10,8 +10,7 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.errors import InputError
-from city_sim.core.words import money
-from city_sim.grid.layouts import BACKUP_ORDERS
+from city_sim.core.words import month_span, percent
 from city_sim.results.plots.power import in_use
 from city_sim.results.plots.style import (
     BLUE,
@@ -31,6 +30,7 @@ from city_sim.results.plots.style import (
 )
 from city_sim.results.plots.timeline import as_thousands
 from city_sim.results.results import Results
+from city_sim.results.summary import backup_quotes
 from city_sim.scenario.scenario import setup_of
 
 
@@ -48,13 +48,14 @@ def today(results: Results, on: date | None) -> Chart:
         )
         left += day[f"{name}_kwh"]
     stack.axvline(day["demand_kwh"], color="black", label="demand")
-    heading(stack, f"{day['date']}: supply, at {day['carbon_g_per_kwh']:.0f} g CO₂e per kWh")
+    carbon = f"supply, at {day['carbon_g_per_kwh']:.0f} g CO₂e per kWh"
+    heading(stack, f"{day['date']}: {carbon if day['delivered_kwh'] else 'no power delivered'}")
     left = 0.0
     for name, colour in RUNG_COLOURS.items():
         served, asked = day[f"{name}_kwh"], day[f"{name}_demand_kwh"]
-        label = f"{name}, {served / asked:.0%}" if asked else name
+        label = f"{name}, {percent(round(served / asked, 9), 0)}" if asked else name
         rungs.barh(label, served, left=left, color=colour)
-        if served < asked:
+        if served < asked * (1 - 1e-9):
             rungs.barh(
                 label,
                 asked - served,
@@ -92,7 +93,7 @@ def year(results: Results, number: int | None) -> Chart:
     end, energy = months.row(-1, named=True), setup_of(results.scenario).params["energy"]
     _months(panels["Y"], results.grid_daily, months["month"])
     _january(panels["J"], end, energy["reserve_margin_bands"])
-    _quotes(panels["Q"], end)
+    _quotes(panels["Q"], backup_quotes(results, end), end)
     _clean_current(panels["C"], end, energy)
     return with_legend(chart)
 
@@ -110,9 +111,9 @@ def _months(axes: Axes, days: pl.DataFrame, months: pl.Series) -> None:
     axes.plot(names, means["supply_kwh"], "--", color=BLUE, lw=1, label="could supply")
     axes.set_ylabel("kWh on a mean day")
     if is_narrow():
-        axes.set_xticks(names, [name[0] for name in names])
+        axes.set_xticks(names[:: 1 + len(names) // 7])
     as_thousands(tidy(axes))
-    heading(axes, f"{months[0]:%B %Y} to {months[-1]:%B %Y}")
+    heading(axes, month_span(months[0], months[-1]))
 
 
 def _january(axes: Axes, end: dict[str, Any], bands: dict[str, float]) -> None:
@@ -127,21 +128,23 @@ def _january(axes: Axes, end: dict[str, Any], bands: dict[str, float]) -> None:
     axes.set(yticks=[], ylim=(-0.3, 0.6), xlim=(low, high), xlabel="brownout | tight | comfortable")
     axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.spines[["top", "right", "left"]].set_visible(False)
-    return heading(axes, f"January spare: {spare:+.0%}")
+    return heading(axes, f"January spare by the day: {percent(spare, 0, signed=True)}")
 
 
-def _quotes(axes: Axes, end: dict[str, Any]) -> None:
-    if end["cheapest_quote_usd"] is None:
-        return nothing_to_show(
-            axes, "Backup quotes", "Fewer than two backup\nsources, so no choice."
-        )
-    costs = [end[f"{order}_quote_usd"] for order in BACKUP_ORDERS]
-    labels = [
-        literal(f"{money(usd)}\n{end[f'{order}_quote_g_per_kwh']:.0f} g/kWh")
-        for order, usd in zip(BACKUP_ORDERS, costs, strict=True)
-    ]
-    axes.bar_label(axes.bar(BACKUP_ORDERS, costs, color=[ORANGE, GREEN]), labels, fontsize=9)
-    axes.set(yticks=[], ylim=(0, 1.6 * max(costs) or 1))
+def _quotes(axes: Axes, quotes: dict[str, tuple[float, float]], end: dict[str, Any]) -> None:
+    if not quotes:
+        why = "Fewer than two backup\nsources, so no choice."
+        if end["cheapest_quote_usd"] is not None:
+            why = "This run's were not\nworked out by the hour."
+        return nothing_to_show(axes, "Backup quotes", why)
+    costs = [usd for usd, _ in quotes.values()]
+    labels = [literal(f"${usd:,.0f}\n{grams:.0f} g/kWh") for usd, grams in quotes.values()]
+    axes.bar_label(
+        axes.bar([f"{order}\nfirst" for order in quotes], costs, color=[ORANGE, GREEN]),
+        labels,
+        fontsize=9,
+    )
+    axes.set(yticks=[], ylim=(0, 1.8 * max(costs) or 1))
     axes.spines[["top", "right", "left"]].set_visible(False)
     return heading(axes, "Backup on a January day")
 
@@ -155,8 +158,8 @@ def _clean_current(axes: Axes, end: dict[str, Any], energy: dict[str, Any]) -> N
     tests = {
         "months": f"{end['award_months']} of {MONTHS_PER_YEAR} months",
         "residents": f"{end['award_residents']:,.0f} of {residents:,} residents",
-        "carbon": f"{end['award_g_per_kwh']:.0f} g/kWh, at most {grams:g}",
-        "delivery": f"{end['award_delivered_share']:.1%} lit, at least {share:.0%}",
+        "carbon": f"{end['award_g_per_kwh']:.1f} g/kWh, at most {grams:g}",
+        "delivery": f"{percent(round(end['award_delivered_share'], 9))} lit, at least {share * 100:g}%",
     }
     for place, (name, text) in enumerate(tests.items()):
         mark, colour = ("✗", RED) if name in lacking else ("✓", GREEN)

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
 from city_sim.core.ledger import CENTS_PER_USD
-from city_sim.core.words import money
+from city_sim.core.words import money, month_span
 from city_sim.results.plots.style import (
     BLUE,
     GREEN,
@@ -36,13 +36,14 @@ _ACCOUNTS = {
     "households": ("Households", ORANGE),
     "treasury": ("Treasury", PURPLE),
 }
+_SIDES = {"expense": "paid", "income": "received"}
 _PURPOSES_NAMED = 17
 _NODE_WIDTH, _GAP = 0.025, 0.022
 
 
 def _last_year(results: Results, table: pl.DataFrame) -> tuple[pl.DataFrame, str]:
     months = results.city_monthly["month"].tail(MONTHS_PER_YEAR)
-    return table.filter(pl.col("month") >= months[0]), f"{months[0]:%B %Y} to {months[-1]:%B %Y}"
+    return table.filter(pl.col("month") >= months[0]), month_span(months[0], months[-1])
 
 
 def treasury(results: Results) -> Chart:
@@ -66,9 +67,12 @@ def budget(results: Results) -> Chart:
         own = lines.with_row_index().filter(side=side)
         total = own["paid_usd"].to_numpy().sum()
         axes.barh(
-            own["index"], own["paid_usd"], color=colour, label=literal(f"{side}, {money(total)}")
+            own["index"],
+            own["paid_usd"],
+            color=colour,
+            label=literal(f"{_SIDES[side]}, {money(total)}"),
         )
-    missed = "missed" if lines["missed_usd"].sum() else None
+    missed = "owed and not paid" if lines["missed_usd"].sum() else None
     ends = axes.barh(
         range(lines.height),
         lines["missed_usd"],

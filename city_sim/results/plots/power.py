@@ -118,8 +118,12 @@ def january_spare(results: Results) -> Chart:
 
 def carbon(results: Results) -> Chart:
     chart, axes = time_chart(results, "g CO₂e per kWh")
-    monthly(axes, results.grid_monthly, "carbon_g_per_kwh", color=GREY, label="the month")
-    monthly(axes, results.grid_monthly, "award_g_per_kwh", color=BLUE, label="last 12 months")
+    for column, delivered, colour, name in (
+        ("carbon_g_per_kwh", "delivered_kwh", GREY, "the month"),
+        ("award_g_per_kwh", "award_delivered_share", BLUE, "last 12 months"),
+    ):
+        grams = pl.when(pl.col(delivered) > 0).then(column)  # no power is not clean power
+        monthly(axes, results.grid_monthly, grams, color=colour, label=name)
     limit = setup_of(results.scenario).params["energy"]["clean_current_carbon_g_per_kwh"]
     axes.axhline(limit, color=GREEN, ls="--", lw=1, label="Clean Current's limit")
     axes.set_ylim(bottom=0)

@@ -4,10 +4,11 @@ from typing import Any
 
 import polars as pl
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.ticker import EngFormatter, FuncFormatter
 
 from city_sim.core.calendar import add_months
-from city_sim.core.words import money
+from city_sim.core.words import in_words, money
 from city_sim.results.plots.style import (
     GREEN,
     GREY,
@@ -34,15 +35,24 @@ def time_axes(results: Results, axes: Axes, unit: str = "", most_ticks: int = 8)
     brief = [
         event for event in events if not isinstance(event, Incident | Outage | ClimateDisaster)
     ]
-    kinds = list(dict.fromkeys(event.kind.replace("_", " ") for event in brief))
+    kinds = list(dict.fromkeys(in_words(event.kind) for event in brief))
+    # One artist for each kind, since a scenario may list thousands of events.
+    spans: dict[str, set[tuple[float, float]]] = {}
     for event in events:
         if isinstance(event, Incident | Outage | ClimateDisaster):
-            span = day_number(event.on), day_number(min(end, event.ends))
-            colour, name = _SHADES.get(event.kind, GREY), event.kind.replace("_", " ")
-            axes.axvspan(*span, color=colour, alpha=0.13, linewidth=0, label=name)
-        else:
-            name = " or ".join(kinds) if len(kinds) < 3 else "event"
-            axes.axvline(day_number(event.on), color=GREY, lw=0.9, linestyle=":", label=name)
+            span = day_number(event.on), (min(end, event.ends) - event.on).days
+            spans.setdefault(event.kind, set()).add(span)
+    full_height = axes.get_xaxis_transform()
+    for kind, own in spans.items():
+        boxes = [[(x, 0), (x, 1), (x + days, 1), (x + days, 0)] for x, days in sorted(own)]
+        look: Any = {"color": _SHADES.get(kind, GREY), "alpha": 0.13, "linewidth": 0}
+        shade = PolyCollection(boxes, transform=full_height, label=in_words(kind), **look)
+        axes.add_collection(shade, autolim=False)
+    if brief:
+        lines = [[(x, 0), (x, 1)] for x in sorted({day_number(event.on) for event in brief})]
+        look = {"color": GREY, "linewidth": 0.9, "linestyle": ":", "transform": full_height}
+        name = " or ".join(kinds) if len(kinds) < 3 else "event"
+        axes.add_collection(LineCollection(lines, label=name, **look), autolim=False)
     axes.set_xlim(day_number(setup.start), day_number(end))
     axes.set_ylabel(literal(unit))
     return tidy(dates_along(axes, most_ticks))

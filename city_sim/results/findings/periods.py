@@ -1,0 +1,72 @@
+"""The stretches of a run that its sentences speak of."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Self
+
+import polars as pl
+
+from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
+from city_sim.core.words import counted, month_span
+from city_sim.results.results import Results
+from city_sim.scenario.diary import in_order
+from city_sim.scenario.events import Event
+from city_sim.scenario.scenario import setup_of
+
+
+@dataclass(frozen=True)
+class Months:
+    """Whole months, each named by its first day."""
+
+    first: date
+    last: date
+
+    @classmethod
+    def of(cls, table: pl.DataFrame) -> Self:
+        return cls(table["month"][0], table["month"][-1])
+
+    def rows(self, table: pl.DataFrame) -> pl.DataFrame:
+        return table.filter(pl.col("month").is_between(self.first, self.last))
+
+    def a_year_earlier(self) -> "Months":
+        return Months(*(add_months(each, -MONTHS_PER_YEAR) for each in (self.first, self.last)))
+
+    @property
+    def during(self) -> str:
+        """As an adverb: "in May 2028", or "from May to July 2028"."""
+        return f"{'in' if self.first == self.last else 'from'} {self}"
+
+    def __str__(self) -> str:
+        return month_span(self.first, self.last)
+
+
+def whole_run(results: Results) -> Months:
+    return Months.of(results.city_monthly)
+
+
+def first_year_of(results: Results, on: date, ends: date = date.max) -> Months:
+    """The months that something touched, up to twelve and as far as the run goes."""
+    first = on.replace(day=1)
+    lasts = add_months(first, MONTHS_PER_YEAR - 1), (ends - timedelta(1)).replace(day=1)
+    return Months(first, min(*lasts, whole_run(results).last))
+
+
+def closed_days(results: Results) -> pl.DataFrame:
+    """`grid_daily` without the days of a month that is still open."""
+    return results.grid_daily.filter(pl.col("date") < add_months(whole_run(results).last, 1))
+
+
+def past_events(results: Results) -> list[tuple[int, Event]]:
+    """Those of the closed months as they applied, each with its place in the scenario's list."""
+    end = add_months(whole_run(results).last, 1)
+    return [each for each in in_order(setup_of(results.scenario)) if each[1].on < end]
+
+
+def in_months(rows: pl.DataFrame) -> str:
+    """When the rows of a monthly table fell, though there may be gaps between them."""
+    span = Months.of(rows)
+    return span.during if rows.height == 1 else f"in {counted(rows.height, 'month')} {span.during}"
+
+
+def day_span(first: date, last: date) -> str:
+    return f"on {first}" if first == last else f"from {first} to {last}"

@@ -1,0 +1,52 @@
+"""A change of policy, in words."""
+
+from collections.abc import Callable
+from typing import Any
+
+from city_sim.core.words import listed
+from city_sim.scenario.events import SetPolicy
+
+
+def _switch(on: bool) -> str:
+    return "on" if on else "off"
+
+
+def _share(share: float) -> str:
+    return f"{share * 100:.6g}%"
+
+
+def _cents(usd: float) -> str:
+    return f"{usd * 100:,.6g} cents a kWh"
+
+
+def _monthly(usd: float) -> str:
+    return f"${usd:,.10g} a month"
+
+
+POLICIES: dict[str, tuple[str, Callable[[Any], str]]] = {
+    "backup_order": ("the backup order", "{} first".format),
+    "sell_surplus": ("the sale of spare power", _switch),
+    "efficiency_programme": ("the efficiency programme", _switch),
+    "home_power_usd_per_kwh": ("the price of power for homes", _cents),
+    "business_power_usd_per_kwh": ("the price of power for companies", _cents),
+    "income_tax": ("income tax", _share),
+    "sales_tax": ("sales tax", _share),
+    "business_licence_usd_per_year": ("the business licence", "${:,.10g} a year".format),
+    "minimum_wage_usd": ("the minimum wage", _monthly),
+    "unemployment_benefit_usd": ("the unemployment benefit", _monthly),
+    "basic_income_usd": ("the basic income", _monthly),
+    "pension_usd": ("the pension", _monthly),
+    "pension_outside_share": ("the share of pensions paid from outside", _share),
+    "budget_rule": ("the budget rule", _switch),
+    "growth": ("building by developers", _switch),
+}
+
+
+def policy_sentence(event: SetPolicy, before: dict[str, Any]) -> str:
+    changes = []
+    for name, value in event.changes.items():
+        is_final = name == "efficiency_programme" and before[name]
+        if value != before[name] and not is_final:
+            what, write = POLICIES[name]
+            changes.append(f"{what} went from {write(before[name])} to {write(value)}")
+    return f"On {event.on}, {listed(changes, len(POLICIES)) or 'a policy event changed nothing'}."
