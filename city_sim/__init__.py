@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from city_sim.model import City
     from city_sim.results.folder import load_results
     from city_sim.results.results import Results
-    from city_sim.scenario.loading import load_scenario
+    from city_sim.scenario.announcing import load_scenario
     from city_sim.scenario.scenario import Scenario
     from city_sim.studies.calibration import Calibration, calibrate
     from city_sim.studies.comparison import Comparison, compare
@@ -55,7 +55,7 @@ _MODULE_OF = {
     "Results": "results.results",
     "Scenario": "scenario.scenario",
     "load_results": "results.folder",
-    "load_scenario": "scenario.loading",
+    "load_scenario": "scenario.announcing",
     "Calibration": "studies.calibration",
     "Comparison": "studies.comparison",
     "Sweep": "studies.sweeping",

@@ -25,8 +25,9 @@ from city_sim.results.frames import Frames
 from city_sim.results.results import Results
 from city_sim.results.state import CityState, StoredCity
 from city_sim.results.stories import company_history, household_history
+from city_sim.scenario.announcing import announce_cautions, load_scenario
 from city_sim.scenario.entries import LONGEST_RUN_MONTHS
-from city_sim.scenario.loading import amended, load_scenario
+from city_sim.scenario.loading import amended
 from city_sim.scenario.scenario import Scenario, setup_of
 
 
@@ -147,6 +148,7 @@ class City(mesa.Model):  # type: ignore[misc]
         setup = setup_of(amended(self._state.scenario, "add_event", {"events": [event]}))
         if setup.events[-1].on < self.today:
             raise InputError(f"add_event: {setup.events[-1].on} is past. Today is {self.today}.")
+        announce_cautions(setup, since=self._town.setup)
         self._town.setup = setup
 
     def set_policy(self, **changes: Any) -> None:

@@ -64,6 +64,13 @@ class Results:
         return summarise(self)
 
     @property
+    def warnings(self) -> list[str]:
+        """Doubts about the scenario's inputs, and the warnings of the log, with repeats folded."""
+        from city_sim.results.findings import run_warnings  # which imports this file
+
+        return run_warnings(self)
+
+    @property
     def plots(self) -> "Plots":
         """The report's pictures, each a method that returns a matplotlib figure."""
         from city_sim.results.plots.gallery import Plots  # matplotlib is slow to import

@@ -77,7 +77,7 @@ def _held(results: Results, days: pl.DataFrame, end: dict[str, Any]) -> list[str
             pl.col("spare").is_finite()
         )
         on, least = spare.row(spare["spare"].round(9).arg_min() or 0)
-        said += f" The tightest day, {on}, had {percent(round(least, 9))} to spare."
+        said += f" The tightest day, {on}, had {percent(least)} to spare."
     return [said]
 
 

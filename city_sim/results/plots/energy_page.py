@@ -53,7 +53,7 @@ def today(results: Results, on: date | None) -> Chart:
     left = 0.0
     for name, colour in RUNG_COLOURS.items():
         served, asked = day[f"{name}_kwh"], day[f"{name}_demand_kwh"]
-        label = f"{name}, {percent(round(served / asked, 9), 0)}" if asked else name
+        label = f"{name}, {percent(served / asked, 0)}" if asked else name
         rungs.barh(label, served, left=left, color=colour)
         if served < asked * (1 - 1e-9):
             rungs.barh(
@@ -159,7 +159,7 @@ def _clean_current(axes: Axes, end: dict[str, Any], energy: dict[str, Any]) -> N
         "months": f"{end['award_months']} of {MONTHS_PER_YEAR} months",
         "residents": f"{end['award_residents']:,.0f} of {residents:,} residents",
         "carbon": f"{end['award_g_per_kwh']:.1f} g/kWh, at most {grams:g}",
-        "delivery": f"{percent(round(end['award_delivered_share'], 9))} lit, at least {share * 100:g}%",
+        "delivery": f"{percent(end['award_delivered_share'])} lit, at least {share * 100:g}%",
     }
     for place, (name, text) in enumerate(tests.items()):
         mark, colour = ("✗", RED) if name in lacking else ("✓", GREEN)
