@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 
 def total(table: pl.DataFrame, column: str) -> Any:
+    if column.endswith("_cents"):  # many months of these can pass 64 bits
+        return sum(table[column].to_list())
     # numpy's sum does not depend on how many threads polars has.
     return table[column].to_numpy().sum().item()
 

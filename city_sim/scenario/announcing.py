@@ -4,7 +4,9 @@ They are logged, not raised as Python warnings, so that they can never stop a pr
 """
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +14,23 @@ from city_sim.scenario import loading
 from city_sim.scenario.cautions import cautions
 from city_sim.scenario.scenario import Scenario, Setup, setup_of
 
+_IS_QUIET = ContextVar("is_quiet", default=False)
+
+
+@contextmanager
+def unannounced() -> Iterator[None]:
+    """For events that the product adds itself, which no user could mend."""
+    before = _IS_QUIET.set(True)
+    try:
+        yield
+    finally:
+        _IS_QUIET.reset(before)
+
 
 def announce_cautions(setup: Setup, since: Setup | None = None) -> None:
     """With `since`, only those that the earlier scenario did not have."""
+    if _IS_QUIET.get():
+        return
     said = cautions(since) if since else []
     for caution in cautions(setup):
         if caution not in said:

@@ -13,6 +13,7 @@ from city_sim.planning.on_city.tariffs import review_tariffs
 from city_sim.planning.position import Position
 from city_sim.planning.stage import StageResult
 from city_sim.planning.town_record import STAGE_YEARS
+from city_sim.scenario.announcing import unannounced
 from city_sim.scenario.scenario import Setup
 
 _KINDS = {
@@ -24,6 +25,7 @@ _KINDS = {
 }
 
 
+@unannounced()
 def live_the_stage(
     city: City, setup: Setup, board: Board, year: Year, before: Position, result: StageResult
 ) -> City:

@@ -96,7 +96,7 @@ def money_flows(results: Results) -> Chart:
     """Ribbons from who paid, through what for, to who was paid."""
     recent, span = _last_year(results, results.flows_monthly)
     flows = recent.filter(pl.col("payer") != pl.col("payee"), pl.col("paid_cents") > 0)
-    chart = new_chart(7.0)
+    flows, chart = flows.cast({"paid_cents": pl.Float64}), new_chart(7.0)
     axes = chart.add_subplot()
     if flows.is_empty():
         nothing_to_show(axes, span, "No money changed hands.")
