@@ -36,7 +36,9 @@ def money(usd: float) -> str:
 def percent(share: float, decimals: int = 1, signed: bool = False) -> str:
     """With more decimals where rounding would turn some into none, or nearly all into all."""
     share = round(share, 9)  # what is left of a sum's rounding errors is no shortfall
-    while decimals < 4 and share not in (0, 1) and round(abs(share) * 100, decimals) in (0, 100):
+    while (
+        decimals < 4 and abs(share) not in (0, 1) and round(abs(share) * 100, decimals) in (0, 100)
+    ):
         decimals += 1
     return f"{share:{'+' if signed else ''}z,.{decimals}%}".replace("-", MINUS)
 

@@ -16,7 +16,7 @@ SMALL = ("--set", "city.residents=300", "--months", "2")
 def test_run_answers_the_questions_and_never_overwrites(city_sim):
     status, out, err = city_sim("run", "baseline", *SMALL)
     assert status == 0
-    assert all(words in out for words in ("lights stay on in January?", "carbon?", "jobs doing?"))
+    assert all(words in out for words in ("lights stay on?", "carbon?", "jobs doing?"))
     assert "2/2 months" in err
     assert Path("runs/baseline/report.html").exists()
     assert city_sim("run", "baseline", *SMALL, "--no-report")[0] == 0

@@ -92,7 +92,8 @@ def test_a_closure_says_the_jobs_lost():
     staff = results.companies_monthly.filter(pl.col("id").is_in(closed), month=date(2028, 2, 1))
     lost, before = staff["jobs"].sum(), city["employed"][13]
     text = said(results)
-    assert f"{len(closed)} companies in sector C (factories) closed, with the loss of {lost}" in text
+    assert f"{len(closed)} companies in sector C (factories) closed" in text
+    assert f"the loss of {lost} jobs" in text
     assert f"{lost / before:.0%} of the town's {before} at the end of February 2028" in text
     low = city.sort("employed", "month").row(0, named=True)
     assert f"to {low['employed']} in {low['month']:%B %Y}" in text
@@ -194,8 +195,8 @@ def test_who_is_hurt_follows_the_cohorts():
     results = town(events=[event("2028-03-01", "oil_crisis", months=3)]).run(18)
     text = said(results, "Who is hurt?")
     assert "fifth of income on 2028-03-01" in text
-    assert "covers March to May 2028" in text
-    for year, opening in ((2028, "share of income: "), (2027, "a year earlier: ")):
+    assert 'covers March to May 2028, and "before" is March to May 2027' in text
+    for year, opening in ((2028, "share of income: "), (2027, "before: ")):
         months = pl.col("month").is_between(date(year, 3, 1), date(year, 5, 1))
         poorest = results.cohorts_monthly.filter(months, fifth=1)
         assert f"{opening}{poorest['energy_usd'].sum() / poorest['income_usd'].sum():.1%}," in text
@@ -214,4 +215,4 @@ def test_an_old_hourly_run_claims_no_more_than_it_holds():
     results = load_results(Path(__file__).parents[1] / "stored/run-1")
     assert "ranks them afresh" in said(results, "Who is hurt?")
     assert "and not to its hours" in said(results, LIGHTS)
-    assert "quoted" not in said(results, COST)
+    assert "quotes" not in said(results, COST)

@@ -58,7 +58,7 @@ def test_no_built_in_scenario_gets_a_warning(name):
         ({"params.hourly.battery_forecast_days": 5}, 'without grid.resolution = "hourly"'),
         ({"params.hourly.load_by_hour.homes": [1] * 24}, 'without grid.resolution = "hourly"'),
         ({"grid.weather": "flat"}, 'without grid.resolution = "hourly"'),
-        ({"grid.load_column": "SCENT"}, "grid.load_column has no effect without a file in grid.load"),
+        ({"grid.load_column": "SCENT"}, "load_column has no effect without a file"),
         ({"grid.time_zone": "America/Chicago"}, "grid.time_zone has no effect"),
         ({"grid.automatic_supply.wind": 9e5, "city.power": "none"}, 'without city.power = "auto"'),
         ({"params.energy.oil_crisis_petrol_price_multiplier": 2}, 'kind "oil_crisis"'),

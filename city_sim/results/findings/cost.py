@@ -83,8 +83,8 @@ def _quotes(results: Results, end: dict[str, Any]) -> list[str]:
         for order in BACKUP_ORDERS
     )
     said = (
-        f"As the city stands at the end of {end['month']:%B %Y}, a January day's own use is quoted "
-        f"by backup order at: {each}."
+        f"As the city stands at the end of {end['month']:%B %Y}, the quotes for a January day "
+        f"under each backup order are: {each}."
     )
     if round(quotes["cheapest"][0]) > round(quotes["cleanest"][0]):
         said += (

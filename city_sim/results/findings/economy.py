@@ -49,7 +49,7 @@ def treasury(results: Results) -> list[str]:
             f"In that time it borrowed {money(borrowed)}, and paid lenders {money(repaid)}."
         )
     if owed := total(budget.filter(pl.col("side") == "income"), "missed_usd"):
-        said.append(f"It was itself owed {money(owed)} that never came.")
+        said.append(f"Of what it was itself owed over the run, {money(owed)} was not paid.")
     return [
         *said,
         *_public_works(results),

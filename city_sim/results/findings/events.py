@@ -12,7 +12,13 @@ from city_sim.core.calendar import add_months
 from city_sim.core.names import SECTOR_NAMES
 from city_sim.core.words import counted, in_words, listed, money, percent
 from city_sim.results.findings.orders import order_sentences
-from city_sim.results.findings.periods import Months, closed_days, first_year_of, past_events
+from city_sim.results.findings.periods import (
+    Months,
+    closed_days,
+    day_span,
+    first_year_of,
+    past_events,
+)
 from city_sim.results.findings.policies import policy_sentence
 from city_sim.results.results import Results
 from city_sim.scenario.diary import policies_before, reopens_nothing
@@ -63,6 +69,7 @@ class _Teller:
     def __init__(self, results: Results) -> None:
         self._results, self._setup = results, setup_of(results.scenario)
         self.events = past_events(results)
+        self._days_told: set[tuple[date, date]] = set()
 
     @cached_property
     def _logged(self) -> dict[int, str]:
@@ -90,12 +97,12 @@ class _Teller:
                 if not found:
                     return f"An outage on {event.on} found no {self._named(event.plant)} to stop."
                 what = self._some(found, event.plant)
-                return f"An outage stopped {what} {self._lasting(event)}. {self._power(event)}"
+                return f"An outage stopped {what} {self._lasting(event)}.{self._power(event)}"
             case DemandShock():
                 change = percent(event.change, signed=True)
                 return (
                     f"A demand shock changed every building's draw by {change} "
-                    f"{self._lasting(event)}. {self._power(event)}"
+                    f"{self._lasting(event)}.{self._power(event)}"
                 )
             case ClimateDisaster():
                 return self._disaster(event, self._logged[index])
@@ -131,16 +138,20 @@ class _Teller:
         last = event.ends - timedelta(1)
         if last > self._results.grid_daily["date"][-1]:
             return f"from {event.on} to the end of the run"
-        return f"on {last}" if last == event.on else f"from {event.on} to {last}"
+        return day_span(event.on, last)
 
     def _power(self, event: Outage | DemandShock | ClimateDisaster) -> str:
+        """Said once for events that share their days."""
+        if (event.on, event.ends) in self._days_told:
+            return ""
+        self._days_told.add((event.on, event.ends))
         during = pl.col("date").is_between(event.on, event.ends, closed="left")
         days = closed_days(self._results).filter(during)
         if not (short := days.filter(pl.col("short_hours") > 0).height):
-            return "Nobody went short of power meanwhile."
+            return " Nobody went short of power meanwhile."
         if days.height == 1:
-            return "Power fell short that day."
-        return f"Power fell short on {short:,} of those {days.height:,} days."
+            return " Power fell short that day."
+        return f" Power fell short on {short:,} of those {days.height:,} days."
 
     def _incident(self, event: Incident) -> str:
         energy, companies = self._setup.params["energy"], self._setup.params["companies"]
@@ -193,7 +204,7 @@ class _Teller:
         share = percent(usual if event.share is None else event.share, 0)
         return (
             f"A climate disaster took {share} of the output of each {listed(hit, len(hit))} "
-            f"{self._lasting(event)}. {self._power(event)}"
+            f"{self._lasting(event)}.{self._power(event)}"
         )
 
     def _road_closure(self, event: CloseRoad) -> str:

@@ -1,10 +1,11 @@
 """Who is hurt: the same households, followed by their fifth of income before the first event."""
 
 from collections.abc import Callable
-from datetime import date
+from datetime import date, timedelta
 
 import polars as pl
 
+from city_sim.core.calendar import add_months
 from city_sim.core.words import listed, percent
 from city_sim.results.findings.periods import Months, first_year_of, past_events, whole_run
 from city_sim.results.ratios import energy_burden, mean, ratio
@@ -12,7 +13,8 @@ from city_sim.results.results import Results
 from city_sim.results.summary import total
 from city_sim.scenario.events import Incident
 
-_FIFTHS = range(1, 6)
+_FIFTHS = {1: "poorest", 2: "second", 3: "middle", 4: "fourth", 5: "richest"}
+_CLEAR_LEAD = 1.15
 _Measure = Callable[[pl.DataFrame], float | None]
 
 
@@ -26,9 +28,11 @@ def who_is_hurt(results: Results) -> list[str]:
         )
     else:
         grouped_on = table["grouped_on"][0]
-        months = _months_told(results, grouped_on, Months.of(table))
+        months = _months_told(results, grouped_on)
+        # The same months a year earlier, as far as they come before the grouping.
         earlier = months.a_year_earlier()
-        earlier = earlier if Months.of(table).first <= earlier.first < grouped_on else None
+        earlier = Months(earlier.first, min(earlier.last, add_months(months.first, -1)))
+        earlier = earlier if Months.of(table).first <= earlier.first else None
         how = f"The same households are followed, by their fifth of income on {grouped_on}."
     rows = months.rows(table)
     if not total(rows, "households"):
@@ -38,10 +42,13 @@ def who_is_hurt(results: Results) -> list[str]:
         now = _by_fifth(rows, measure, write)
         if earlier is None:
             return now
-        return f"{now} (a year earlier: {_by_fifth(earlier.rows(table), measure, write)})"
+        return f"{now} (before: {_by_fifth(earlier.rows(table), measure, write)})"
 
+    before = f', and "before" is {earlier}' if earlier else ""
     said = [
-        f"{how} Each list runs from the poorest fifth to the richest, and covers {months}.",
+        *_heaviest_burden(rows, months),
+        f"{how} Each list runs from the poorest fifth to the richest, where a small gap may be "
+        f"chance. It covers {months}{before}.",
         f"Power and petrol, as a share of income: {told(energy_burden, percent)}.",
         f"Households missing a payment, in a mean month: {told(_missing_share, percent)}.",
     ]
@@ -50,23 +57,37 @@ def who_is_hurt(results: Results) -> list[str]:
     if mean(rows, "dark_hours"):
         hours = told(_mean_of("dark_hours"), lambda hours: f"{hours:,.1f}")
         said.append(f"Hours in the dark, a month: {hours}.")
-    if "left" in rows.columns:
+    if "left" in rows.columns and months.first < months.last:
         last = rows.filter(month=months.last)
         gone = _by_fifth(last, _share_gone, percent)
-        said.append(f"Had left town or died by the end of {months.last:%B %Y}: {gone}.")
+        said.append(f"Had left town or died before {months.last:%B %Y}: {gone}.")
     return said
 
 
-def _months_told(results: Results, grouped_on: date, held: Months) -> Months:
-    """The first year of the event that they were grouped for, or else all that the table holds."""
-    ends = [
-        event.ends if isinstance(event, Incident) else date.max
+def _months_told(results: Results, grouped_on: date) -> Months:
+    """To the end of the last incident, or a year past any other event; or else of the run."""
+    run = whole_run(results)
+    lasts = [
+        (event.ends - timedelta(1)).replace(day=1)
+        if isinstance(event, Incident)
+        else first_year_of(results, event.on).last
         for _, event in past_events(results)
-        if event.on == grouped_on
+        if event.on >= grouped_on
     ]
-    if grouped_on == results.scenario.start and not ends:
-        return held
-    return first_year_of(results, grouped_on, max(ends, default=date.max))
+    return Months(grouped_on.replace(day=1), min(run.last, max(lasts, default=run.last)))
+
+
+def _heaviest_burden(rows: pl.DataFrame, months: Months) -> list[str]:
+    """Only where one fifth stands clear of the rest."""
+    burdens = {name: energy_burden(rows.filter(fifth=fifth)) for fifth, name in _FIFTHS.items()}
+    known = sorted((share, name) for name, share in burdens.items() if share is not None)
+    if len(known) < len(_FIFTHS) or known[-1][0] <= _CLEAR_LEAD * known[-2][0]:
+        return []
+    share, name = known[-1]
+    return [
+        f"Energy weighed most on the {name} fifth, taking {percent(share)} of its income "
+        f"{months.during}."
+    ]
 
 
 def _by_fifth(rows: pl.DataFrame, measure: _Measure, write: Callable[[float], str]) -> str:

@@ -16,27 +16,33 @@ _RARELY = 0.01  # short for a smaller share of the run's hours than this is "not
 
 
 def worst_shortage(results: Results) -> list[str]:
-    """The unbroken stretch of short days that lost most power."""
+    """The unbroken stretch of days that lost most power: of a blackout, if there was one."""
+    days = closed_days(results)
     is_short = pl.col("short_hours") > 0
-    short = closed_days(results).with_columns(spell=is_short.rle_id()).filter(is_short)
-    if short.is_empty():
+    is_black = is_short & ((pl.col("dark_homes") > 0) | (pl.col("delivered_kwh") == 0))
+    went_black = not days.filter(is_black).is_empty()
+    counts = is_black if went_black else is_short
+    spells = days.with_columns(spell=counts.rle_id()).filter(counts).partition_by("spell")
+    if not spells:
         return []
-    spells = short.partition_by("spell")
-    worst = max(spells, key=lambda days: total(days, "demand_kwh") - total(days, "delivered_kwh"))
+    worst = max(spells, key=lambda own: total(own, "demand_kwh") - total(own, "delivered_kwh"))
     share = total(worst, "delivered_kwh") / total(worst, "demand_kwh")
     dark = int(worst["dark_homes"].to_numpy().max())
-    length = counted(worst.height, "day")
+    length, when = counted(worst.height, "day"), day_span(worst["date"][0], worst["date"][-1])
     if _is_hourly(results):
-        length = f"{counted(total(worst, 'short_hours'), 'hour')} of {length}"
+        hours = counted(total(worst, "short_hours"), "hour")
+        length = f"{hours} over {length}" if worst.height > 1 else hours
+    delivered = (
+        f"{percent(share, 0)} of the demand of {'those days' if worst.height > 1 else 'that day'}"
+        if share
+        else "None"
+    )
+    homes = f"up to {counted(dark, 'home')}" if dark else "no home"
     text = (
-        f"{'A blackout' if dark or not share else 'A brownout'}: power fell short for {length}, "
-        f"{day_span(worst['date'][0], worst['date'][-1])}. "
+        f"A {'blackout' if went_black else 'brownout'}: power fell short for {length}, {when}. "
+        f"{delivered} was delivered, and {homes} went dark."
     )
-    text += f"{percent(share, 0)} of demand was delivered" if share else "None was delivered"
-    text += (
-        f", and up to {counted(dark, 'home')} went dark." if dark else ", and no home went dark."
-    )
-    if others := short.height - worst.height:
+    if others := results.summary["short_days"] - worst.height:
         text += f" Power also fell short on {counted(others, 'other day')}."
     return [text]
 
@@ -90,8 +96,9 @@ def _shortfalls(results: Results, days: pl.DataFrame) -> list[str]:
     if _is_hourly(results):
         lost = f"{counted(hours, 'hour')} and {lost}"
     worst = days.row((days["demand_kwh"] - days["delivered_kwh"]).arg_max() or 0, named=True)
+    how_many = "all" if len(short) == days.height else f"{len(short):,}"
     said = [
-        f"{answer}. Power fell short on {len(short):,} of the {days.height:,} days "
+        f"{answer}. Power fell short on {how_many} of the {days.height:,} days "
         f"{whole_run(results).during}: {when}. The lost load came to {lost}, and "
         f"{percent(summary['delivered_share'], 2)} of the run's demand was delivered.",
         f"On the worst day, {worst['date']}, "

@@ -7,7 +7,7 @@ from datetime import date
 
 from city_sim.core.calendar import add_months
 from city_sim.core.words import counted, in_words, money
-from city_sim.results.findings.periods import day_span, whole_run
+from city_sim.results.findings.periods import whole_run
 from city_sim.results.results import Results
 from city_sim.scenario.events import Build
 
@@ -38,7 +38,7 @@ def order_sentences(results: Results, orders: list[Build]) -> list[tuple[date, s
 def _sentence(orders: list[Build], starts: list[_Start], end: date) -> str:
     wanted = sum(order.building.count for order in orders)
     what = counted(wanted, in_words(orders[0].building.kind))
-    said = f"The city ordered {what} {day_span(orders[0].on, orders[-1].on)}"
+    said = f"The city ordered {what} {_when(orders[0].on, orders[-1].on)}"
     if starts:
         bonds = [order.bond for order in orders]
         borrowed = ", all borrowed" if all(bonds) else ", partly borrowed" if any(bonds) else ""
@@ -47,7 +47,7 @@ def _sentence(orders: list[Build], starts: list[_Start], end: date) -> str:
     started = sum(start.count for start in starts)
     finished = sum(start.count for start in starts if start.ready < end)
     fates = (
-        (finished, f"opened {day_span(ready[0], ready[-1])}" if ready else ""),
+        (finished, f"opened {_when(ready[0], ready[-1])}" if ready else ""),
         (started - finished, "had not opened when the run ended"),
         (wanted - started, "never started, for want of money"),
     )
@@ -56,3 +56,7 @@ def _sentence(orders: list[Build], starts: list[_Start], end: date) -> str:
         f"{whole if count == wanted else f'{count:,}'} {fate}." for count, fate in fates if count
     ]
     return " ".join([f"{said}.", *told])
+
+
+def _when(first: date, last: date) -> str:
+    return f"on {first}" if first == last else f"between {first} and {last}"

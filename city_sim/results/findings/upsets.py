@@ -11,6 +11,7 @@ from city_sim.results.summary import total
 
 # Ten calm years of the baseline stay inside each of these.
 _SHARP_FALL, _HIGH_UNEMPLOYMENT, _MANY_HOMELESS, _MANY_WAGES_MISSED = 0.12, 0.15, 0.03, 0.05
+_FALL_BEGUN = 0.15  # of the way down
 
 
 def upsets(results: Results) -> list[str]:
@@ -47,9 +48,12 @@ def _fall(city: pl.DataFrame, column: str, what: str) -> list[str]:
     low = int(falls.argmax())
     if falls[low] < _SHARP_FALL:
         return []
-    high, months = int(np.flatnonzero(counts[:low] == peaks[low])[-1]), city["month"]
+    # The fall is dated from when it set in, since chance may have put the very peak years before.
+    near_the_peak = peaks[low] - _FALL_BEGUN * (peaks[low] - counts[low])
+    high, months = int(np.flatnonzero(counts[:low] >= near_the_peak)[-1]), city["month"]
+    fall = percent(1 - counts[low] / counts[high], 0)
     said = (
-        f"{what} fell by {percent(falls[low], 0)}, from {counts[high]:,} in {months[high]:%B %Y} "
+        f"{what} fell by {fall}, from {counts[high]:,} in {months[high]:%B %Y} "
         f"to {counts[low]:,} in {months[low]:%B %Y}"
     )
     is_last = low == len(counts) - 1
