@@ -3,9 +3,9 @@
 import json
 
 from city_sim.core import tables
-from city_sim.planning.on_city import _review_tariffs
-from city_sim.results.findings import findings
-from city_sim.scenario import loading, scenario
+from city_sim.planning.on_city.tariffs import review_tariffs
+from city_sim.results.findings import alerts, findings
+from city_sim.scenario import announcing, loading, scenario
 from city_sim.town import town as town_module
 from tests.helpers import building, event, town
 
@@ -30,8 +30,8 @@ def watch():
         read.add(name)
         return super(tables._Row, row).__getitem__(name)
 
-    def watched_setup(setup, settings):
-        make_setup(setup, settings)
+    def watched_setup(setup, *arguments):
+        make_setup(setup, *arguments)
         setup.params = {topic: Watched(values) for topic, values in setup.params.items()}
         setup.city = Watched(setup.city)
         scenario.StreetPlan.for_town(1, setup.params["roads"])
@@ -44,6 +44,7 @@ def watch():
     tables._Row.__getattr__, tables._Row.__getitem__ = get_field, get_item
     scenario.Setup.__init__, town_module.store = watched_setup, quiet_store
     loading.contradictions = lambda _: []  # nor is validating them
+    announcing.cautions = alerts.cautions = lambda _: []
 
 
 if __name__ == "__main__":
@@ -89,5 +90,5 @@ if __name__ == "__main__":
     hourly = town(
         100, grid__resolution="hourly", events=[disaster], buildings=[building("battery")]
     )
-    _review_tariffs(hourly, hourly._town.setup, hourly.run(1))
+    review_tariffs(hourly, hourly._town.setup, hourly.run(1))
     print(json.dumps(sorted(name for name in read if isinstance(name, str))))
