@@ -114,8 +114,10 @@ class Tracer:
         town, rows = self.town, self.rows(HOUSEHOLD)
         people, glimpses = town.people.rows, {}
         members = people[people["alive"] & np.isin(people["household"], rows)]
-        for row in rows.tolist():
-            household, own = town.households.rows[row], members[members["household"] == row]
+        members = members[np.argsort(members["household"], kind="stable")]
+        families = np.split(members, np.searchsorted(members["household"], rows[1:]))
+        for row, own in zip(rows.tolist(), families, strict=False):  # no rows still give one part
+            household = town.households.rows[row]
             now = glimpses[int(household.id)] = _Glimpse(
                 (int(household.home), int(household.housing)),
                 {int(person.id): self._work_of(person) for person in own},

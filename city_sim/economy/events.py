@@ -8,7 +8,7 @@ from city_sim.core.names import Side, Source, labels
 from city_sim.economy.closing import shut_down_jobs
 from city_sim.economy.demolition import demolish
 from city_sim.economy.incidents import start_incident
-from city_sim.economy.orders import Order, Works, borrow, start_what_can_be_paid_for
+from city_sim.economy.orders import Works, borrow, place_order
 from city_sim.economy.tourism import advertise
 from city_sim.grid.grid import Grid
 from city_sim.grid.shocks import kinds_hit, share_lost
@@ -42,8 +42,7 @@ def apply_todays_events(grid: Grid, works: Works) -> None:
             case SetPolicy():
                 _change_policy(town, event)
             case Build():
-                works.waiting.append(Order(index))
-                start_what_can_be_paid_for(grid, works)
+                place_order(grid, works, index)
             case CloseCompanies():
                 shut_down_jobs(town, event.sector, event.jobs)
                 advertise(town)

@@ -1,5 +1,6 @@
 """The city's building orders, and the bonds that may pay for them."""
 
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -32,10 +33,36 @@ class Works:
     waiting: list[Order] = field(default_factory=list)
     bonds: list[Bond] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        # These only save time, so they are not fields, which a checkpoint would store.
+        self.price_cents: dict[int, int] = {}  # of one building, by the order's event
+        self.cheapest_cents: float = 0  # no waiting order can start with less
+
 
 def start_what_can_be_paid_for(grid: Grid, works: Works) -> None:
     """A building starts on the day it is paid for, and works `build_months` later."""
-    works.waiting = [order for order in works.waiting if not _start(grid, works, order)]
+    treasury = grid.town.ledger.treasury
+    if (cash_cents := int(treasury.cents)) < works.cheapest_cents:
+        return
+    waiting, prices = [], works.price_cents
+    for order in works.waiting:
+        if prices.get(order.event, 0) > cash_cents:
+            waiting.append(order)
+            continue
+        if not _start(grid, works, order):
+            waiting.append(order)
+        cash_cents = int(treasury.cents)
+    works.waiting = waiting
+    works.cheapest_cents = min((prices[order.event] for order in waiting), default=math.inf)
+
+
+def place_order(grid: Grid, works: Works, event: int) -> None:
+    """Earlier orders have the first call on any money that has come in since the morning."""
+    start_what_can_be_paid_for(grid, works)
+    order = Order(event)
+    if not _start(grid, works, order):
+        works.waiting.append(order)
+        works.cheapest_cents = min(works.cheapest_cents, works.price_cents[event])
 
 
 def _start(grid: Grid, works: Works, order: Order) -> bool:
@@ -45,14 +72,15 @@ def _start(grid: Grid, works: Works, order: Order) -> bool:
     assert isinstance(event, Build)
     building, plan = event.building, event.building.plan(town.setup.blueprints)
     price, count = to_cents(plan.cost_usd), building.count - order.started
+    works.price_cents[order.event] = price
     if event.bond:
         works.bonds.append(_issue_bond(town, whole_cents(float(price * count))))
     elif price:
         count = min(count, int(ledger.treasury.cents) // price)
     if count:
         cost = pay(ledger, ledger.treasury, ledger.outside, Purpose.NEW_BUILDINGS, price * count)
-        keys = [key[:2] for key, _ in town.setup.listed_buildings()]
-        rows = add_listed(town, building, keys.index(["events", order.event]), order.started, count)
+        entry = town.listings.entry_of_event[order.event]
+        rows = add_listed(town, building, entry, order.started, count)
         ready = add_months(town.today, plan.build_months)
         town.buildings.rows["works_from"][rows] = ready.toordinal()
         grid.buildings_changed()
@@ -88,8 +116,8 @@ def _issue_bond(town: Town, cents: int) -> Bond:
 
 
 def service_bonds(town: Town, works: Works) -> None:
-    ledger = town.ledger
+    ledger, due_cents = town.ledger, sum(bond.monthly_cents for bond in works.bonds)
+    pay(ledger, ledger.treasury, ledger.outside, Purpose.DEBT_SERVICE, due_cents)
     for bond in works.bonds:
-        pay(ledger, ledger.treasury, ledger.outside, Purpose.DEBT_SERVICE, bond.monthly_cents)
         bond.months_left -= 1
     works.bonds = [bond for bond in works.bonds if bond.months_left]

@@ -3,11 +3,12 @@
 import math
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.names import Rung, Sector, Side, Source, Weather
-from city_sim.core.tables import NO_ROW, Ints, Record
+from city_sim.core.tables import NO_ROW, Floats, Ints, Record, Rows
 from city_sim.core.words import counted
 from city_sim.scenario.entries import Blueprint, Building
 from city_sim.town.land import Point
@@ -46,6 +47,19 @@ def tiles_apart(first: Record, second: Record) -> float:
     east = (first.x + first.width / 2) - (second.x + second.width / 2)
     north = (first.y + first.depth / 2) - (second.y + second.depth / 2)
     return math.sqrt(east * east + north * north)
+
+
+def centres(buildings: Rows, rows: Ints) -> Floats:
+    sides = (("x", "width"), ("y", "depth"))
+    return np.stack([buildings[at][rows] + buildings[size][rows] / 2 for at, size in sides], axis=1)
+
+
+def within_reach(buildings: Rows, rows: Ints, others: Ints, tiles: float) -> Ints:
+    """Those of `rows` that are about this near to any of the others, erring on the side of more."""
+    if not (len(rows) and len(others)):
+        return rows[:0]
+    nearest, _ = KDTree(centres(buildings, others)).query(centres(buildings, rows))
+    return rows[np.flatnonzero(nearest <= tiles + 1)]
 
 
 @kernel
@@ -146,6 +160,8 @@ def _move_aside(town: Town, low: Ints, high: Ints) -> None:
         & (buildings["y"] < high[1])
         & (buildings["y"] + buildings["depth"] > low[1])
     )
+    if not len(in_the_way):
+        return
     for row in in_the_way:
         moved = buildings[row]
         size = np.array([moved.width, moved.depth])
@@ -154,22 +170,20 @@ def _move_aside(town: Town, low: Ints, high: Ints) -> None:
     for table, link in ((town.households.rows, "home"), (town.companies.rows, "building")):
         inside = np.isin(table[link], in_the_way)
         table["district"][inside] = buildings["district"][table[link][inside]]
-    if len(in_the_way):
-        town.note(
-            "building",
-            f"{counted(len(in_the_way), 'building')} moved off the site at {low.tolist()}.",
-        )
+    moved_off = counted(len(in_the_way), "building")
+    town.note("building", f"{moved_off} moved off the site at {low.tolist()}.")
 
 
 def named(town: Town, word: str) -> Ints:
     """The standing buildings of this kind, or with this name, oldest first."""
     buildings, kinds = town.buildings.rows, list(town.setup.blueprints)
-    listed = enumerate(town.setup.listed_buildings())
-    entries = [entry for entry, (_, building) in listed if building.name == word]
-    kind = kinds.index(word) if word in kinds else NO_ROW
-    rows = oldest_first(town, town.standing())
-    matches = (buildings["kind"][rows] == kind) | np.isin(buildings["entry"][rows], entries)
-    return rows[np.flatnonzero(matches)]
+    matches = buildings["kind"] == (kinds.index(word) if word in kinds else NO_ROW)
+    if entries := town.listings.entries_named.get(word):
+        matches |= np.isin(buildings["entry"], entries)
+    rows = np.flatnonzero(matches)
+    return oldest_first(
+        town, rows[buildings["alive"][rows] & (buildings["works_from"][rows] <= town.day)]
+    )
 
 
 def oldest_first(town: Town, rows: Ints) -> Ints:

@@ -5,7 +5,8 @@ from scipy.spatial import KDTree
 
 from city_sim.core.kernel import kernel
 from city_sim.core.names import Rung
-from city_sim.core.tables import NO_ROW, Floats, Record, Rows
+from city_sim.core.tables import NO_ROW, Record, Rows
+from city_sim.town.buildings import centres
 from city_sim.town.town import Town
 
 
@@ -71,12 +72,8 @@ def cast_auras(town: Town) -> None:
     buildings["aura"] = 0
     if len(sources):
         radius = town.params.disapproval_radius_tiles
-        trees = [KDTree(_centres(buildings[rows])) for rows in (standing, sources)]
+        trees = [KDTree(centres(buildings, rows)) for rows in (standing, sources)]
         pairs = trees[0].sparse_distance_matrix(trees[1], radius, output_type="ndarray")
         pairs.sort(order=["i", "j"])
         felt = buildings["disapproval"][sources[pairs["j"]]] * (1 - pairs["v"] / radius)
         buildings["aura"][standing] = np.bincount(pairs["i"], felt, len(standing))
-
-
-def _centres(rows: Rows) -> Floats:
-    return np.stack([rows["x"] + rows["width"] / 2, rows["y"] + rows["depth"] / 2], axis=1)

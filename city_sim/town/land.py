@@ -8,6 +8,7 @@ from city_sim.core.names import Side
 from city_sim.core.tables import Ints
 
 TILE_M = 10
+_SEARCHES_KEPT = 8
 Point = tuple[float, float]
 
 
@@ -20,6 +21,8 @@ class Land:
         self.taken = np.zeros((1, 1), np.bool_)
         self.centre: Point = (0.0, 0.0)
         self.river_column: int | None = None
+        self._searched = self.taken
+        self._untried: dict[tuple[float, ...], Ints] = {}  # plots, by their span and the point
 
     @property
     def size(self) -> Ints:
@@ -78,6 +81,23 @@ class Land:
         return plots
 
     def _claim_free(self, span: Ints, count: int, near: Point) -> Ints:
+        """Land is never given back, so a search goes on from where the last like it stopped."""
+        search = (*span.tolist(), *near)
+        if self._searched is not self.taken:  # the map has grown, or been restored
+            self._searched, self._untried = self.taken, {}
+        untried = self._untried.pop(search, None)
+        if untried is None:
+            untried = self._free_plots(span, near)
+        plots, claimed = [untried[:0]], 0
+        while claimed < count and len(untried):
+            tried, untried = untried[: count - claimed], untried[count - claimed :]
+            plots.append(self._take_if_free(tried, *span))
+            claimed += len(plots[-1])
+        self._untried = dict([*self._untried.items(), (search, untried)][-_SEARCHES_KEPT:])
+        return np.concatenate(plots)
+
+    def _free_plots(self, span: Ints, near: Point) -> Ints:
+        """Nearest first. They may overlap one another."""
         across, up = span
         # A summed-area table gives the number of taken blocks under every possible plot at once.
         sums = np.pad(self.taken.cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0)))
@@ -86,22 +106,24 @@ class Land:
         )
         free = np.argwhere(under == 0)
         distances = (((free + span / 2) * self.pitch - near) ** 2).sum(axis=1)
-        free = free[np.argsort(distances, kind="stable")]
+        return free[np.argsort(distances, kind="stable")]
+
+    def _take_if_free(self, plots: Ints, across: int, up: int) -> Ints:
         if across == up == 1:
-            self.taken[tuple(free[:count].T)] = True
-            return free[:count]
-        plots: list[tuple[int, int]] = []
-        for x, y in free:
-            if len(plots) == count:
-                break
+            free: Ints = plots[~self.taken[tuple(plots.T)]]
+            self.taken[tuple(free.T)] = True
+            return free
+        got = np.zeros(len(plots), np.bool_)
+        for index, (x, y) in enumerate(plots.tolist()):
             plot = self.taken[x : x + across, y : y + up]
             if not plot.any():
-                plot[:] = True
-                plots.append((x, y))
-        return np.array(plots, np.int64).reshape(-1, 2)
+                plot[:] = got[index] = True
+        return plots[got]
 
     def _grow_to(self, shape: Ints) -> None:
         extra = np.maximum(shape - self.taken.shape, 0)
+        if not extra.any():
+            return
         self.taken = np.pad(self.taken, ((0, extra[0]), (0, extra[1])))
         if self.river_column is not None:
             self.taken[self.river_column] = True

@@ -14,6 +14,7 @@ from city_sim.scenario.scenario import Setup
 from city_sim.town import layouts
 from city_sim.town.census import household_balances
 from city_sim.town.land import Land
+from city_sim.town.listings import Listings
 from city_sim.town.roads import Roads
 from city_sim.town.world import PARAMETER_TOPICS, WORLD, store
 
@@ -48,6 +49,7 @@ class Town:
         self.lookers: Ints | None = None  # who follows the job market; None until found this month
         self._facilities: Ints = np.empty(0, np.int64)
         self._facilities_up_to_id = 1
+        self._listings = Listings(setup)
         self.log: list[Notice] = []
         for topic in PARAMETER_TOPICS:
             store(self.params, topic, setup.params[topic])
@@ -72,6 +74,12 @@ class Town:
     @property
     def residents(self) -> int:
         return int(self.world["residents"])
+
+    @property
+    def listings(self) -> Listings:
+        if self._listings.setup is not self.setup:  # an event has been added
+            self._listings = Listings(self.setup)
+        return self._listings
 
     def standing(self) -> Ints:
         """The rows of the buildings that are finished."""
