@@ -1,35 +1,43 @@
 """Keeps the workers of one machine from all compiling the model at once."""
 
-import sqlite3
 import sys
-from contextlib import closing, suppress
+import time
+from contextlib import suppress
 from functools import cache
 
-from city_sim.core.kernel import cache_folder, when_compiling
+import numba
+from filelock import FileLock
+
+from city_sim.core.kernel import when_compiling
+from city_sim.core.kernel_cache import cache_folder
 from city_sim.model import City
 from city_sim.scenario.loading import load_scenario
+from city_sim.studies.fingerprint import digest, model_fingerprint
 
 _LONGEST_WAIT_SECONDS = 600
+_MARKER_SECONDS = 7 * 24 * 3_600  # well inside the time for which the cache keeps unused kernels
 
 
 @cache
 def compile_once(resolution: str = "daily") -> None:
-    """The first process to find the cache cold fills it, while the others wait."""
-    folder = cache_folder()
-    if folder is None or (marker := folder / f"compiled-{resolution}").exists():
+    """The first process to meet a model fills the cache, while the others wait."""
+    if (folder := cache_folder()) is None:
         return
-    # SQLite's lock works on every system, and ends with its process. Where it cannot be had,
-    # the run compiles what it needs itself.
-    with (
-        suppress(sqlite3.Error, OSError),
-        closing(sqlite3.connect(folder / "compiling.lock", _LONGEST_WAIT_SECONDS)) as lock,
-    ):
-        lock.execute("BEGIN EXCLUSIVE")
-        if not marker.exists():
-            settings = {"city.residents": 2_000, "grid.resolution": resolution}
-            with when_compiling(_announce):
-                City(load_scenario("baseline", settings)).run(13)
-            marker.touch()
+    tools = [sys.version, numba.__version__, numba.config.BOUNDSCHECK]
+    marker = folder / f"{digest([model_fingerprint(), tools, resolution])}.compiled"
+    # Where the lock cannot be had, the run compiles what it needs itself.
+    with suppress(OSError):
+        for old in folder.glob("*.compiled"):
+            if time.time() - old.stat().st_mtime > _MARKER_SECONDS:
+                old.unlink(missing_ok=True)
+        if marker.exists():
+            return
+        with FileLock(folder / "compiling.lock", _LONGEST_WAIT_SECONDS):
+            if not marker.exists():
+                settings = {"city.residents": 2_000, "grid.resolution": resolution}
+                with when_compiling(_announce):
+                    City(load_scenario("baseline", settings)).run(13)
+                marker.touch()
 
 
 def _announce() -> None:

@@ -6,6 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import count
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -48,6 +49,12 @@ def test_workers_are_reused_and_closing_ends_them_even_in_a_call(pool):
             os.kill(pid, 0)
 
 
+def test_a_worker_never_reads_from_standard_input(pool):
+    """On Windows, a library that loaded meanwhile would wait for that read to end."""
+    ((_, stdin),) = pool.map(os.fstat, [(0,)])
+    assert os.path.samestat(stdin, Path(os.devnull).stat())
+
+
 def test_arguments_are_read_only_as_they_are_needed(pool):
     numbers = count()
     next(pool.map(abs, zip(numbers)))
@@ -57,7 +64,7 @@ def test_arguments_are_read_only_as_they_are_needed(pool):
 def test_a_worker_of_another_version_refuses_the_call(monkeypatch):
     message = worker.request(abs, (-1,))
     assert worker.answer(message) == 1
-    monkeypatch.setattr(worker, "__version__", "0.0.0")
+    monkeypatch.setattr(worker, "model_fingerprint", lambda: "0.0.0")
     assert "the worker has city_sim 0.0.0" in worker.answer(message).reason
 
 

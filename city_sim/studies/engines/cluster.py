@@ -7,10 +7,10 @@ from itertools import islice
 from typing import Any
 
 from city_sim.core.errors import InputError
-from city_sim.core.version import __version__
 from city_sim.studies.engines.base import Arguments, Engine, Failure, Result, StudyStoppedError
 from city_sim.studies.engines.worker import answer, installed_version, request
 from city_sim.studies.extras import needing
+from city_sim.studies.fingerprint import model_fingerprint
 from city_sim.studies.progress import warn
 
 CONNECT_SECONDS = 15.0
@@ -40,7 +40,8 @@ class Cluster(Engine):
             raise
 
     def _check_versions(self) -> None:
-        advice = f"Install city_sim {__version__} for the scheduler and for every worker."
+        own = model_fingerprint()
+        advice = f"Install city_sim {own} for the scheduler and for every worker."
         try:
             versions = {self._address: self._client.run_on_scheduler(installed_version)}
             versions |= self._client.run(installed_version, on_error="return")
@@ -51,7 +52,7 @@ class Cluster(Engine):
                 continue
             if isinstance(version, Exception):
                 raise InputError(f"{address} cannot load city_sim: {version}. {advice}")
-            if version != __version__:
+            if version != own:
                 raise InputError(f"{address} has city_sim {version}. {advice}")
 
     def map(

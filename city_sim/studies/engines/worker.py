@@ -4,21 +4,21 @@ import gc
 import os
 import pickle
 import signal
-import sys
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, BinaryIO
 
-from city_sim.core.version import __version__
 from city_sim.studies.engines.base import attempt
+from city_sim.studies.fingerprint import model_fingerprint
 
 # A Dask worker may have threads, but a run holds the interpreter, so more only cost memory.
 _ONE_AT_A_TIME = threading.Lock()
 
 
 def request(function: Callable[..., Any], arguments: tuple[Any, ...]) -> bytes:
-    return pickle.dumps((__version__, pickle.dumps((function, arguments))))
+    return pickle.dumps((model_fingerprint(), pickle.dumps((function, arguments))))
 
 
 def answer(message: bytes) -> Any:
@@ -28,12 +28,12 @@ def answer(message: bytes) -> Any:
 
 
 def installed_version() -> str:
-    return __version__
+    return model_fingerprint()
 
 
 def _call(version: str, call: bytes) -> Any:
-    if version != __version__:
-        raise RuntimeError(f"the worker has city_sim {__version__}, and the study {version}")
+    if version != (own := model_fingerprint()):
+        raise RuntimeError(f"the worker has city_sim {own}, and the study {version}")
     function, arguments = pickle.loads(call)
     return function(*arguments)
 
@@ -44,7 +44,7 @@ def serve() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that nothing printed can be taken for an answer
     requests: SimpleQueue[bytes] = SimpleQueue()
-    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    threading.Thread(target=_listen, args=(_take_stdin(), requests), daemon=True).start()
     while True:
         outcome = answer(requests.get())
         try:
@@ -57,9 +57,21 @@ def serve() -> None:
             gc.freeze()  # later collections skip the libraries that the first call loaded
 
 
-def _listen(requests: SimpleQueue[bytes]) -> None:
+def _take_stdin() -> BinaryIO:
+    """Moves the driver's pipe off standard input, and leaves the null device there.
+
+    On Windows, a native library that looks at standard input as it loads, as numpy's and scipy's
+    do, waits for any read of it to end (numpy issue 24290). Here one is always under way.
+    """
+    pipe = os.fdopen(os.dup(0), "rb")
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    return pipe
+
+
+def _listen(pipe: BinaryIO, requests: SimpleQueue[bytes]) -> None:
     try:
         while True:
-            requests.put(pickle.load(sys.stdin.buffer))
+            requests.put(pickle.load(pipe))
     finally:
         os._exit(0)  # even in the middle of a run: nobody is left to take its result

@@ -1,0 +1,36 @@
+"""Tells one model from another, so that a study never mixes their runs."""
+
+import hashlib
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from city_sim.core.resources import PACKAGE, data_folder
+from city_sim.core.version import __version__
+
+# What only starts runs or shows them. Any other source may change a run's figures.
+_BESIDE_THE_MODEL = ("cli/", "web/", "planning/", "results/plots/", "studies/")
+_MEASURING = ("studies/measuring.py", "studies/metrics.py", "studies/plants.py")
+
+
+def checksum(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def digest(value: Any) -> str:
+    return checksum(json.dumps(value, sort_keys=True, default=str).encode())[:16]
+
+
+@cache
+def model_fingerprint() -> str:
+    """The version, and a digest of the rules and defaults, which can change within a version."""
+    files: dict[str, Path] = {}
+    for path in PACKAGE.rglob("*.py"):
+        name = path.relative_to(PACKAGE).as_posix()
+        if name in _MEASURING or not name.startswith(_BESIDE_THE_MODEL):
+            files[name] = path
+    files |= {path.name: path for path in data_folder("params").glob("*.toml")}
+    # As text, so that a checkout with Windows line ends is the same model.
+    texts = {name: path.read_text(encoding="utf-8") for name, path in files.items()}
+    return f"{__version__} (model {digest(texts)})"
