@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from city_sim.core.words import counted
 from city_sim.scenario.data_files import KEPT_KEYS
 from city_sim.scenario.document import default_document
 from city_sim.scenario.scenario import Setup
@@ -18,9 +19,11 @@ def changed_settings(setup: Setup) -> list[tuple[str, str, str]]:
 
 
 def _differences(default: Any, value: Any, key: str) -> Iterator[tuple[str, str, str]]:
-    if isinstance(value, dict):
+    if key == "grid.automatic_supply_by_seed":
+        yield key, "not set", f"given for {counted(len(value), 'seed')}"
+    elif isinstance(value, dict):
         for name, item in value.items():
-            yield from _differences(default.get(name), item, f"{key}.{name}".lstrip("."))
+            yield from _differences((default or {}).get(name), item, f"{key}.{name}".lstrip("."))
     elif value != default and key not in KEPT_KEYS:
         yield key, "not set" if default is None else _brief(default), _brief(value)
 
