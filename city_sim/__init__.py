@@ -18,9 +18,11 @@ if TYPE_CHECKING:
     from city_sim.results.results import Results
     from city_sim.scenario.announcing import load_scenario
     from city_sim.scenario.scenario import Scenario
-    from city_sim.studies.calibration import Calibration, calibrate
-    from city_sim.studies.comparison import Comparison, compare
-    from city_sim.studies.sweeping import Sweep, sweep
+    from city_sim.studies.calibration import calibrate
+    from city_sim.studies.comparison import compare
+    from city_sim.studies.findings import Calibration, Comparison, Sweep
+    from city_sim.studies.opening import load_study
+    from city_sim.studies.sweeping import sweep
 
 __all__ = [
     "Calibration",
@@ -40,6 +42,7 @@ __all__ = [
     "compare",
     "load_results",
     "load_scenario",
+    "load_study",
     "sweep",
 ]
 
@@ -56,11 +59,12 @@ _MODULE_OF = {
     "Scenario": "scenario.scenario",
     "load_results": "results.folder",
     "load_scenario": "scenario.announcing",
-    "Calibration": "studies.calibration",
-    "Comparison": "studies.comparison",
-    "Sweep": "studies.sweeping",
+    "Calibration": "studies.findings",
+    "Comparison": "studies.findings",
+    "Sweep": "studies.findings",
     "calibrate": "studies.calibration",
     "compare": "studies.comparison",
+    "load_study": "studies.opening",
     "sweep": "studies.sweeping",
 }
 

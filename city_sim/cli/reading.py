@@ -1,11 +1,12 @@
 """The commands that read a finished run: report, explain and export."""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 from city_sim.cli.browsing import print_wrapped
 from city_sim.core.errors import InputError
-from city_sim.files.folders import check_writable
+from city_sim.files.folders import check_writable, claimed
 from city_sim.files.text import folded
 from city_sim.files.writing import write_csv, write_text
 from city_sim.results.exports import EXPORT_FOLDER, note_exports
@@ -16,13 +17,31 @@ from city_sim.results.swap import REPORT_FILE
 
 def write_report(folder: Path, out: Path | None, force: bool) -> None:
     from city_sim.results.report import render_report
+    from city_sim.studies.manifest import STUDY_FILE
 
+    if (folder / STUDY_FILE).is_file():
+        _write_study_report(folder, out, force)
+        return
     run, path = StoredRun(folder), out or folder / REPORT_FILE
     results = run.results()
     _make_way([path], force or not out)
     with run.unchanged():  # or the new run would be left with the old one's report
         page = render_report(results)
     write_text(path, page)
+    print(f"Report: {path}")
+
+
+def _write_study_report(folder: Path, out: Path | None, force: bool) -> None:
+    from city_sim.studies import manifest, opening, reports
+
+    path = out or folder / REPORT_FILE
+    with nullcontext() if out else claimed(folder):  # or a new study could get the old one's report
+        found, facts = opening.load_study(folder), manifest.read(folder)
+        if not (out or force) and facts and facts.context is None and path.exists():
+            print("Its own report is kept: an earlier version wrote it. --force writes it again.")
+        else:
+            _make_way([path], force or not out)
+            reports.write_report(found, path)
     print(f"Report: {path}")
 
 

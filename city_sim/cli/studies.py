@@ -55,9 +55,11 @@ def compare(
         raise InputError("Give --years or --months, not both.")
     overrides: dict[str, Any] = dict(map(parse_assignment, assignments or ()))
     overrides |= {key: n for key, n in (("years", years), ("months", months)) if n is not None}
-    out = out or studying.comparison_folder(base, variants, reuse=resume or force)
     where: Any = {"jobs": jobs, "scheduler": scheduler, "resume": resume, "force": force}
-    with studying.stopping_plainly():
+    with (
+        studying.comparison_folder(out, base, variants[0], reuse=resume or force) as out,
+        studying.stopping_plainly(),
+    ):
         found = comparison.compare(
             base, *variants, seeds=seeds, overrides=overrides, out=out, **where
         )

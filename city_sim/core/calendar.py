@@ -20,3 +20,8 @@ def add_months(day: date, months: int) -> date:
     year, month = divmod(day.year * MONTHS_PER_YEAR + day.month - 1 + months, MONTHS_PER_YEAR)
     first = date(year, month + 1, 1)
     return first.replace(day=min(day.day, days_in_month(first)))
+
+
+def months_between(first: date, last: date) -> int:
+    """How many months the month of `last` comes after that of `first`."""
+    return (last.year - first.year) * MONTHS_PER_YEAR + last.month - first.month

@@ -1,21 +1,29 @@
 """Searches for the settings that meet a study's goals, and checks them on unused seeds."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, replace
 from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from city_sim.core.calendar import add_months
+from city_sim.core.words import counted
 from city_sim.scenario.scenario import Scenario
 from city_sim.scenario.writing import toml_text
+from city_sim.studies.contexts import study_cautions, varied_context
 from city_sim.studies.factors import Range
+from city_sim.studies.findings import Calibration, Context
 from city_sim.studies.goals import Goal, read_goals
 from city_sim.studies.intervals import Estimate
+from city_sim.studies.jobs import Wanted
+from city_sim.studies.manifest import FITTED_FILE, SCENARIO_FILE
+from city_sim.studies.opening import reopened
+from city_sim.studies.plants import sizing_changes, with_plants
+from city_sim.studies.progress import warn
 from city_sim.studies.runner import (
     MOST_RUNS,
-    Findings,
     Options,
     Record,
     Runner,
@@ -24,24 +32,21 @@ from city_sim.studies.runner import (
 )
 from city_sim.studies.search import Trial, load_optuna, search
 from city_sim.studies.settings import Values, settings_table
-from city_sim.studies.store import REPORT_FILE
 from city_sim.studies.study_file import Study, read_study
+from city_sim.studies.wording.summary import worded
 
-FITTED_FILE = "fitted.toml"
 _MOST_TRIALS = 10_000
 _FIT = {
     **dict.fromkeys(("kind", "name"), pl.String),
     **dict.fromkeys(("at_least", "at_most", "fitted", "checked", "low", "high"), pl.Float64),
     "holds": pl.Boolean,
 }
-
-
-@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Calibration(Findings):
-    trials: pl.DataFrame
-    fit: pl.DataFrame
-    values: Values  # empty, and `scenario` None, if no trial kept within the limits
-    scenario: Scenario | None
+_SERIES = {
+    "goal": pl.Int64,
+    "name": pl.String,
+    "month": pl.Date,
+    **dict.fromkeys(("observed", "least", "mean", "most"), pl.Float64),
+}
 
 
 def calibrate(
@@ -71,38 +76,80 @@ def calibrate(
     goals = read_goals(plan)
     load_optuna()
     identity = plan.identity | {"the observed series": [goal.observed for goal in goals]}
-    with running(options, identity, trials * len(seeds) + checks) as runner:
+    keys = [factor.key for factor in plan.factors]
+    stored = {SCENARIO_FILE: plan.base, FITTED_FILE: plan.base}
+    if earlier := reopened(Calibration, options, identity, stored, plan.title, varied=keys):
+        return earlier
+    for caution in _cautions(plan.base, goals):
+        warn(caution)
+    with running(options, identity, plan.scenario_identity, trials * len(seeds) + checks) as runner:
         judge = _Judge(plan, goals, runner)
         tried = search(plan.factors, judge.trials, trials, batch, plan.sampler_seed)
-        within = [each for each in tried if each.loss is not None and not each.excess]
-        best = min(within, key=lambda each: each.loss or 0.0, default=None)
-        stages = [("search", number, seed) for number in range(trials) for seed in seeds]
-        fitted: list[Record] = []
-        checked: list[Record] = []
-        if best:
-            judge.run([best.values], check_seeds)
-            fitted, checked = (judge.records(best.values, each) for each in (seeds, check_seeds))
-            stages += [("check", tried.index(best), seed) for seed in check_seeds]
-        table = _trials_table(plan, tried)
-        found = Calibration(
-            title=plan.title,
-            runs=_runs_table(plan, runner, tried, table, stages),
-            trials=table,
-            fit=_fit_table(goals if best else [], fitted, checked, len(check_seeds)),
-            values=best.values if best else {},
-            scenario=_fitted_scenario(plan, best.values) if best else None,
-        )
+        found = _findings(plan, goals, runner, tried, check_seeds)
         if out is not None:
-            from city_sim.studies.reports import calibration_report  # matplotlib is slow to import
-
-            texts = {REPORT_FILE: calibration_report(found, plan, goals, checked)}
+            texts = {SCENARIO_FILE: plan.base.to_toml()}
             if found.scenario:
                 notes = [
                     f"# Fitted: {key} = {toml_text(each)}\n" for key, each in found.values.items()
                 ]
                 texts[FITTED_FILE] = "".join(notes) + found.scenario.to_toml()
-            runner.store.write(found.tables, texts)
+            runner.write(found, texts)
     return found
+
+
+def _findings(
+    plan: Study, goals: list[Goal], runner: Runner, tried: list[Trial], check_seeds: list[int]
+) -> Calibration:
+    """Checks the best trial on the unused seeds."""
+    judge, seeds = _Judge(plan, goals, runner), plan.seeds
+    within = [each for each in tried if each.loss is not None and not each.excess]
+    best = min(within, key=lambda each: each.loss or 0.0, default=None)
+    stages = [("search", number, seed) for number in range(len(tried)) for seed in seeds]
+    fitted: list[Record] = []
+    checked: list[Record] = []
+    scenario = None
+    if best:
+        judge.run([best.values], check_seeds)
+        fitted, checked = (judge.records(best.values, each) for each in (seeds, check_seeds))
+        stages += [("check", tried.index(best), seed) for seed in check_seeds]
+        scenario = with_plants(
+            plan.scenario(best.values | {"title": plan.title, "seed": seeds[0]}),
+            runner.plants([plan.case(best.values)], [*seeds, *check_seeds]),
+        )
+    table = _trials_table(plan, tried)
+    found = Calibration(
+        title=plan.title,
+        runs=_runs_table(plan, runner, tried, table, stages),
+        trials=table,
+        fit=_fit_table(goals if best else [], fitted, checked, len(check_seeds)),
+        series=_series_table(plan, goals, checked),
+        values=best.values if best else {},
+        scenario=scenario,
+        _context=_context(plan, goals, scenario),
+    )
+    return worded(found)
+
+
+def _cautions(scenario: Scenario, goals: list[Goal]) -> list[str]:
+    of_files = dict.fromkeys(caution for goal in goals for caution in goal.cautions)
+    return [*study_cautions(scenario), *of_files]
+
+
+def _context(plan: Study, goals: list[Goal], fitted: Scenario | None) -> Context:
+    sizing = {
+        key
+        for factor in plan.factors
+        for value in ((factor.low, factor.high) if isinstance(factor, Range) else factor.values)
+        for key in sizing_changes(plan.base, plan.scenario({factor.key: value}))
+    }
+    context = varied_context(plan.base, [factor.key for factor in plan.factors], sizing)
+    return replace(
+        context,
+        description=plan.description,
+        settings=[f"Each trial ran on {counted(len(plan.seeds), 'seed')}.", *context.settings],
+        cautions=_cautions(fitted or plan.base, goals),
+        aim=(goals[0].kind, goals[0].name),
+    )
 
 
 def _check_factors(plan: Study) -> None:
@@ -123,7 +170,7 @@ class _Judge:
 
     def run(self, settings: list[Values], seeds: Sequence[int]) -> None:
         series = [goal.name for goal in self._goals if goal.kind == "series"]
-        self._runner.run([self._plan.case(values) for values in settings], seeds, series)
+        self._runner.run([self._plan.case(values) for values in settings], seeds, Wanted(series))
 
     def records(self, values: Values, seeds: Sequence[int]) -> list[Record]:
         """Those of the runs that finished."""
@@ -146,10 +193,6 @@ class _Judge:
             loss += goal.loss(reached)
             excess += goal.excess(reached) if goal.kind == "limit" else 0.0
         return Trial(values, loss, excess)
-
-
-def _fitted_scenario(plan: Study, values: Values) -> Scenario:
-    return plan.scenario(values | {"title": plan.title, "seed": plan.seeds[0]})
 
 
 def _trials_table(plan: Study, tried: list[Trial]) -> pl.DataFrame:
@@ -192,3 +235,17 @@ def _fit_table(
             (goal.kind, goal.name, *bounds, *reached, None if bounds == (None, None) else holds)
         )
     return pl.DataFrame(rows, _FIT, orient="row")
+
+
+def _series_table(plan: Study, goals: list[Goal], checked: list[Record]) -> pl.DataFrame:
+    rows = []
+    for number, goal in enumerate(goals, 1):
+        if goal.kind == "series" and checked:
+            observed = dict(goal.observed)
+            for at, runs in enumerate(goal.monthly(checked).T):
+                month, figures = (
+                    add_months(plan.base.start, at),
+                    (runs.min(), runs.mean(), runs.max()),
+                )
+                rows.append((number, goal.name, month, observed.get(at), *map(float, figures)))
+    return pl.DataFrame(rows, _SERIES, orient="row").fill_nan(None)

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple
+from datetime import date
+from itertools import product
 from typing import Any
 
 import polars as pl
@@ -11,50 +13,79 @@ from city_sim.core.calendar import add_months
 from city_sim.core.names import SECTOR_LETTERS
 from city_sim.scenario.changes import describe_entry
 from city_sim.scenario.data_files import KEPT_KEYS
-from city_sim.scenario.scenario import Scenario
+from city_sim.scenario.scenario import Scenario, setup_of
 from city_sim.scenario.writing import toml_text
-from city_sim.studies.intervals import changes, difference, estimate, ratio
+from city_sim.studies.fingerprint import digest
+from city_sim.studies.intervals import DIFFERENCE_COLUMNS, changes, difference, estimate, ratio
+from city_sim.studies.jobs import cohorts_key
 from city_sim.studies.metrics import GROUP_MEASURES, METRICS, SERIES
 from city_sim.studies.runner import Record
-from city_sim.studies.settings import leaves
-from city_sim.studies.store import digest
+from city_sim.studies.settings import leaves, value_at
 
 Records = Mapping[str, Sequence[Record | None]]  # each scenario's, by seed; None if it failed
 
-_GROUPS = {"fifth": tuple("12345"), "sector": SECTOR_LETTERS}
+_GROUPS = {"cohort": "12345", "fifth": "12345", "sector": SECTOR_LETTERS}
 _ENTRIES = ("buildings", "events")
 _NOT_INPUTS = ("title", "description", "seed", "years", "months", *_ENTRIES)
-_DIFFERENCE = {
-    **dict.fromkeys(("base", "variant", "mean", "low", "high"), pl.Float64),
-    "seeds": pl.Int64,
-    "verdict": pl.String,
-}
 
 
 def _frame(rows: Sequence[Any], texts: Sequence[str], others: Mapping[str, Any]) -> pl.DataFrame:
     return pl.DataFrame(rows, {**dict.fromkeys(texts, pl.String), **others}, orient="row")
 
 
-def inputs(settings: Mapping[str, dict[str, Any]]) -> pl.DataFrame:
-    (_, base), *variants = settings.items()
+def inputs(scenarios: Mapping[str, Scenario]) -> pl.DataFrame:
+    (_, base), *variants = scenarios.items()
     rows: list[tuple[str, str, str | None, str | None]] = []
     for name, variant in variants:
         before, after = _plain_settings(base), _plain_settings(variant)
         rows += [
-            (name, key, before.get(key), after.get(key))
-            for key in before | after
-            if before.get(key) != after.get(key)
+            (name, key, before.get(key), after.get(key)) for key in changed_keys(base, variant)
         ]
         for key in _ENTRIES:
-            old, new = (Counter(map(_entry_text, each[key])) for each in (base, variant))
-            rows += [(name, key, text, None) for text in (old - new).elements()]
-            rows += [(name, key, None, text) for text in (new - old).elements()]
-            if old == new and base[key] != variant[key]:
+            dropped, added = changed_entries(base, variant, key)
+            rows += [(name, key, _entry_text(entry), None) for entry in dropped]
+            rows += [(name, key, None, _entry_text(entry)) for entry in added]
+            if not dropped and not added and value_at(base, key) != value_at(variant, key):
                 rows.append((name, key, "in one order", "in another"))
     return _frame(rows, ("scenario", "key", "base", "variant"), {})
 
 
-def _plain_settings(settings: dict[str, Any]) -> dict[str, str]:
+def changed_keys(base: Scenario, variant: Scenario) -> list[str]:
+    before, after = _plain_settings(base), _plain_settings(variant)
+    return [key for key in before | after if before.get(key) != after.get(key)]
+
+
+def changed_entries(base: Scenario, variant: Scenario, key: str) -> tuple[list[Any], list[Any]]:
+    """The buildings or events that only the base has, and those that only the variant has."""
+    before, after = (value_at(each, key) for each in (base, variant))
+    by_text = {_entry_text(entry): entry for entry in (*before, *after)}
+    old, new = (Counter(map(_entry_text, each)) for each in (before, after))
+    dropped, added = (
+        [by_text[text] for text in each.elements()] for each in (old - new, new - old)
+    )
+    return dropped, added
+
+
+def differs_from_the_start(base: Scenario, variant: Scenario) -> bool:
+    keys = [key for key in changed_keys(base, variant) if not key.startswith("trace.")]
+    return bool(keys) or value_at(base, "buildings") != value_at(variant, "buildings")
+
+
+def first_difference(base: Scenario, variant: Scenario) -> date | None:
+    """The first day on which their inputs differ, if there is one in the run."""
+    if differs_from_the_start(base, variant):
+        return base.start
+
+    def on(day: date, scenario: Scenario) -> list[Any]:
+        return [value_at(scenario, "events")[at] for at in setup_of(scenario).diary.get(day, ())]
+
+    days = sorted({*setup_of(base).diary, *setup_of(variant).diary})
+    differing = (day for day in days if on(day, base) != on(day, variant))
+    return next((day for day in differing if day < setup_of(base).end), None)
+
+
+def _plain_settings(scenario: Scenario) -> dict[str, str]:
+    settings = setup_of(scenario).settings
     kept = {key: value for key, value in settings.items() if key not in _NOT_INPUTS}
     return {
         key: f"a file with digest {digest(value)}" if key in KEPT_KEYS else toml_text(value)
@@ -78,7 +109,7 @@ def differences(runs: pl.DataFrame) -> pl.DataFrame:
         for variant in variants
         for metric in METRICS
     ]
-    return _frame(rows, ("scenario", "metric"), _DIFFERENCE)
+    return _frame(rows, ("scenario", "metric"), DIFFERENCE_COLUMNS)
 
 
 def carbon(runs: pl.DataFrame) -> pl.DataFrame:
@@ -93,24 +124,27 @@ def carbon(runs: pl.DataFrame) -> pl.DataFrame:
     return _frame(rows, ("scenario",), dict.fromkeys(numbers, pl.Float64))
 
 
-def groups(records: Records) -> pl.DataFrame:
+def groups(
+    scenarios: Mapping[str, Scenario], records: Records, months_before: Mapping[str, int]
+) -> pl.DataFrame:
+    """`months_before` counts the whole months before each variant's first difference."""
+
+    def values(name: str, kept_as: str, group: str, measure: str) -> list[Any]:
+        return [each and each["groups"][kept_as][group][measure] for each in records[name]]
+
     base, *variants = records
-
-    def values(name: str, kind: str, group: str, measure: str) -> list[Any]:
-        return [each and each["groups"][kind][group][measure] for each in records[name]]
-
-    cells = [
-        (kind, group, measure)
-        for kind, measures in GROUP_MEASURES.items()
-        for group in _GROUPS[kind]
-        for measure in measures
-    ]
-    rows = [
-        (name, *cell, *astuple(difference(values(base, *cell), values(name, *cell))))
-        for name in variants
-        for cell in cells
-    ]
-    return _frame(rows, ("scenario", "by", "group", "measure"), _DIFFERENCE)
+    start, rows = scenarios[base].start, []
+    last = add_months(start, scenarios[base].months - 1)
+    for name in variants:
+        for kind, measures in GROUP_MEASURES.items():
+            skipped = months_before[name] if kind == "cohort" else 0
+            kept_as = cohorts_key(skipped) if kind == "cohort" else kind
+            for group, measure in product(_GROUPS[kind], measures):
+                cell = kept_as, group, measure
+                found = astuple(difference(values(base, *cell), values(name, *cell)))
+                rows.append((name, kind, group, measure, *found, add_months(start, skipped), last))
+    period = dict.fromkeys(("first_month", "last_month"), pl.Date)
+    return _frame(rows, ("scenario", "by", "group", "measure"), {**DIFFERENCE_COLUMNS, **period})
 
 
 def monthly(scenarios: Mapping[str, Scenario], records: Records) -> pl.DataFrame:

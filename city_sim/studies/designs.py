@@ -18,6 +18,7 @@ from city_sim.studies.factors import Range
 from city_sim.studies.runner import MOST_RUNS, check_size
 from city_sim.studies.settings import Values
 from city_sim.studies.study_file import Study, check_one_length, scenario_key
+from city_sim.studies.user_sheets import only_columns, summary_rows, without_dollar_signs
 
 DESIGNS = {
     "grid": "a grid",
@@ -27,6 +28,8 @@ DESIGNS = {
     "morris": "Morris trajectories",
     "sobol_indices": "Saltelli's design for Sobol indices",
 }
+_NOT_KEYS = ("name", "note", "notes", "remark", "remarks", "comment", "comments")
+_TEXT_KEYS = ("name", "title", "description")  # as the last part of a key
 _DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}")
 
 
@@ -38,6 +41,7 @@ class Design:
     origins: list[str]  # of each setting, for messages
     names: list[str] = field(default_factory=list)  # from a CSV file's name column
     shares: Any = None  # a sample's points in the unit cube
+    cautions: list[str] = field(default_factory=list)
 
 
 def read_design(study: Study) -> Design:
@@ -87,28 +91,58 @@ def _sample(study: Study, kind: str) -> Any:
 
 def _from_sheet(study: Study, sheet: Sheet) -> Design:
     check_size(sheet.origin, len(sheet.rows) * len(study.seeds))
-    columns: dict[str, list[Any]] = {}
+    headings: dict[str, str] = {}
     for position, heading in enumerate(sheet.header):
         if not heading and any(row[position] for row in sheet.rows):
             raise InputError(f"{sheet.origin}: column {position + 1} has values but no heading.")
-        if heading and folded(heading) != "name":
-            columns[scenario_key(study.base, heading, columns, sheet.origin)] = _cells(
-                sheet, heading
-            )
-    if not columns or not sheet.rows:
+        if heading and folded(heading) not in _NOT_KEYS:
+            headings[scenario_key(study.base, heading, headings, sheet.origin)] = heading
+    if not headings or not sheet.rows:
         raise InputError(
             f"{sheet.origin} holds no settings. Head each column with a scenario key, such as "
             "policy.income_tax, and give a row for each setting."
         )
+    columns = _columns(sheet, headings)
+    names = sheet.texts("name") if sheet.has("name") else []
+    rows, cautions = _rows_of_settings(sheet, names or [row[0] for row in sheet.rows], columns)
     settings = [
         {key: cells[row] for key, cells in columns.items() if cells[row] is not None}
-        for row in range(len(sheet.rows))
+        for row in rows
     ]
-    origins = [f"{sheet.origin}: line {line}" for line in sheet.lines]
+    origins = [f"{sheet.origin}: line {sheet.lines[row]}" for row in rows]
     for values, origin in zip(settings, origins, strict=True):
         check_one_length(values, origin)
-    names = sheet.texts("name") if sheet.has("name") else []
-    return Design("csv", list(columns), settings, origins, names)
+    names = names and [names[row] for row in rows]
+    return Design("csv", list(columns), settings, origins, names, cautions=cautions)
+
+
+def _columns(sheet: Sheet, headings: dict[str, str]) -> dict[str, list[Any]]:
+    texts = [key for key in headings if key.split(".")[-1] in _TEXT_KEYS]
+    others = only_columns(sheet, [headings[key] for key in headings if key not in texts])
+    others = without_dollar_signs(others)
+    return {
+        key: [text or None for text in sheet.texts(heading)]
+        if key in texts
+        else _cells(others, heading)
+        for key, heading in headings.items()
+    }
+
+
+def _rows_of_settings(
+    sheet: Sheet, labels: list[str], columns: dict[str, list[Any]]
+) -> tuple[list[int], list[str]]:
+    """All rows but a spreadsheet's totals, and what there is to say about those."""
+    sure, doubtful = summary_rows(labels, list(columns.values()))
+
+    def row(at: int) -> str:
+        return f"{sheet.origin}: line {sheet.lines[at]}" + f' ("{labels[at]}")' * bool(labels[at])
+
+    cautions = [f"{row(at)} is {reason}, so it is not run." for at, reason in sure.items()]
+    cautions += [
+        f"{row(at)} is run as a setting, but {reason}. Delete it if it is not one."
+        for at, reason in doubtful.items()
+    ]
+    return [at for at in range(len(labels)) if at not in sure], cautions
 
 
 def _cells(sheet: Sheet, column: str) -> list[Any]:

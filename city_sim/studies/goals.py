@@ -7,14 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from city_sim.core.calendar import MONTHS_PER_YEAR
+from city_sim.core.calendar import months_between
 from city_sim.core.errors import InputError
-from city_sim.files.sheets import read_sheet
+from city_sim.files.sheets import Sheet, read_sheet
+from city_sim.files.text import as_choice
+from city_sim.files.values import decimal_mark
 from city_sim.studies.fields import Fields
 from city_sim.studies.intervals import Estimate, estimate
-from city_sim.studies.metrics import METRICS, Metric
+from city_sim.studies.metrics import METRICS
 from city_sim.studies.runner import Record
 from city_sim.studies.study_file import Study
+from city_sim.studies.user_sheets import (
+    names_a_summary,
+    only_columns,
+    without_dollar_signs,
+    without_rows,
+)
 
 _USUAL_TOLERANCE = 0.05  # of the target's size
 _ROUNDING = 1e-9  # a mean that meets a limit on paper may miss it in binary
@@ -31,6 +39,7 @@ class Goal:
     value: float = 0.0  # to match
     tolerance: float = 1.0
     observed: tuple[tuple[int, float], ...] = ()  # a series' month numbers, from 0, and values
+    cautions: tuple[str, ...] = ()  # about its file
 
     def reached(self, records: Sequence[Record]) -> Estimate:
         """For a series, the root mean square of its misses."""
@@ -57,15 +66,6 @@ class Goal:
             if bound is not None
         ]
         return max((share for share in shares if share > _ROUNDING), default=0.0)
-
-
-def metric_of(kind: str, name: str) -> Metric:
-    if kind != "series":
-        return METRICS[name]
-    share = name.endswith(("_rate", "_share", "_spare"))
-    return Metric(
-        f"Monthly {name}", "usd" if name.endswith("_usd") else "share" if share else "number"
-    )
 
 
 def read_goals(study: Study) -> list[Goal]:
@@ -129,11 +129,15 @@ def _series(study: Study, entry: Fields) -> Goal:
     entry.allow_only(("series", "file", "column", "tolerance"))
     name = entry.choice("series", series_names())
     sheet = read_sheet(study.path.parent / entry.text("file"))
-    column, start = entry.text("column", name), study.base.start
     dates = "date" if sheet.has("date") and not sheet.has("month") else "month"
+    column, start = entry.text("column", name), study.base.start
+    column = next((each for each in sheet.header if as_choice(each) == as_choice(column)), column)
+    sheet, cautions = _months_alone(sheet, dates, column)
+    figures = only_columns(sheet, [column, *series_names(), *_with_decimal_commas(sheet)])
+    figures = without_dollar_signs(figures)
     observed: dict[int, float] = {}
-    for row, (when, text) in enumerate(zip(sheet.times(dates), sheet.texts(column), strict=True)):
-        number = (when.year - start.year) * MONTHS_PER_YEAR + when.month - start.month
+    for row, (when, text) in enumerate(zip(sheet.times(dates), figures.texts(column), strict=True)):
+        number = months_between(start, when)
         if not text:
             continue
         if not 0 <= number < study.base.months:
@@ -141,7 +145,7 @@ def _series(study: Study, entry: Fields) -> Goal:
             raise sheet.fault(row, dates, f"{when:%Y-%m} is outside {span}")
         if number in observed:
             raise sheet.fault(row, dates, f"{when:%Y-%m} is given twice")
-        observed[number] = sheet.number(row, column, text)
+        observed[number] = figures.number(row, column, text)
         if name.endswith(("_rate", "_share")) and observed[number] > 1:
             raise sheet.fault(row, column, f"{name} is a fraction; write {text}% if that is meant")
     if not observed:
@@ -153,4 +157,22 @@ def _series(study: Study, entry: Fields) -> Goal:
         at_most=tolerance,
         tolerance=tolerance,
         observed=tuple(sorted(observed.items())),
+        cautions=tuple(cautions),
     )
+
+
+def _months_alone(sheet: Sheet, dates: str, column: str) -> tuple[Sheet, list[str]]:
+    """Leaves out totals, saying so, and rows that have neither a month nor a value."""
+    cells = list(zip(sheet.texts(dates), sheet.texts(column), strict=True))
+    totals = [at for at, (when, _) in enumerate(cells) if names_a_summary(when)]
+    cautions = [
+        f'{sheet.origin}: line {sheet.lines[at]} ("{cells[at][0]}") is no month, so it is left out.'
+        for at in totals
+    ]
+    empty = [at for at, pair in enumerate(cells) if not any(pair)]
+    return without_rows(sheet, {*totals, *empty}), cautions
+
+
+def _with_decimal_commas(sheet: Sheet) -> list[str]:
+    """Whatever its heading, 3,25 is a figure, where 3.25 could be a meter's number."""
+    return [name for name in sheet.header if name and decimal_mark(sheet.texts(name)) == ","]

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
@@ -29,6 +30,26 @@ class Difference:
     verdict: str
 
 
+DIFFERENCE_COLUMNS = {
+    **dict.fromkeys(("base", "variant", "mean", "low", "high"), pl.Float64),
+    "seeds": pl.Int64,
+    "verdict": pl.String,
+}
+
+
+def student_margin(standard_error: float, degrees_of_freedom: int) -> float:
+    return float(stdtrit(degrees_of_freedom, _UPPER_TAIL) * standard_error)
+
+
+def verdict_of(change: Estimate, changed: bool) -> str:
+    """`changed` says whether there was a change on any seed."""
+    if change.low is None or change.high is None:
+        return "too few runs"
+    if not changed:
+        return "no change"
+    return "higher" if change.low > 0 else "lower" if change.high < 0 else "within noise"
+
+
 def estimate(values: ArrayLike) -> Estimate:
     """Student's interval for the mean. NaN and None stand for a missing value."""
     numbers = np.asarray(values, float)
@@ -39,7 +60,7 @@ def estimate(values: ArrayLike) -> Estimate:
     if np.ptp(numbers) <= _ROUNDING * abs(numbers[0]):
         return Estimate(*[float(numbers[0])] * 3)
     mean = float(numbers.mean())
-    margin = float(stdtrit(count - 1, _UPPER_TAIL) * numbers.std(ddof=1) / math.sqrt(count))
+    margin = student_margin(numbers.std(ddof=1) / math.sqrt(count), count - 1)
     return Estimate(mean, mean - margin, mean + margin)
 
 
@@ -54,12 +75,7 @@ def difference(base: ArrayLike, variant: ArrayLike) -> Difference:
     change = changes(base, variant)
     both = np.isfinite(change)
     found = estimate(change)
-    if found.low is None or found.high is None:
-        verdict = "too few runs"
-    elif not change[both].any():
-        verdict = "no change"
-    else:
-        verdict = "higher" if found.low > 0 else "lower" if found.high < 0 else "within noise"
+    verdict = verdict_of(found, bool(change[both].any()))
     before, after = (estimate(np.asarray(each, float)[both]).mean for each in (base, variant))
     return Difference(before, after, found.mean, found.low, found.high, int(both.sum()), verdict)
 

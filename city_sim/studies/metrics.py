@@ -1,17 +1,31 @@
 """The figures that a study takes from each run, and how each is written."""
 
 import math
+import re
+from calendar import month_name
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
+from city_sim.core.words import MINUS
+
 _SMALLEST_IN_FULL = 1e-9  # below it, a figure is written with an exponent
+BETWEEN_WARNINGS = " | "  # in a run's `warning`
+_FIGURE_OR_MONTH = re.compile("|".join([r"[\d,.]+", *month_name[1:]]))
+_TELLING_CHARACTERS = 40
 
 
 @dataclass(frozen=True)
 class Metric:
     label: str
     unit: Literal["number", "usd", "share"] = "number"
+    subject: str = ""  # as a sentence names it
+    plural: bool = False
+
+    def size(self, change: float, figures: int = 3) -> str:
+        """A change without its sign, for a sentence."""
+        text = self.text(abs(change), change=True, figures=figures).removeprefix("+")
+        return text.replace(" pts", " point" if text == "1 pts" else " points")
 
     def text(self, value: float | None, change: bool = False, figures: int = 3) -> str:
         """To so many figures, or whole. A change in a share is in percentage points."""
@@ -22,12 +36,18 @@ class Metric:
             size, after = size * 100, " pts" if change else "%"
         elif self.unit == "usd":
             size, before, after = (size / 1e6, "$", "M") if size >= 1e6 else (size, "$", "")
-        sign = "-" if value < 0 else "+" if change and value else ""
+        sign = MINUS if value < 0 else "+" if change and value else ""
         digits = f"{size:,.0f}" if round(size) >= 10**figures else f"{size:,.{figures}g}"
+        if self.unit == "share" and not change and digits == "100" and size != 100 and figures < 9:
+            return self.text(value, change, figures + 1)  # nearly all is not all
         if "e" in digits and size >= _SMALLEST_IN_FULL:
             digits = f"{Decimal(digits):f}"
         decimals = len(digits.partition(".")[2])
-        if before and not after and (decimals == 1 or (not decimals and size < 100 and size % 1)):
+        if (
+            before
+            and not after
+            and (decimals == 1 or (not decimals and size < 10 ** (figures - 1) and size % 1))
+        ):
             digits = f"{size:,.2f}"  # dollars and cents
         return f"{sign}{before}{digits}{after}"
 
@@ -43,34 +63,57 @@ class Metric:
 
 
 METRICS = {
-    "delivered_share": Metric("Demand delivered", "share"),
-    "short_days": Metric("Days short of power"),
-    "short_january_days": Metric("January days short of power"),
-    "lost_load_hours": Metric("Hours short of power"),
-    "lost_load_kwh": Metric("Demand unmet, in kWh"),
-    "most_dark_homes": Metric("Most homes dark at once"),
-    "january_spare": Metric("January spare at the end", "share"),
-    "power_cost_usd": Metric("Whole cost of power", "usd"),
-    "plants_price_usd": Metric("Price of the power system", "usd"),
-    "import_cost_usd": Metric("Cost of imports", "usd"),
-    "fuel_cost_usd": Metric("Cost of fuel", "usd"),
-    "export_revenue_usd": Metric("Revenue from exports", "usd"),
-    "carbon_tonnes": Metric("Tonnes of CO2e"),
-    "carbon_g_per_kwh": Metric("Grams of CO2e per kWh"),
-    "wins_clean_current": Metric("Clean Current won", "share"),
-    "residents": Metric("Residents at the end"),
-    "employed": Metric("Employed at the end"),
-    "unemployment_rate": Metric("Unemployment at the end", "share"),
-    "mean_unemployment_rate": Metric("Mean unemployment", "share"),
-    "peak_unemployment_rate": Metric("Peak unemployment", "share"),
-    "value_added_usd": Metric("Value added", "usd"),
-    "mean_household_income_usd": Metric("Household income a month", "usd"),
-    "mean_income_gini": Metric("Mean income Gini"),
-    "companies": Metric("Companies at the end"),
-    "companies_opened": Metric("Companies opened"),
-    "companies_closed": Metric("Companies closed"),
-    "treasury_usd": Metric("Treasury at the end", "usd"),
-    "treasury_missed_usd": Metric("Payments the city missed", "usd"),
+    "delivered_share": Metric("Demand delivered", "share", "the share of demand delivered"),
+    "short_days": Metric("Days short of power", "number", "days short of power", plural=True),
+    "short_january_days": Metric(
+        "January days short of power", "number", "short days in January", plural=True
+    ),
+    "lost_load_hours": Metric(
+        "Hours short of power", "number", "hours short of power", plural=True
+    ),
+    "lost_load_kwh": Metric(
+        "Demand unmet, in kWh", "number", "the kWh of demand unmet", plural=True
+    ),
+    "most_dark_homes": Metric(
+        "Most homes dark at once", "number", "the most homes dark at once", plural=True
+    ),
+    "january_spare": Metric(
+        "January spare at the end", "share", "January's spare power at the end"
+    ),
+    "power_cost_usd": Metric("Whole cost of power", "usd", "the whole cost of power"),
+    "plants_price_usd": Metric("Price of the power system", "usd", "the price of the power system"),
+    "import_cost_usd": Metric("Cost of imports", "usd", "the cost of imports"),
+    "fuel_cost_usd": Metric("Cost of fuel", "usd", "the cost of fuel"),
+    "export_revenue_usd": Metric("Revenue from exports", "usd", "revenue from power exports"),
+    "carbon_tonnes": Metric("Tonnes of CO2e", "number", "tonnes of CO2e", plural=True),
+    "carbon_g_per_kwh": Metric(
+        "Grams of CO2e per kWh", "number", "grams of CO2e per kWh", plural=True
+    ),
+    "wins_clean_current": Metric(
+        "Clean Current won", "share", "the chance of winning Clean Current"
+    ),
+    "residents": Metric("Residents at the end", "number", "residents at the end", plural=True),
+    "employed": Metric("Employed at the end", "number", "people in work at the end", plural=True),
+    "unemployment_rate": Metric("Unemployment at the end", "share", "unemployment at the end"),
+    "mean_unemployment_rate": Metric("Mean unemployment", "share", "mean unemployment"),
+    "peak_unemployment_rate": Metric("Peak unemployment", "share", "peak unemployment"),
+    "value_added_usd": Metric("Value added", "usd", "the town's total value added"),
+    "mean_household_income_usd": Metric(
+        "Household income a month", "usd", "mean household income a month"
+    ),
+    "mean_income_gini": Metric("Mean income Gini", "number", "the Gini index of incomes"),
+    "companies": Metric("Companies at the end", "number", "companies at the end", plural=True),
+    "companies_opened": Metric("Companies opened", "number", "company openings", plural=True),
+    "companies_closed": Metric("Companies closed", "number", "company closures", plural=True),
+    "treasury_usd": Metric("Treasury at the end", "usd", "the treasury at the end"),
+    "treasury_missed_usd": Metric(
+        "Payments the city missed", "usd", "payments that the city missed", plural=True
+    ),
+    "treasury_income_usd": Metric("The city's takings", "usd", "the city's takings", plural=True),
+    "power_bills_usd": Metric(
+        "Power bills paid to the city", "usd", "power bills paid to the city", plural=True
+    ),
+    "public_works_usd": Metric("Public works", "usd", "spending on public works"),
 }
 
 # What a comparison follows month by month.
@@ -82,16 +125,37 @@ SERIES = {
     "carbon_tonnes": Metric("Tonnes of CO2e a month"),
 }
 
-# Means over the months of `fifths_monthly` and `sectors_monthly`.
+_OF_HOUSEHOLDS = {
+    "power_bill_usd": Metric("Power bill", "usd", "the power bill"),
+    "energy_usd": Metric("Energy bills", "usd", "the cost of all energy"),
+    "energy_burden": Metric("Energy burden", "share", "energy's share of income"),
+    "income_usd": Metric("Income after tax", "usd", "income after tax"),
+    "dark_days": Metric("Days in the dark", "number", "days in the dark", plural=True),
+    "missing_payments_share": Metric("Missing a payment", "share", "the share who miss a payment"),
+}
+# Means over the months of `cohorts_monthly`, `fifths_monthly` and `sectors_monthly`.
 GROUP_MEASURES = {
-    "fifth": {
-        "income_usd": Metric("Income after tax", "usd"),
-        "energy_usd": Metric("Energy bills", "usd"),
-        "dark_days": Metric("Days in the dark"),
-    },
+    "cohort": _OF_HOUSEHOLDS,
+    "fifth": _OF_HOUSEHOLDS,
     "sector": {
         "jobs": Metric("Jobs"),
         "revenue_usd": Metric("Revenue", "usd"),
         "profit_usd": Metric("Profit", "usd"),
     },
 }
+
+
+def metric_of(kind: str, name: str) -> Metric:
+    """That of a calibration's goal."""
+    if kind != "series":
+        return METRICS[name]
+    words = name.removesuffix("_usd").replace("_", " ").replace("kwh", "in kWh")
+    unit: Literal["number", "share"] = (
+        "share" if name.endswith(("_rate", "_share", "_spare")) else "number"
+    )
+    return Metric(f"Monthly {words}", "usd" if name.endswith("_usd") else unit, f"monthly {words}")
+
+
+def kind_of_warning(text: str) -> str:
+    """The same for warnings that differ only in their figures and dates."""
+    return _FIGURE_OR_MONTH.sub("", text)[:_TELLING_CHARACTERS]

@@ -1,138 +1,122 @@
-"""The HTML report of each kind of study."""
+"""The HTML report of each kind of study, made from its tables and its context alone."""
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
 
 import polars as pl
 from matplotlib.figure import Figure
 
-from city_sim.core.calendar import add_months
 from city_sim.core.names import SECTOR_NAMES
-from city_sim.core.words import counted
+from city_sim.files.writing import write_text
 from city_sim.results.pages import render_page
-from city_sim.results.plots.style import day_number
-from city_sim.studies import charts, sentences
-from city_sim.studies.designs import DESIGNS, Design
-from city_sim.studies.goals import Goal, metric_of
-from city_sim.studies.metrics import GROUP_MEASURES, METRICS, SERIES
-from city_sim.studies.runner import Findings, Record
-from city_sim.studies.settings import entry_of
-from city_sim.studies.study_file import Study
+from city_sim.studies import charts, sweep_charts
+from city_sim.studies.findings import Calibration, Comparison, Findings, Sweep, context_of
+from city_sim.studies.metrics import GROUP_MEASURES, METRICS, SERIES, metric_of
+from city_sim.studies.wording import households
+from city_sim.studies.wording.summary import opening_of, sections_of
 
-if TYPE_CHECKING:
-    from city_sim.studies.calibration import Calibration
-    from city_sim.studies.comparison import Comparison
-    from city_sim.studies.sweeping import Sweep
-
-Picture = tuple[Figure, str, str]  # with its title and caption
+Picture = tuple[Callable[[], Figure], str, str]  # with its title and caption
 _MOST_KEYS_DRAWN = 8
 
 
-def _page(
-    found: Findings,
-    opening: Sequence[str],
-    sections: list[sentences.Section],
-    pictures: Mapping[str, Sequence[Picture]],
-    warnings: Sequence[str] = (),
-) -> str:
+def write_report(found: Findings, path: Path) -> None:
+    write_text(path, study_report(found))
+
+
+def study_report(found: Findings) -> str:
+    pictures: dict[str, Iterator[Picture]] = {}
+    if isinstance(found, Comparison):
+        pictures = {"Over time": _over_time(found), "Who gains and who loses": _by_group(found)}
+    elif isinstance(found, Sweep):
+        pictures = {"Charts": _of_sweep(found)}
+    elif isinstance(found, Calibration):
+        pictures = {"Charts": _of_calibration(found)}
     return render_page(
         "city_sim.studies",
         "study.html",
         title=found.title,
-        opening=opening,
-        warnings=warnings,
-        sections=sentences.troubles(found) + sections,
-        pictures=pictures,
+        opening=[context_of(found).description, opening_of(found)],
+        warnings=found.warnings,
+        sections=sections_of(found),
+        pictures={heading: list(each) for heading, each in pictures.items()},
     )
 
 
-def comparison_report(found: "Comparison", notes: Sequence[str]) -> str:
-    fan = (
-        "Left: the median, and the middle 80% of seeds. Right: the mean difference on the same "
-        "seed, with its 95% interval."
+def _over_time(found: Comparison) -> Iterator[Picture]:
+    caption = (
+        f"{context_of(found).period}. First the median, and the middle 80% of seeds. Then the mean "
+        "difference on the same seed, with its 95% interval."
     )
-    monthly = found.monthly
-    over_time = [
-        (found.chart(name), metric.label, fan)
-        for name, metric in SERIES.items()
-        if (monthly[name] != 0).any()
-    ]
-    who = [
-        (
-            charts.groups_chart(found.groups.filter(by=by), GROUP_MEASURES[by], names),
-            title,
-            f"The difference from the base {each} in a mean month, with its 95% interval.",
-        )
-        for by, names, title, each in (
-            ("fifth", sentences.FIFTH_NAMES, "By fifth of income", "for a household"),
-            ("sector", SECTOR_NAMES, "By sector", "for the whole sector"),
-        )
-        if monthly.height
-    ]
-    opening = [
-        f"Each scenario ran on seeds 1 to {found.runs['seed'].n_unique():,}. A difference is the "
-        "variant less the base, on the same seed. Among many that are really none, about one in "
-        "twenty will still be called higher or lower."
-    ]
-    pictures: dict[str, Sequence[Picture]] = {
-        "Over time": over_time,
-        "Who gains and who loses": who,
-    }
-    return _page(found, opening, sentences.of_comparison(found), pictures, notes)
+    for name, metric in SERIES.items():
+        if name in found.monthly.columns and (found.monthly[name] != 0).any():
+            yield partial(found.chart, name), metric.label, caption
 
 
-def sweep_report(found: "Sweep", study: Study, design: Design) -> str:
-    ranks = {
-        "morris": "The mean size of the change from moving each key across its whole range",
-        "sobol_indices": "The share of variance that each key explains, in total with the others "
-        "and alone",
-    }
-    keys = ["name"] if design.names else design.keys[:_MOST_KEYS_DRAWN]
-    pictures = []
+def _by_group(found: Comparison) -> Iterator[Picture]:
+    if found.monthly.is_empty():
+        return
+    fifths, interval = (
+        households.fifths_of(found),
+        "The difference from the base, with its 95% interval,",
+    )
+    alike: dict[str, list[str]] = {}  # variants share a chart only if they share a period
+    for name in fifths["scenario"].unique(maintain_order=True):
+        alike.setdefault(households.who_and_when(found, name), []).append(name)
+    for when, names in alike.items():
+        rows = fifths.filter(pl.col("scenario").is_in(names))
+        moved = rows.filter(pl.col("mean") != 0)["measure"]
+        if measures := {
+            key: each for key, each in GROUP_MEASURES["cohort"].items() if key in moved
+        }:
+            draw = partial(charts.groups_chart, rows, measures, households.FIFTH_NAMES)
+            yield draw, "By fifth of income", f"{interval} for a household {when}."
+    sectors = found.groups.filter(by="sector")
+    if (sectors["mean"] != 0).any():
+        draw = partial(charts.groups_chart, sectors, GROUP_MEASURES["sector"], SECTOR_NAMES)
+        period = context_of(found).period
+        yield draw, "By sector", f"{interval} for the whole sector in a mean month of {period}."
+
+
+def _of_sweep(found: Sweep) -> Iterator[Picture]:
+    context = context_of(found)
+    labels = dict(list(context.labels.items())[:_MOST_KEYS_DRAWN])
+    labels = {"name": "setting"} if "name" in found.means.columns else labels
     for means in found.means.drop_nulls("mean").partition_by("metric"):
         name = means["metric"][0]
         metric, indices = METRICS[name], found.sensitivity.filter(metric=name)
         if indices.height:
-            chart, caption = charts.ranked_chart(indices, metric), ranks[design.kind]
+            draw = partial(sweep_charts.ranked_chart, indices, metric, context.labels)
+            caption = (
+                "The mean size of the change from moving each key across its whole range"
+                if context.design == "morris"
+                else "The share of variance that each key explains, with the others and alone"
+            )
         else:
-            chart = charts.response_chart(means, keys, metric, design.kind == "grid")
+            is_grid = context.design == "grid"
+            draw = partial(sweep_charts.response_chart, means, labels, metric, is_grid)
             caption = "Each point is a setting's mean over its seeds"
-        pictures.append((chart, metric.label, f"{caption}. Whiskers are 95% intervals."))
-    size = (
-        f"{counted(len(design.settings), 'setting')} from {DESIGNS[design.kind]}, each on "
-        f"{counted(len(study.seeds), 'seed')}."
-    )
-    entries = [f"{key}: {of}." for key in design.keys if (of := entry_of(study.base, key))]
-    opening = [study.description, size, " ".join(entries)]
-    return _page(found, opening, sentences.of_sweep(found), {"Charts": pictures})
+        whiskers = "Whiskers are 95% intervals"
+        if not indices.height:
+            whiskers += ", which may overlap where a difference on the same seed is clear"
+        yield draw, metric.label, f"{caption}, for {context.period}. {whiskers}."
 
 
-def calibration_report(
-    found: "Calibration", study: Study, goals: Sequence[Goal], checked: Sequence[Record]
-) -> str:
-    aim, base = goals[0], study.base
-    days = [day_number(add_months(base.start, month)) for month in range(base.months)]
-    pictures = [
-        (
-            charts.series_chart(days, goal.monthly(checked), goal.observed, metric),
-            metric.label,
-            "The band spans the lowest seed to the highest.",
-        )
-        for goal in goals
-        if goal.kind == "series" and checked and (metric := metric_of(goal.kind, goal.name))
-    ]
+def _of_calibration(found: Calibration) -> Iterator[Picture]:
+    context = context_of(found)
+    for rows in found.series.partition_by("goal") if found.series.height else ():
+        metric = metric_of("series", rows["name"][0])
+        caption = f"{context.period}. The band spans the lowest seed to the highest."
+        yield partial(charts.series_chart, rows, metric), metric.label, caption
     if found.trials["loss"].is_not_null().any():
-        keys = [factor.key for factor in study.factors][:_MOST_KEYS_DRAWN]
-        pushed = METRICS[aim.name] if aim.kind in ("minimise", "maximise") else None
-        score = pl.col("loss") * (-1 if aim.kind == "maximise" else 1)
+        kind, name = context.aim
+        labels = dict(list(context.labels.items())[:_MOST_KEYS_DRAWN])
+        pushed = METRICS[name] if kind in ("minimise", "maximise") else None
+        score = pl.col("loss") * (-1 if kind == "maximise" else 1)
         what = pushed.label if pushed else "The sum of squared misses, each in tolerances,"
         caption = (
-            f"{what} for each trial. Where trials far apart on a key do equally well, the goals "
-            "do not pin that key down."
+            f"{what} for each trial{f', over {context.period}' * bool(context.period)}. Where "
+            "trials far apart on a key do equally well, the goals do not pin that key down."
         )
-        pictures.append(
-            (charts.search_chart(found.trials, keys, score, pushed), "The search", caption)
-        )
-    size = f"Each trial ran on {counted(len(study.seeds), 'seed')}."
-    sections = sentences.of_calibration(found)
-    return _page(found, [study.description, size], sections, {"Charts": pictures})
+        draw = partial(sweep_charts.search_chart, found.trials, labels, score, pushed)
+        yield draw, "The search", caption

@@ -1,6 +1,5 @@
 """Makes the runs that a study's folder lacks, and reads them back."""
 
-import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
@@ -10,10 +9,14 @@ from typing import Any
 import polars as pl
 
 from city_sim.core.errors import InputError, whole_number
-from city_sim.scenario.scenario import Scenario
+from city_sim.files.folders import temporary_scratch
+from city_sim.files.writing import in_plain_words
 from city_sim.studies.engines.base import Engine, Failure, StudyStoppedError, ThisProcess
 from city_sim.studies.engines.cluster import Cluster
 from city_sim.studies.engines.local import LocalPool
+from city_sim.studies.findings import Findings
+from city_sim.studies.jobs import Job, Wanted
+from city_sim.studies.manifest import REPORT_FILE
 from city_sim.studies.metrics import METRICS
 from city_sim.studies.progress import Progress, warn
 from city_sim.studies.store import Store
@@ -63,7 +66,7 @@ class Case:
 
     key: str  # a digest of what sets it apart; cases with one key share their runs
     label: str
-    scenario: Callable[[], Scenario]
+    job: Callable[[], Job]
 
 
 class Runner:
@@ -72,13 +75,7 @@ class Runner:
         self._engine, self._progress = engine, progress
         self._errors: dict[tuple[str, int], str] = {}
 
-    def run(
-        self,
-        cases: Sequence[Case],
-        seeds: Sequence[int],
-        series: Sequence[str] = (),
-        groups: bool = False,
-    ) -> None:
+    def run(self, cases: Sequence[Case], seeds: Sequence[int], wanted: Wanted) -> None:
         distinct = {case.key: case for case in reversed(cases)}
         missing = [
             (case, seed)
@@ -88,7 +85,7 @@ class Runner:
             if (case.key, seed) not in self._errors
         ]
         self._progress.reuse(len(cases) * len(seeds) - len(missing))
-        arguments = ((_scenario_or_fault(case), seed, series, groups) for case, seed in missing)
+        arguments = ((_job_or_fault(case), seed, wanted) for case, seed in missing)
         for position, outcome in self._engine.map(_measure, arguments):
             case, seed = missing[position]
             if isinstance(outcome, Failure):
@@ -101,6 +98,21 @@ class Runner:
     def record(self, case: Case, seed: int) -> Record | None:
         """None if the run failed."""
         return None if (case.key, seed) in self._errors else self.store.record(case.key, seed)
+
+    def plants(self, cases: Sequence[Case], seeds: Sequence[int]) -> dict[int, Any]:
+        """By seed, the automatic plants that these cases took from their base, if they took any."""
+
+        def taken(seed: int) -> Any:
+            records = (self.record(case, seed) for case in cases)
+            return next((each["plants"] for each in records if each and each["plants"]), None)
+
+        return {seed: taken(seed) for seed in seeds}
+
+    def write(self, found: Findings, texts: Mapping[str, str]) -> None:
+        """Its tables, its report, and these files."""
+        from city_sim.studies.reports import study_report  # matplotlib is slow to import
+
+        self.store.write(found, {**texts, REPORT_FILE: study_report(found)})
 
     def table(self, settings: pl.DataFrame, runs: Sequence[tuple[Case, int]]) -> pl.DataFrame:
         """`settings`, which has a row for each run, beside its seed, metrics and error."""
@@ -125,63 +137,44 @@ class Runner:
         ).cast({pl.Null: pl.String})
 
 
-def _scenario_or_fault(case: Case) -> Scenario | InputError:
+def _job_or_fault(case: Case) -> Job | InputError:
     """A search can propose values that are valid apart but not together. That run then fails."""
     try:
-        return case.scenario()
+        return case.job()
     except InputError as fault:
         return fault
 
 
-def _measure(scenario: Scenario | InputError, *arguments: Any) -> Record:
-    if isinstance(scenario, InputError):
-        raise scenario
+def _measure(job: Job | InputError, seed: int, wanted: Wanted) -> Record:
+    if isinstance(job, InputError):
+        raise job
     from city_sim.studies.measuring import measure  # so that only workers load the model
 
-    return measure(scenario, *arguments)
+    return measure(job, seed, wanted)
 
 
 @contextmanager
-def running(options: Options, identity: Mapping[str, Any], total: int) -> Iterator[Runner]:
+def running(
+    options: Options, identity: Mapping[str, Any], scenarios: Mapping[str, Any], total: int
+) -> Iterator[Runner]:
     """Refuses a wrong folder or scheduler before anything is written."""
     with ExitStack() as stack:
         folder = options.out
         if folder is None:
-            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="city-sim-"))
-        store = Store(Path(folder), identity, options.resume, options.force)
+            folder = stack.enter_context(temporary_scratch())
+        store = Store(Path(folder), identity, scenarios, options.resume, options.force)
         engine = stack.enter_context(closing(options.engine()))
         progress = Progress(total, options.progress)
         kept = f" The finished runs are in {folder}, and --resume makes the rest."
         kept = "" if options.out is None else kept
         try:
-            store.begin()
+            stack.enter_context(store.begun())
             yield Runner(engine, store, progress)
         except OSError as error:
-            raise StudyStoppedError(f"{error.strerror or error}.{kept}") from error
+            raise StudyStoppedError(f"{in_plain_words(error)}{kept}") from error
         except StudyStoppedError as error:
             raise StudyStoppedError(f"{error}{kept}") from None
         except KeyboardInterrupt:
             warn(f"Interrupted.{kept}")
             raise
         progress.finish()
-
-
-@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Findings:
-    """What every study gives. Each table is a polars DataFrame, described in docs/studies.md."""
-
-    title: str
-    runs: pl.DataFrame
-
-    @property
-    def failures(self) -> pl.DataFrame:
-        """The settings, seed and error of each run that failed."""
-        labels = self.runs.columns[: self.runs.columns.index("seed") + 1]
-        return self.runs.select(*labels, "error").drop_nulls("error")
-
-    @property
-    def tables(self) -> dict[str, pl.DataFrame]:
-        return {name: each for name, each in vars(self).items() if isinstance(each, pl.DataFrame)}
-
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self.title!r}: {', '.join(self.tables)}>"

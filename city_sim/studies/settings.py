@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from city_sim.files.text import folded
+from city_sim.files.text import as_choice, folded
 from city_sim.scenario.scenario import Scenario, setup_of
 from city_sim.scenario.writing import toml_text
 
@@ -28,12 +28,15 @@ def value_at(scenario: Scenario, key: str) -> Any:
 
 
 def proper_key(scenario: Scenario, typed: str) -> str:
-    """A key in the scenario's own letter case, without stray spaces or brackets."""
+    """A key in the scenario's own letter case, without stray spaces or brackets.
+
+    A space may stand for an underscore, as it does in a spreadsheet's heading.
+    """
     node: Any = setup_of(scenario).settings
     parts = []
     for part in map(folded, re.sub(r"\[(\d+)\]", r".\1", typed).split(".")):
         names = node if isinstance(node, dict) else ()
-        parts.append(next((name for name in names if folded(name) == part), part))
+        parts.append(next((name for name in names if as_choice(name) == as_choice(part)), part))
         node = _child(node, parts[-1])
     return ".".join(parts)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,17 +9,19 @@ from city_sim.core.errors import InputError, did_you_mean
 from city_sim.core.resources import data_folder
 from city_sim.core.seeds import LARGEST_SEED
 from city_sim.files.toml import read_toml
-from city_sim.scenario.cautions import cautions
 from city_sim.scenario.data_files import DataFiles
 from city_sim.scenario.files import find_scenario
 from city_sim.scenario.loading import changed, load_scenario
 from city_sim.scenario.scenario import Scenario, setup_of
 from city_sim.studies.factors import RANGE_KEYS, Factor, read_factor
 from city_sim.studies.fields import Fields
-from city_sim.studies.progress import warn
+from city_sim.studies.fingerprint import digest
+from city_sim.studies.jobs import Job
+from city_sim.studies.manifest import HOURLY_FILES
+from city_sim.studies.plants import setting_sized_for
 from city_sim.studies.runner import MOST_RUNS, Case
+from city_sim.studies.sensitivity import LARGEST_SAMPLER_SEED
 from city_sim.studies.settings import Values, describe, proper_key
-from city_sim.studies.store import digest
 
 STUDY_FILE_FORMAT = 1
 _SHARED_KEYS = ("format_version", "title", "description", "scenario", "seeds", "set", "vary")
@@ -51,18 +52,22 @@ class Study:
 
     @property
     def identity(self) -> dict[str, Any]:
-        return {
-            "the study file": self.fields.values,
-            "the study's scenario": setup_of(self.base).settings,
-            "an hourly file": self.files.digests,
-        }
+        return {"the study file": self.fields.values, HOURLY_FILES: self.files.digests}
+
+    @property
+    def scenario_identity(self) -> dict[str, Any]:
+        return {"the study's scenario": setup_of(self.base).settings}
 
     def scenario(self, values: Values, origin: str = "") -> Scenario:
         origin = origin or f"{self.path}: vary"
         return changed(self.base, values, origin, self.files)
 
     def case(self, values: Values) -> Case:
-        return Case(digest(values), describe(values), partial(self.scenario, values))
+        def job() -> Job:
+            setting = self.scenario(values)
+            return Job(setting, plants_of=setting_sized_for(self.base, setting))
+
+        return Case(digest(values), describe(values), job)
 
 
 def built_in_studies() -> dict[str, Path]:
@@ -89,8 +94,6 @@ def read_study(source: str | Path, command: str) -> Study:
     vary = _by_dotted_key(fields.table("vary"), base, RANGE_KEYS)
     if len(vary.values) > _MOST_FACTORS:
         raise fields.fault("vary", f"the limit is {_MOST_FACTORS} keys.")
-    for caution in cautions(setup_of(base)):
-        warn(caution)
     return Study(
         path,
         fields,
@@ -98,7 +101,7 @@ def read_study(source: str | Path, command: str) -> Study:
         fields.text("description", ""),
         base,
         _seeds(fields),
-        fields.whole("sampler_seed", 0, 2**32 - 1, 1),
+        fields.whole("sampler_seed", 0, LARGEST_SAMPLER_SEED, 1),
         [read_factor(vary, key, base) for key in vary.values],
         files,
     )

@@ -1,33 +1,30 @@
 """Runs a scenario over many settings."""
 
 import sys
-from dataclasses import astuple, dataclass
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import polars as pl
 
-from city_sim.scenario.cautions import cautions
-from city_sim.scenario.scenario import setup_of
-from city_sim.studies import sensitivity
-from city_sim.studies.designs import Design, read_design
-from city_sim.studies.intervals import estimate
+from city_sim.core.words import counted, listed, without_repeats
+from city_sim.studies import effects, sensitivity
+from city_sim.studies.contexts import period_of, study_cautions, varied_context
+from city_sim.studies.designs import DESIGNS, Design, read_design
+from city_sim.studies.findings import Context, Sweep
+from city_sim.studies.jobs import Wanted
+from city_sim.studies.manifest import SCENARIO_FILE
 from city_sim.studies.metrics import METRICS
+from city_sim.studies.opening import reopened
+from city_sim.studies.plants import sizing_changes, with_plants
 from city_sim.studies.progress import warn
-from city_sim.studies.runner import Findings, Options, running
+from city_sim.studies.runner import Options, running
 from city_sim.studies.settings import settings_table, value_at
-from city_sim.studies.store import REPORT_FILE
 from city_sim.studies.study_file import Study, read_study
+from city_sim.studies.wording.summary import worded
 
 _USUAL_METRICS = ["delivered_share", "power_cost_usd", "carbon_tonnes", "mean_unemployment_rate"]
 _SETTINGS_WORTH_A_NOTICE = 500  # checking them takes some seconds
-
-
-@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Sweep(Findings):
-    means: pl.DataFrame
-    sensitivity: pl.DataFrame
 
 
 def sweep(
@@ -52,67 +49,85 @@ def sweep(
     design = read_design(plan)
     if progress and len(design.settings) >= _SETTINGS_WORTH_A_NOTICE:
         print(f"Checking {len(design.settings):,} settings before the first run.", file=sys.stderr)
-    settings = _checked_settings(plan, design)
-    cases, seeds = [plan.case(values) for values in design.settings], plan.seeds
+    settings, context, one_sizing = _checked_settings(plan, design)
     identity = plan.identity | {"the list of settings": [design.settings, design.names]}
-    with running(options, identity, len(cases) * len(seeds)) as runner:
-        runner.run(cases, seeds)
+    if earlier := reopened(Sweep, options, identity, {SCENARIO_FILE: plan.base}, plan.title):
+        return earlier
+    cases, seeds = [plan.case(values) for values in design.settings], plan.seeds
+    with running(options, identity, plan.scenario_identity, len(cases) * len(seeds)) as runner:
+        runner.run(cases, seeds, Wanted())
         runs = runner.table(
             settings[np.repeat(np.arange(len(cases)), len(seeds))],
             [(case, seed) for case in cases for seed in seeds],
         )
-        outcomes = {name: runs[name].to_numpy().reshape(len(cases), -1) for name in metrics}
-        found = Sweep(
-            title=plan.title,
-            runs=runs,
-            means=_means(settings, outcomes),
-            sensitivity=_sensitivity(plan, design, runs, outcomes),
-        )
+        found = _findings(plan, design, runs, metrics, context)
         if out is not None:
-            from city_sim.studies.reports import sweep_report  # matplotlib is slow to import
-
-            texts = {"scenario.toml": plan.base.to_toml()}
-            runner.store.write(
-                found.tables, texts | {REPORT_FILE: sweep_report(found, plan, design)}
-            )
+            plants = runner.plants(cases, seeds) if one_sizing else {}
+            runner.write(found, {SCENARIO_FILE: with_plants(plan.base, plants).to_toml()})
     return found
 
 
-def _checked_settings(plan: Study, design: Design) -> pl.DataFrame:
-    """Refuses any setting that cannot be run, and gives each one's values as the model has them."""
-    rows, said = [], set(cautions(setup_of(plan.base)))
+def _checked_settings(plan: Study, design: Design) -> tuple[pl.DataFrame, Context, bool]:
+    """Refuses any setting that cannot be run. Gives each one's values as the model has them, the
+    study's context, and whether all share one sizing of their plants."""
+    rows = []
+    cautioned: dict[str, list[str]] = {}  # the settings that each caution is true of
+    periods, sizing = set(), set[str]()
     for values, origin in zip(design.settings, design.origins, strict=True):
         scenario = plan.scenario(values, origin)
         # A table is merged with the scenario's, and only the part given sets it apart.
         tables = {key: value for key, value in values.items() if isinstance(value, dict)}
         rows.append({key: value_at(scenario, key) for key in design.keys} | tables)
-        for caution in cautions(setup_of(scenario)):
-            if caution not in said:
-                said.add(caution)
-                warn(f"Setting {len(rows)}: {caution}")
+        periods.add(period_of(scenario))
+        sizing.update(sizing_changes(plan.base, scenario))
+        for caution in study_cautions(scenario):
+            cautioned.setdefault(caution, []).append(str(len(rows)))
+    notes = design.cautions + without_repeats(
+        [
+            f"Setting{'s' * (len(of) > 1)} {listed(of)}: " * (len(of) < len(rows)) + caution
+            for caution, of in cautioned.items()
+        ]
+    )
+    for note in notes:
+        warn(note)
     labels = [pl.Series("setting", range(1, len(rows) + 1))]
     labels += [pl.Series("name", design.names)] if design.names else []
-    return pl.DataFrame(labels).hstack(settings_table(design.keys, rows))
+    context = varied_context(plan.base, design.keys, sizing, periods)
+    size = (
+        f"{counted(len(rows), 'setting')} from {DESIGNS[design.kind]}, each on "
+        f"{counted(len(plan.seeds), 'seed')}."
+    )
+    context = replace(
+        context,
+        description=plan.description,
+        settings=[size, *context.settings],
+        cautions=[*context.cautions, *notes],
+        design=design.kind,
+    )
+    return pl.DataFrame(labels).hstack(settings_table(design.keys, rows)), context, not sizing
 
 
-def _means(settings: pl.DataFrame, outcomes: dict[str, Any]) -> pl.DataFrame:
-    schema = {"metric": pl.String} | dict.fromkeys(("mean", "low", "high"), pl.Float64)
-    rows = [
-        (metric, *astuple(estimate(values[row])))
-        for row in range(settings.height)
-        for metric, values in outcomes.items()
-    ]
-    repeated = settings[np.repeat(np.arange(settings.height), len(outcomes))]
-    return repeated.hstack(pl.DataFrame(rows, schema, orient="row"))
-
-
-def _sensitivity(
-    plan: Study, design: Design, runs: pl.DataFrame, outcomes: dict[str, Any]
-) -> pl.DataFrame:
-    if design.kind not in sensitivity.METHODS:
-        return sensitivity.no_indices()
-    if runs["error"].is_not_null().any():
-        warn("Sensitivity needs every run of its design, so there is none.")
-        return sensitivity.no_indices()
-    means = {metric: values.mean(axis=1) for metric, values in outcomes.items()}
-    return sensitivity.indices(design.kind, design.keys, design.shares, means, plan.sampler_seed)
+def _findings(
+    plan: Study, design: Design, runs: pl.DataFrame, metrics: list[str], context: Context
+) -> Sweep:
+    indices = sensitivity.no_indices()
+    if design.kind in sensitivity.METHODS and runs["error"].is_not_null().any():
+        warn(note := "Sensitivity needs every run of its design, so there is none.")
+        context = replace(context, cautions=[note, *context.cautions])
+    elif design.kind in sensitivity.METHODS:
+        outcomes = {name: effects.outcome(runs, name) for name in metrics}
+        indices = sensitivity.indices(
+            design.kind, design.keys, design.shares, outcomes, plan.sampler_seed
+        )
+    # Whatever was asked, the reader is told of money that the budget rule moved.
+    paired = list(dict.fromkeys([*metrics, *["public_works_usd"] * context.budget_rule]))
+    found = Sweep(
+        title=plan.title,
+        runs=runs,
+        means=effects.means(runs, metrics),
+        sensitivity=indices,
+        differences=effects.differences(runs, paired, design.kind),
+        effects=effects.effects(runs, design.keys, paired, design.kind),
+        _context=context,
+    )
+    return worded(found)

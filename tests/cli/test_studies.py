@@ -1,11 +1,15 @@
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from rich.console import Console
 
+from city_sim.cli import studying
 from city_sim.studies import reports
+from city_sim.studies.wording.sections import Table
 from tests.studies.study_files import ORDER, RUINOUS_COUNT, TINY, finished, study
 
 COMPARE = "compare baseline taxed.toml --months 1 --set city.residents=100 --jobs 1"
@@ -18,7 +22,7 @@ def call(city_sim):
 
 
 def test_compare_prints_json_and_can_add_seeds_without_losing_any(call, monkeypatch):
-    monkeypatch.setattr(reports, "comparison_report", lambda *_: "")  # its charts are slow
+    monkeypatch.setattr(reports, "study_report", lambda *_: "")  # its charts are slow
     status, out, _ = call(f"{COMPARE} --seeds 2 --json")
     assert status == 0
     (row,) = (each for each in json.loads(out)["differences"] if each["metric"] == "treasury_usd")
@@ -85,6 +89,30 @@ def test_bad_input_exits_2_and_writes_nothing(call, command, message):
     assert status == 2
     assert message in err
     assert not Path("runs").exists()
+
+
+def test_the_commands_open_a_study_of_an_earlier_version(call):
+    shutil.copytree(Path(__file__).parents[1] / "stored/studies-1", Path(), dirs_exist_ok=True)
+    own = Path("sweep/report.html").read_bytes()
+    status, out, err = call("sweep sweep.toml --out sweep --resume")
+    assert (status, err) == (0, "")
+    assert out.startswith("Warning: This study was run by")
+    assert "when the income tax goes from 15% to 25%" in " ".join(out.split())
+    assert call("report sweep")[0] == call("report sweep --out new.html")[0] == 0
+    assert Path("sweep/report.html").read_bytes() == own
+    assert "What it found" in Path("new.html").read_text(encoding="utf-8")
+    status, _, err = call("report sweep-unfinished")
+    assert status == 2
+    assert "must be run again" in err
+
+
+def test_a_narrow_terminal_breaks_no_figure(capsys):
+    cells = ["−$1,234,567 ±$89 (noise)"] * 6
+    table = Table(
+        ["Setting", *["Whole cost of power"] * 6], [["A setting with a long name", *cells]]
+    )
+    studying._print_table(table, Console(width=60))
+    assert capsys.readouterr().out.count(cells[0]) == 6
 
 
 def test_help_loads_no_heavy_library():

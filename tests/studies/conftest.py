@@ -14,5 +14,4 @@ def no_collections(monkeypatch):
 @pytest.fixture
 def no_report(monkeypatch):
     """For a test that never reads one: its charts take longer than the runs."""
-    for name in ("comparison_report", "sweep_report", "calibration_report"):
-        monkeypatch.setattr(reports, name, lambda *_: "")
+    monkeypatch.setattr(reports, "study_report", lambda _: "")

@@ -3,7 +3,6 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from city_sim import City, load_scenario
-from city_sim.studies import sentences
 from city_sim.studies.calibration import calibrate
 from city_sim.studies.study_file import built_in_studies
 from tests.helpers import town
@@ -71,7 +70,7 @@ def test_a_fit_to_one_seeds_luck_is_caught_on_the_others(tmp_path):
         study(tmp_path, f"{ONE_SEED}trials = 1\n{target}", 'city.wind = ["calm"]'), jobs=1
     )
     assert found.fit.select("fitted", "holds").row(0) == (lucky, False)
-    assert "the fit misses 1 of 1 goal" in sentences.of_calibration(found)[1].parts[-1]
+    assert "the fit misses 1 of 1 goal: the treasury at the end" in " ".join(found.summary)
 
 
 @pytest.mark.usefixtures("no_report")
@@ -91,7 +90,7 @@ def test_no_scenario_is_offered_when_nothing_keeps_within_the_limits(tmp_path):
     path = study(tmp_path, f"{ONE_SEED}trials = 3\n{LIT}", '"buildings.0.count" = [0, 1]', HOSPITAL)
     found = calibrate(path, jobs=1)
     assert (found.scenario, found.values, found.fit.height) == (None, {}, 0)
-    assert sentences.of_calibration(found)[0].title == "No setting was found"
+    assert "Of 3 trials, none finished within the limits." in found.summary[-1]
 
 
 def test_a_search_goes_on_past_failed_runs(tmp_path):

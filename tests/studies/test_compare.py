@@ -5,8 +5,8 @@ from polars.testing import assert_frame_equal
 from scipy import stats
 
 from city_sim import City, InputError, load_scenario
-from city_sim.studies import sentences
 from city_sim.studies.comparison import compare
+from city_sim.studies.wording.summary import sections_of
 from tests.helpers import EMPTY, building, event
 
 SMALL = {"city.residents": 300, "months": 2}
@@ -58,7 +58,8 @@ def test_differences_match_a_paired_t_test_of_runs_replayed_alone(found, folder)
 
 def test_a_twin_differs_in_nothing_and_says_so(found):
     assert set(found.differences.filter(scenario="=twin")["verdict"]) == {"no change"}
-    assert "No metric differs on any seed." in sentences.of_comparison(found)[1].parts
+    assert "No metric differs on any seed." in sections_of(found)[1].parts
+    assert found.warnings[0] == "=twin changed nothing: its inputs are the same as the base's."
     assert found.inputs.rows() == [
         (MARKUP, "events", None, "2027-02-01 policy: set = { basic_income_usd = 500 }")
     ]
@@ -75,7 +76,7 @@ def test_titles_stay_text_in_the_report_and_the_spreadsheets(folder):
     page = (folder / "report.html").read_text(encoding="utf-8")
     assert "&lt;b&gt;$5 to $6&lt;/b&gt; against base" in page
     assert "<b>" not in page
-    assert page.count("data:image/svg+xml") == 6
+    assert page.count("<img") == page.count("<source") >= 5
     assert "\n'=twin," in (folder / "differences.csv").read_text(encoding="utf-8")
 
 
@@ -92,9 +93,10 @@ def test_dollars_per_tonne_match_a_hand_calculation():
     tonnes = kwh * (820 - 45) / 1e6
     cost = 60_598.03 - kwh * 0.0125  # a 20-year bond's instalment on $10M at 4%, less the coal
     assert found.carbon.row(0)[1:] == pytest.approx((tonnes, cost, *[cost / tonnes] * 3))
+    assert not [each for each in found.warnings if "cost_usd" in each]  # here it has an effect
     backwards = compare(solar, coal, seeds=2, jobs=1)
     assert backwards.carbon["usd_per_tonne"][0] is None
-    assert "because it emits 529 tonnes more" in str(sentences.of_comparison(backwards))
+    assert "because it emits 529 tonnes more" in str(sections_of(backwards))
 
 
 def test_scenarios_of_different_lengths_run_for_the_shorter(capsys):
@@ -107,9 +109,9 @@ def test_scenarios_of_different_lengths_run_for_the_shorter(capsys):
 def test_a_warning_in_a_runs_log_is_passed_on():
     order = event("2027-01-02", "build", building=building("nuclear_plant"))
     found = compare(BASE, scenario("too dear", events=[order]), seeds=2, jobs=1)
-    (section,) = sentences.troubles(found)
-    assert section.title == "2 of 4 runs logged a warning"
-    assert "scenario too dear, seed 1: The order for 1 × nuclear_plant waits" in section.parts[0]
+    assert found.warnings[-1].startswith(
+        "2 of 4 runs (too dear) logged a warning. The first, on seed 1: The order for 1 × nuclear"
+    )
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,7 @@ def test_sobol_indices_match_ishigamis_exact_values():
 def test_figures_are_written_in_their_units():
     share, usd = Metric("", "share"), Metric("", "usd")
     assert [share.text(0.0512), share.text(0.0512, change=True)] == ["5.12%", "+5.12 pts"]
-    assert [usd.text(each) for each in (-2_345_678, 999.6, 24.4)] == ["-$2.35M", "$1,000", "$24.40"]
-    assert usd.span(-62.1157, -47.0182) == "-$62.12 to -$47.02"
+    assert [usd.text(each) for each in (-2_345_678, 999.6, 24.4)] == ["−$2.35M", "$1,000", "$24.40"]
+    assert usd.span(-62.1157, -47.0182) == "−$62.12 to −$47.02"
     assert [usd.text(50), Metric("").text(3.74e-5, change=True)] == ["$50", "+0.0000374"]
     assert share.span(0.99961, 0.99993) == "99.96% to 99.99%"

@@ -14,10 +14,10 @@ from city_sim import InputError
 from city_sim.scenario.writing import toml_text
 from city_sim.studies.calibration import calibrate
 from city_sim.studies.designs import read_design
+from city_sim.studies.fingerprint import digest
 from city_sim.studies.goals import read_goals
 from city_sim.studies.metrics import METRICS
 from city_sim.studies.settings import value_at
-from city_sim.studies.store import digest
 from city_sim.studies.study_file import built_in_studies, read_study
 from city_sim.studies.sweeping import sweep
 from tests.studies.study_files import study
@@ -186,11 +186,11 @@ def test_a_weather_file_is_read_once_from_beside_the_study(tmp_path):
     plan = read_study(study(tmp_path, vary=vary, fixed='set.grid.resolution = "hourly"'), "sweep")
     unread = digest(plan.identity)
     still, flat = (plan.case(values) for values in read_design(plan).settings)
-    still.scenario()
+    still.job()
     assert digest(plan.identity) != unread
     weather.unlink()
-    assert value_at(still.scenario(), "grid.weather_csv") == WEATHER
-    assert value_at(flat.scenario(), "grid") == {"resolution": "hourly", "weather": "flat"}
+    assert value_at(still.job().scenario, "grid.weather_csv") == WEATHER
+    assert value_at(flat.job().scenario, "grid") == {"resolution": "hourly", "weather": "flat"}
 
 
 def manual():

@@ -3,15 +3,15 @@ import json
 import shutil
 import weakref
 
-import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
 from city_sim import InputError
-from city_sim.studies import measuring, sensitivity, sentences, sweeping
+from city_sim.studies import measuring, sweeping
+from city_sim.studies.findings import Findings
 from city_sim.studies.store import Store
-from city_sim.studies.sweeping import Sweep, sweep
+from city_sim.studies.sweeping import sweep
 from tests.helpers import town
 from tests.studies.study_files import TINY, finished, study
 
@@ -70,8 +70,7 @@ def test_resume_makes_only_the_missing_and_the_damaged_runs(done, copy, capsys):
     [
         ("study.toml", "0.3", "0.4", "the study file has changed"),
         ("base.toml", "0.07", "0.08", "the study's scenario has changed"),
-        ("out/study.json", '"package_version": "', '"package_version": "0.0.', "was begun with"),
-        ("out/study.json", '"format_version": 1', '"format_version": 2', "study format 2"),
+        ("out/study.json", '"format_version": 2', '"format_version": 3', "study format 3"),
         ("out/study.json", "{", "", "no sound study.json"),
     ],
 )
@@ -130,17 +129,6 @@ def test_sensitivity_tells_a_key_that_matters_from_one_that_cannot(tmp_path, des
     assert "data:image/svg+xml" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
 
 
-def test_a_ranking_says_when_the_sample_was_too_small_for_one():
-    # Only a point of the second sample differs, and total indices compare the first with the mixed.
-    shares = sensitivity.sample("sobol_indices", 1, 2, seed=0)
-    indices = sensitivity.indices("sobol_indices", ["a"], shares, {"residents": np.eye(6)[2]}, 0)
-    means = pl.DataFrame({"metric": ["residents"]})
-    found = Sweep(title="", runs=pl.DataFrame(), means=means, sensitivity=indices)
-    assert sentences.of_sweep(found)[0].parts == [
-        "Residents at the end: it changes too seldom to rank the keys. Add samples."
-    ]
-
-
 def test_a_varied_table_is_shown_as_given_and_a_long_check_is_announced(
     tmp_path, monkeypatch, capsys
 ):
@@ -163,8 +151,9 @@ def test_a_finished_city_is_freed_before_a_later_run(tmp_path, monkeypatch):
 
 def test_resuming_drops_a_file_that_the_study_no_longer_gives(tmp_path):
     for resume, texts in ((False, {"fitted.toml": "", "report.html": ""}), (True, {})):
-        store = Store(tmp_path, {}, resume, force=False)
-        store.begin()
-        (tmp_path / "mine.toml").touch()
-        store.write({}, texts)
-    assert {path.name for path in tmp_path.iterdir()} == {"study.json", "finished", "mine.toml"}
+        store = Store(tmp_path, {}, {}, resume, force=False)
+        with store.begun():
+            (tmp_path / "mine.toml").touch()
+            store.write(Findings(title="", runs=pl.DataFrame({"seed": [1]})), texts)
+    kept = {"study.json", "finished", "mine.toml", "runs.csv", "runs.parquet"}
+    assert {path.name for path in tmp_path.iterdir()} == kept

@@ -1,0 +1,28 @@
+"""What a worker is asked to run. It is apart from `measuring`, which loads the model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from city_sim.scenario.scenario import Scenario
+
+
+@dataclass(frozen=True)
+class Job:
+    """A scenario, and what it takes from its base on each seed."""
+
+    scenario: Scenario
+    plants_of: Scenario | None = None
+    cohorts_of: Scenario | None = None  # as grouped on its first morning
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What to keep of a run beside its metrics."""
+
+    series: Sequence[str] = ()
+    cohorts_after: Sequence[int] = ()  # the months that each period skips; with none, no groups
+
+
+def cohorts_key(months_skipped: int) -> str:
+    """Where a run's record keeps the cohorts' means for a period."""
+    return f"cohort after {months_skipped} months"

@@ -1,0 +1,1 @@
+"""A study in words and small tables, for the terminal and the report alike."""
