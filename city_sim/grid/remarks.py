@@ -12,7 +12,7 @@ from city_sim.grid.load import yearly_mean
 from city_sim.town.town import Town
 
 _FAR_APART = 2  # times
-_LARGE_SHARE = 0.15  # of all power delivered; the baseline's gaps stay under half of this
+_LARGE_SHARE = 0.15  # of all power delivered
 
 
 def _has_warned(town: Town, topic: str) -> bool:
@@ -61,11 +61,10 @@ def warn_of_unbilled_power(grid: Grid) -> None:
     billed = _billed_kwh(grid, served[Rung.HOMES])
     rung = max(billed, key=lambda each: abs(served[each] - billed[each]))
     gap = served[rung] - billed[rung]
-    if (
-        not town.residents
-        or abs(gap) <= _LARGE_SHARE * served.sum()
-        or _has_warned(town, "billing")
-    ):
+    # A small town's few factories often differ from their buildings by a third.
+    is_far_apart = max(served[rung], billed[rung]) > _FAR_APART * min(served[rung], billed[rung])
+    is_large = abs(gap) > _LARGE_SHARE * served.sum()
+    if not (is_far_apart and is_large and town.residents) or _has_warned(town, "billing"):
         return
     why = (
         "An empty home draws power, and nobody pays for it."

@@ -101,4 +101,4 @@ def test_power_that_is_not_billed_as_delivered_gets_one_warning(settings, words)
 
 
 def test_an_ordinary_town_gets_no_warning():
-    assert town(5_000).run(12).log.filter("warning").is_empty()
+    assert town(seed=2).run(24).log.filter("warning").is_empty()
