@@ -2,9 +2,11 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +18,7 @@ from city_sim.cli.progress import progress_bar
 from city_sim.core.errors import InputError
 from city_sim.dispatch.reading import read_data
 from city_sim.dispatch.result import Dispatch
-from city_sim.files.hourly.request import Choices, Request
+from city_sim.files.hourly.request import Choices, Note, Request
 from city_sim.files.values import parse_number
 from city_sim.files.writing import replacing, write_csv
 from city_sim.planning.board import Board, as_name
@@ -145,8 +147,6 @@ def run_dispatch(
     for note in year.notes:
         if note.is_warning:
             warn(words.printable(note.text))
-        elif not as_json:
-            print_wrapped(words.printable(note.text), indent=0)
     if as_json:
         more = {
             "worst_hour": asdict(worst_hour(done)),
@@ -156,7 +156,18 @@ def run_dispatch(
         }
         print(json.dumps(done.summary() | points | more))
     else:
-        print("\n" * bool(data) + words.dispatch_text(done, trial))
+        _print_what_was_read(year.notes)
+        print(words.dispatch_text(done, trial))
+
+
+def _print_what_was_read(notes: Sequence[Note]) -> None:
+    """Each note begins with its file's name."""
+    said = (words.printable(note.text).split(": ", 1) for note in notes)
+    for origin, parts in groupby(said, key=itemgetter(0)):
+        print(f"Read from {origin}:")
+        for _, text in parts:
+            print_wrapped(text)
+        print()
 
 
 def _hours(done: Dispatch) -> dict[str, Any]:

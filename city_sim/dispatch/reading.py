@@ -73,11 +73,9 @@ def _is_of_genx(path: Path) -> bool:
 def _from_files(folder: Path, paths: list[Path], request: Request) -> Year:
     """The files of load are joined, and each other file gives sun or wind."""
     sheets = [path for path in paths if path.suffix.casefold() == ".csv"]
-    if len(sheets) == 1:  # a workbook or archive of the same name is what it was saved from
-        stem = sheets[0].stem
-        paths = [
-            path for path in paths if path == sheets[0] or not path.name.startswith(f"{stem}.")
-        ]
+    if len(sheets) == 1 and has_load(HourlyFile.at(sheets[0]).table, request):
+        # A workbook or archive beside the one CSV file of load is what that was made from.
+        paths = [path for path in paths if ".csv" in path.name.casefold()]
     files = {path: HourlyFile.at(path) for path in paths}
     loads = [path for path, file in files.items() if has_load(file.table, request)]
     if not loads:

@@ -11,7 +11,7 @@ from city_sim.files.hourly import kept
 from city_sim.files.hourly.reading import read_hours
 from city_sim.files.hourly.request import Choices, Hours, Request, Use, scenario_key
 from city_sim.files.hourly.source import HourlyFile
-from city_sim.files.hourly.table import table_in_text
+from city_sim.files.hourly.tables.splitting import table_in_text
 from city_sim.files.text import MEGABYTE, folded
 
 FILE_KEYS: tuple[Use, ...] = ("weather", "load")

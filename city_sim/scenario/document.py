@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field
 
 from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.seeds import LARGEST_SEED
-from city_sim.files.hourly.zones import checked_zone
+from city_sim.files.hourly.times.zones import checked_zone
 from city_sim.scenario.catalogue import default_sections
 from city_sim.scenario.entries import LONGEST_RUN_MONTHS, WHOLE, Amount, Building, Entry
 from city_sim.scenario.events import Day, Duration, Event

@@ -4,9 +4,8 @@ from city_sim.core.errors import InputError
 from city_sim.core.words import counted
 from city_sim.files.hourly.headers import some_of
 from city_sim.files.hourly.request import Hours, Note, Request
-from city_sim.files.hourly.series import Chosen
-from city_sim.files.hourly.table import Table
-from city_sim.files.hourly.zones import checked_zone
+from city_sim.files.hourly.series.choosing import Chosen
+from city_sim.files.hourly.tables.table import Table
 
 _MIDDAY = range(9, 16)
 _SMALL_HOURS = (23, 0, 1, 2, 3)
@@ -68,17 +67,3 @@ def _clock_cautions(hours: Hours, request: Request) -> list[Note]:
 def _mean_day(values: list[float], first_hour: int) -> list[float]:
     by_hour = [values[(hour - first_hour) % 24 :: 24] for hour in range(24)]
     return [sum(each) / len(each) for each in by_hour]
-
-
-def undated_notes(request: Request) -> list[Note]:
-    notes = [Note("They are taken to run from 1 January 00:00, local standard time.")]
-    for choice in ("time_zone", "file_time_zone"):
-        if (name := getattr(request.choices, choice)) is None:
-            continue
-        try:
-            checked_zone(name)
-        except ValueError as error:
-            raise InputError(f"{request.option(choice)}: {error}.") from None
-        if choice == "file_time_zone" or request.use == "dispatch":
-            notes.append(Note(f"It has no dates, so {request.option(choice)} has no effect.", True))
-    return notes

@@ -12,8 +12,8 @@ from typing import Annotated
 from pydantic import BaseModel, Field, NaiveDatetime, ValidationError
 
 from city_sim.core.errors import InputError
-from city_sim.files.hourly.measures import MOST_LOAD_KW
 from city_sim.files.hourly.request import Choices, Hours, Note
+from city_sim.files.hourly.series.measures import MOST_LOAD_KW
 
 _MARK = "# city_sim hours, format 1: "
 _LOAD_COLUMN = "load"

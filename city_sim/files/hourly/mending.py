@@ -1,14 +1,14 @@
 """Finds a series' gaps and spikes, and fills what may be filled."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from city_sim.core.errors import InputError
 from city_sim.core.words import counted
-from city_sim.files.hourly.headers import some_of
+from city_sim.files.hourly.headers import Unit, some_of
 from city_sim.files.hourly.request import Note, Request
-from city_sim.files.hourly.steps import Column
+from city_sim.files.hourly.steps import Column, Timeline
 
 LONGEST_GAP_HOURS = 168
 MOST_MISSING_SHARE = 0.1
@@ -22,12 +22,26 @@ _SHOWN = 4
 
 @dataclass(frozen=True)
 class Series:
+    """A column's mean in each hour, or None where it has none."""
+
     origin: str
     name: str
     values: Column
-    when: Callable[[int], str]  # an hour's name
-    power: str = ""  # the unit, after a space
-    energy: str = ""
+    line: Timeline
+    unit: Unit | None
+    first_hour: int = 0  # on the timeline
+
+    def part(self, hours: range) -> "Series":
+        return replace(self, values=self.values[hours.start : hours.stop], first_hour=hours.start)
+
+    def when(self, hour: int) -> str:
+        return self.line.when(self.first_hour + hour)
+
+    def power(self, value: float) -> str:
+        return f"{figure(value)} {self.unit.power}" if self.unit else figure(value)
+
+    def energy(self, value: float) -> str:
+        return f"{figure(value)} {self.unit.energy}" if self.unit else figure(value)
 
 
 def figure(value: float) -> str:
@@ -42,18 +56,17 @@ def mended_load(series: Series, request: Request, notes: list[Note]) -> list[flo
     if choice == "fill":
         values = [None if hour in spikes else value for hour, value in enumerate(values)]
     filled = _filled(values, series, request)
-    _note_gaps(series, filled, notes)
+    _note_gaps(series, filled, notes, is_load=True)
     if spikes:
         listed = [
-            f"{figure(series.values[at] or 0)}{series.power} at {series.when(at)}"
-            for at in sorted(spikes)
+            f"{series.power(series.values[at] or 0)} at {series.when(at)}" for at in sorted(spikes)
         ]
         option = request.option("spikes")
         if choice == "fill":
             change = sum(filled[hour] for hour in spikes) - removed
             done = (
                 f"Filled like a gap, which {'adds' if change > 0 else 'takes off'} "
-                f'{figure(abs(change))}{series.energy}; set {option} to "keep" if they are real.'
+                f'{series.energy(abs(change))}; set {option} to "keep" if they are real.'
             )
         else:
             done = f'Kept as given; set {option} to "fill" if they are false.'
@@ -71,7 +84,7 @@ def mended_load(series: Series, request: Request, notes: list[Note]) -> list[flo
 
 def mended_shares(series: Series, request: Request, notes: list[Note]) -> list[float]:
     filled = _filled(series.values, series, request)
-    _note_gaps(series, filled, notes)
+    _note_gaps(series, filled, notes, is_load=False)
     return filled
 
 
@@ -95,7 +108,8 @@ def _spikes(values: Column) -> set[int]:
     """Runs of up to three hours, far from both neighbours and outside the usual range."""
     hours = [hour for hour, value in enumerate(values) if value is not None]
     held = [value for value in values if value is not None]
-    ordered = sorted(held)
+    if not (ordered := sorted(held)):
+        return set()
     top = int(_USUAL_SHARE * (len(held) - 1))
     high, low = ordered[top] * _BEYOND_USUAL, ordered[-1 - top] / _BEYOND_USUAL
     low = low if _is_steady(values) else 0
@@ -147,7 +161,7 @@ def _on_nearest_days(values: Column, hour: int) -> list[float]:
     return [value for value in found if value is not None]
 
 
-def _note_gaps(series: Series, filled: list[float], notes: list[Note]) -> None:
+def _note_gaps(series: Series, filled: list[float], notes: list[Note], is_load: bool) -> None:
     if not (gaps := list(_gaps(series.values))):
         return
     listed = some_of((f"{len(gap)} from {series.when(gap[0])}" for gap in gaps), _SHOWN)
@@ -158,7 +172,7 @@ def _note_gaps(series: Series, filled: list[float], notes: list[Note]) -> None:
         for gap in gaps
     }
     added = sum(filled[hour] for gap in gaps for hour in gap)
-    adds = f", which adds {figure(added)}{series.energy}" if series.energy else ""
+    adds = f", which adds {series.energy(added)}" * is_load
     text = (
         f'"{series.name}" is missing {counted(sum(map(len, gaps)), "hour")}, in '
         f"{counted(len(gaps), 'gap')}: {listed}. Filled {' or '.join(sorted(rules))}{adds}."

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from city_sim.core.errors import InputError
 from city_sim.files import packed
-from city_sim.files.hourly.table import Table, stacked, table_in_text, table_in_workbook
+from city_sim.files.hourly.tables.reshaping import stacked
+from city_sim.files.hourly.tables.splitting import table_in_text, table_in_workbook
+from city_sim.files.hourly.tables.table import Table
 from city_sim.files.text import check_size, decode, read_bytes
 
 DATA_SUFFIXES = (".csv", ".csv.gz", ".xlsx", ".xls", ".zip")

@@ -8,8 +8,10 @@ from itertools import pairwise
 from city_sim.core.errors import InputError
 from city_sim.core.words import counted
 from city_sim.files.hourly.request import Note
-from city_sim.files.hourly.table import Table
-from city_sim.files.hourly.zones import HOUR
+from city_sim.files.hourly.tables.table import Table
+from city_sim.files.hourly.times.clock import OnClock
+from city_sim.files.hourly.times.stamps import TYPICAL_YEAR
+from city_sim.files.hourly.times.zones import HOUR
 
 MOST_YEARS = 50
 _MINUTE = timedelta(minutes=1)
@@ -26,6 +28,25 @@ class Timeline:
     rows: list[int]
     hours: list[int]
     shares: list[float]
+    is_dated: bool = True
+    is_typical: bool = False  # dated, but in no year
+
+    @property
+    def hour_count(self) -> int:
+        return self.hours[-1] + 1
+
+    def when(self, hour: int) -> str:
+        if not self.is_dated:
+            return f"hour {hour + 1:,}"
+        return (
+            f"{self.start + hour * HOUR:{'%d %b %H:%M' if self.is_typical else '%Y-%m-%d %H:%M'}}"
+        )
+
+    def start_of(self, hour: int) -> datetime | None:
+        """None for the start of a year that the file does not name."""
+        time = self.start + hour * HOUR
+        is_nameless = self.is_typical and time == datetime(time.year, 1, 1)
+        return None if is_nameless or not self.is_dated else time
 
     @property
     def step_text(self) -> str:
@@ -39,7 +60,7 @@ class Timeline:
 
     def hourly(self, values: Column, is_energy: bool) -> tuple[Column, int]:
         """Each hour's mean power, and how many hours have it from only some of their steps."""
-        energy, covered = [0.0] * (self.hours[-1] + 1), [0.0] * (self.hours[-1] + 1)
+        energy, covered = [0.0] * self.hour_count, [0.0] * self.hour_count
         for row, hour, share in zip(self.rows, self.hours, self.shares, strict=True):
             if (value := values[row]) is not None:
                 energy[hour] += value if is_energy else value * share
@@ -51,49 +72,44 @@ class Timeline:
         return means, sum(0 < share < 1 for share in covered)
 
 
-def timeline(
-    table: Table,
-    column: str,
-    starts: list[datetime | None],
-    values: list[Column],
-    notes: list[Note],
+def undated_timeline(rows: int, step: timedelta) -> Timeline:
+    hours = [row * step // HOUR for row in range(rows)]
+    start = datetime(TYPICAL_YEAR, 1, 1)
+    return Timeline(start, [*range(rows)], hours, [step / HOUR] * rows, is_dated=False)
+
+
+def dated_timeline(
+    table: Table, clock: OnClock, columns: list[Column], notes: list[Note]
 ) -> Timeline:
-    """Blank rows at either end, and rows given twice, are left out."""
-    rows = [
-        row
-        for row, start in enumerate(starts)
-        if start and any(each[row] is not None for each in values)
-    ]
-    if not rows:
-        raise InputError(f"{table.origin} has no numbers in the series that was chosen.")
-    at: dict[datetime, int] = {}
-    twice = []
-    for row in rows:
-        start = starts[row] or datetime.min
-        if (first := at.setdefault(start, row)) != row:
-            if any(each[row] != each[first] for each in values):
-                raise _repeat(table, column, row, first, "with another value")
-            twice.append((start, row, first))
-    times = sorted(at)
+    """Blank rows at either end are left out."""
+    timed = [(start, row) for row, start in enumerate(clock.starts) if start]
+    held = [(start, row) for start, row in timed if any(each[row] is not None for each in columns)]
+    if not held:
+        raise InputError(f"{table.origin} has no numbers at any time that the clocks show.")
+    row_at = dict(reversed(held))
+    times = sorted(row_at)
     steps = _steps(table, times)
-    for start, row, first in twice:
-        if start + steps[0] not in at and start != times[-1]:  # more likely a slip than a copy
-            raise _repeat(table, column, row, first, "and the next is missing")
-    if twice:
-        lines = f"first on line {table.rows[twice[0][1]][0]}"
-        notes.append(
-            Note(f"{counted(len(twice), 'row')} given twice ({lines}) counted once.", True)
+    if twice := [(start, row) for start, row in held if row_at[start] != row]:
+        for start, row in twice:
+            if any(each[row] != each[row_at[start]] for each in columns):
+                raise _repeat(table, clock.column, row, row_at[start], "with another value")
+            if start + steps[0] not in row_at and start != times[-1]:  # a slip, and not a copy
+                raise _repeat(table, clock.column, row, row_at[start], "and the next is missing")
+        text = (
+            f"{counted(len(twice), 'row')} given twice, first on line {table.rows[twice[0][1]][0]}"
         )
-    first_hour = times[0].replace(minute=0)
-    if times[-1] - first_hour > timedelta(days=366 * MOST_YEARS):
+        notes.append(Note(f"{text}: counted once.", is_warning=True))
+    if blank := sum(not times[0] <= start <= times[-1] for start, _ in timed):
+        notes.append(Note(f"Left out: {counted(blank, 'row')} with no reading, at its ends."))
+    first = times[0].replace(minute=0)
+    if times[-1] - first > timedelta(days=366 * MOST_YEARS):
         raise InputError(
             f"{table.origin} runs from {times[0]:%Y} to {times[-1]:%Y}, over the limit of "
             f"{MOST_YEARS} years."
         )
-    hours = [(time - first_hour) // HOUR for time in times]
-    return Timeline(
-        first_hour, [at[time] for time in times], hours, [step / HOUR for step in steps]
-    )
+    rows, hours = [row_at[time] for time in times], [(time - first) // HOUR for time in times]
+    shares = [step / HOUR for step in steps]
+    return Timeline(first, rows, hours, shares, is_typical=clock.is_typical)
 
 
 def _repeat(table: Table, column: str, row: int, first: int, how: str) -> InputError:

@@ -130,6 +130,17 @@ def entsoe_old():
     yield '"01.01.2024 00:00 - 01.01.2024 01:00","900","-"'
 
 
+def entsoe_by_day():
+    yield "Total Load - Day Ahead / Actual"
+    for day, rows in days(BERLIN):
+        yield from (
+            f"{day:%d.%m.%Y}",
+            "Time (CET/CEST),Forecast Load,Actual Total Load",
+            ",[MW],[MW]",
+        )
+        yield from (f"{start:%H:%M} - {end:%H:%M},5,{mw}" for start, end, mw in rows)
+
+
 def entsoe_new():
     """The step changes from an hour to a quarter in the autumn."""
     yield '"MTU (CET/CEST)","Area","Actual Total Load (MW)","Day-ahead Total Load Forecast (MW)"'

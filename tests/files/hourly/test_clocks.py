@@ -42,6 +42,10 @@ def test_times_as_they_are_written(read, header, form):
         ("time", lambda start: start.replace(tzinfo=None) - timedelta(milliseconds=3)),
         ("Date,HE", lambda start: f"{start:%F},{start.hour + 1}"),
         ("Date,Hour", lambda start: f"{start:%F},{start.hour + 1}"),
+        ("Date,Hour", lambda start: f"{start:%F},{start.hour + 1}.0"),
+        ("Date,Time", lambda start: f"{start:%F},{start.hour + 1}00"),
+        ("Date,Time", lambda start: f"{start:%F},{start + HOUR:%R}"),
+        ("Year,Month,Day,Hour,Minute", lambda start: f"{start:%Y,%b,%d},{start.hour + 1},60"),
         ("Interval End", lambda start: f"{start + HOUR:%F %R}"),
     ],
 )
@@ -109,7 +113,7 @@ def test_a_year_is_chosen_from_several(read):
     values = [*YEAR, *(mw + 1 for mw in YEAR + YEAR[:24]), *YEAR[:50]]
     lines = stamped("%F %R", zone=UTC, values=values)
     first = read(lines, "dispatch")
-    assert (first.load, "2023 is used" in said(first, True), "--year" in said(first)) == (
+    assert (first.load, "2023, is used" in said(first, True), "--year" in said(first)) == (
         YEAR,
         True,
         True,

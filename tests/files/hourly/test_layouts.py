@@ -28,6 +28,7 @@ CHICAGO = {"time_zone": "America/Chicago"}
         ("eia_api", CHICAGO, 1_000),
         ("eia_cleaned", CHICAGO, 1_000),
         ("entsoe_old", {}, 1_000),
+        ("entsoe_by_day", {}, 1_000),
         ("entsoe_new", {"time_zone": "Europe/Berlin"}, 1_000),
         ("green_button", {}, 1),
         ("green_button_by_duration", CHICAGO, 1),
@@ -149,8 +150,7 @@ def test_the_parts_of_a_year_are_joined_from_a_folder(read, tmp_path):
     (folder / "b.csv").write_text("\n".join([header, *rows[:4_344]]))
     (folder / "a.csv.gz").write_bytes(gzip.compress("\n".join([header, *rows[4_344:]]).encode()))
     assert read(folder).load == YEAR
-    with pytest.raises(InputError, match=r"holds 181 days\. A town's load needs a year"):
-        read(folder / "b.csv")
+    assert read(folder / "b.csv").load == YEAR[:4_344]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from city_sim.core.errors import InputError
 from city_sim.files.hourly.headers import LOAD_WORDS, Unit, split_words, unit_in, words
-from city_sim.files.hourly.table import Table
+from city_sim.files.hourly.tables.table import Table
 
 _OUTPUT_WORDS = ({"ac"}, {"electricity"}, {"national"}, {"output", "generation", "production"})
 _RESOURCE_WORDS = {

@@ -3,20 +3,41 @@
 from collections import Counter
 from operator import itemgetter
 
+from city_sim.core.errors import InputError
 from city_sim.core.words import counted
 from city_sim.files.hourly.headers import PERCENT_WORDS, words
-from city_sim.files.hourly.numbers import read_numbers
-from city_sim.files.hourly.plant_output import PlantOutput
-from city_sim.files.hourly.request import Note
-from city_sim.files.hourly.series import Chosen
+from city_sim.files.hourly.request import LOAD, Note
+from city_sim.files.hourly.series.choosing import Chosen
+from city_sim.files.hourly.series.numbers import read_numbers
+from city_sim.files.hourly.series.plant_output import PlantOutput
 from city_sim.files.hourly.steps import Column
-from city_sim.files.hourly.table import Table
+from city_sim.files.hourly.tables.table import Table
 
 MOST_LOAD_KW = 1e15
 _MOST_NEGATIVE_SHARE = 0.01  # more are a meter that runs backwards, not slips
 
 
-def load(table: Table, chosen: Chosen, notes: list[Note]) -> Column:
+def read_series(
+    chosen: Chosen, times: list[str], notes: list[Note]
+) -> tuple[Table, dict[str, Column]]:
+    """The rows that were picked, and each series' number in each."""
+    table, series = chosen.picked.table, {}
+    if chosen.load and chosen.picked.parts:
+        table, series[LOAD] = _summed_load(chosen, times, notes)
+    elif chosen.load:
+        series[LOAD] = _load(table, chosen, notes)
+    for name, column in chosen.shares.items():
+        series[name] = _shares(table, column, chosen, notes)
+    if output := chosen.output:
+        series[output.resource] = _output_shares(table, output, chosen, notes)
+    for name, values in series.items():
+        if values.count(None) == len(values):
+            rows = "".join(f" for {each}" for each in chosen.picked.names)
+            raise InputError(f'{table.origin}: "{chosen.column_of(name)}" holds no numbers{rows}.')
+    return table, series
+
+
+def _load(table: Table, chosen: Chosen, notes: list[Note]) -> Column:
     column = chosen.load or ""
     values = read_numbers(table, column, chosen.measures, notes)
     below = [row for row, value in enumerate(values) if value and value < 0]
@@ -30,7 +51,7 @@ def load(table: Table, chosen: Chosen, notes: list[Note]) -> Column:
     return _within(table, column, values, most, advice)
 
 
-def summed_load(chosen: Chosen, times: list[str], notes: list[Note]) -> tuple[Table, Column]:
+def _summed_load(chosen: Chosen, times: list[str], notes: list[Note]) -> tuple[Table, Column]:
     """The rows of the longest part, and the sum of all at each. It is missing if any one is."""
     key = itemgetter(*map(chosen.picked.table.header.index, times))
     parts = []
@@ -39,12 +60,12 @@ def summed_load(chosen: Chosen, times: list[str], notes: list[Note]) -> tuple[Ta
         for _, cells in part.rows:
             seen[time := key(cells)] += 1
             keys.append((time, seen[time]))
-        parts.append((part, dict(zip(keys, load(part, chosen, notes), strict=True))))
+        parts.append((part, dict(zip(keys, _load(part, chosen, notes), strict=True))))
     by_time = ([loads.get(time) for _, loads in parts] for time in parts[0][1])
     return parts[0][0], [None if None in each else sum(filter(None, each)) for each in by_time]
 
 
-def shares(table: Table, column: str, chosen: Chosen, notes: list[Note]) -> Column:
+def _shares(table: Table, column: str, chosen: Chosen, notes: list[Note]) -> Column:
     values = read_numbers(table, column, chosen.measures, notes)
     signed = any(text.endswith("%") for text in table.column(column))  # read as fractions already
     if PERCENT_WORDS & set(words(column)) and not signed:
@@ -53,7 +74,7 @@ def shares(table: Table, column: str, chosen: Chosen, notes: list[Note]) -> Colu
     return _within(table, column, values, 1, advice)
 
 
-def output_shares(table: Table, output: PlantOutput, chosen: Chosen, notes: list[Note]) -> Column:
+def _output_shares(table: Table, output: PlantOutput, chosen: Chosen, notes: list[Note]) -> Column:
     """An inverter draws a little by night, and a cold panel may pass its rating: both are cut."""
     values = read_numbers(table, output.column, chosen.measures, notes)
     peak = max(filter(None, values), default=1.0)

@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 from dateutil import parser
 
+from city_sim.files.hourly.tables.cells import MONTH
+
 TYPICAL_YEAR, TYPICAL_LEAP_YEAR = 2001, 2004  # stand for any year, where a file names none
 _YEARS = range(1900, 2200)
 _LONGEST_DAY_HOURS = 25
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _DATE = re.compile(
     _WEEKDAY + r"(\d{1,4}([/.-])\d{1,2}\2\d{1,4}|(?:19|20|21)\d\d[01]\d[0-3]\d"
-    r"|\d{1,2}[ -][a-z]{3,9}\.?[ -]\d{2,4}|[a-z]{3,9}\.? \d{1,2}(?:,? \d{4})?(?![\d:])"
+    rf"|\d\d?[ -]{MONTH}[ -](?:\d{{4}}|\d\d)|{MONTH} \d\d?(?:,? \d{{4}})?(?![\d:])"
     r"|\d\d?/\d\d?(?= +\d\d?:))(?:[t_:, -]*)",
     re.IGNORECASE,
 )
@@ -36,14 +38,18 @@ class Clock(NamedTuple):
     ends_day: bool = False  # written as hour 24 or 25
 
 
+MIDNIGHT = Clock(timedelta())
+
+
 class Stamp(NamedTuple):
     date: str  # as written, since only the whole column shows whether the day comes first
     clock: Clock | None
-    is_range: bool = False
+    is_start: bool = False  # known to be, as the first half of a range is
 
 
 def split_stamp(text: str) -> Stamp:
     """Of a range, its start. The date or the clock may be absent."""
+    text = " ".join(text.split())
     found = _RANGE.search(text)
     first = (found[1] or text[: found.start()]) if found else text
     date = _DATE.match(first)

@@ -3,10 +3,12 @@
 from datetime import timedelta
 
 from city_sim.core.errors import InputError
-from city_sim.files.hourly.stamps import split_stamp
-from city_sim.files.hourly.table import Table
-from city_sim.files.hourly.time_columns import TimeColumns
-from city_sim.files.hourly.zones import HOUR
+from city_sim.files.hourly.request import Note, Request
+from city_sim.files.hourly.tables.table import Table
+from city_sim.files.hourly.times.clock import chosen_zone
+from city_sim.files.hourly.times.columns import TimeColumns
+from city_sim.files.hourly.times.stamps import split_stamp
+from city_sim.files.hourly.times.zones import HOUR
 from city_sim.files.values import parse_number
 
 YEAR_LENGTHS = (8_736, 8_760, 8_784)
@@ -27,6 +29,16 @@ def undated_step(table: Table, found: TimeColumns) -> timedelta:
             "year: 8,736, 8,760 or 8,784 hours, or those in steps of 5, 10, 15 or 30 minutes."
         )
     return HOUR / each_hour
+
+
+def undated_notes(request: Request) -> list[Note]:
+    # A town's zone may serve its other file.
+    idle = ["file_time_zone", *["time_zone"] * (request.use == "dispatch")]
+    return [
+        Note(f"It has no dates, so {request.option(choice)} has no effect.", is_warning=True)
+        for choice in idle
+        if chosen_zone(request, choice)
+    ]
 
 
 def _check_runs_on(table: Table, column: str, is_clock: bool, each_hour: int) -> None:

@@ -7,8 +7,10 @@ from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from city_sim.core.errors import did_you_mean
+from city_sim.files.hourly.headers import split_words
 
 HOUR = timedelta(hours=1)
+FURTHEST_OFFSET = 14 * HOUR
 
 # A zone; its names for standard time and summer time; then those for whichever prevails.
 _NAMES = {
@@ -27,7 +29,7 @@ _NAMES = {
     "Australia/Sydney": ("aest", "aedt"),
     "Pacific/Auckland": ("nzst", "nzdt"),
 }
-_OFFSET = re.compile(r"(?:utc|gmt|z)|(?:utc|gmt)? ?([-+−])(\d{1,2})(?::?([0-5]\d))?")
+_OFFSET = re.compile(r"(?:(?:etc/)?utc|gmt|z)|(?:utc|gmt)? ?([-+−])(\d{1,2})(?::?([0-5]\d))?")
 # In a header these are more often something else: a state, a region, "estimated".
 _UNSAFE_IN_HEADERS = {"west", "mt", "ct", "pt", "et"}
 
@@ -51,8 +53,12 @@ class Zone:
         return (after > before) - (after < before)
 
     @property
+    def is_fixed(self) -> bool:
+        return isinstance(self.rules, timezone)
+
+    @property
     def is_utc(self) -> bool:
-        return self.name in ("UTC", "Etc/UTC")
+        return self.name == "UTC"
 
 
 UTC = Zone("UTC", timezone(timedelta()))
@@ -76,7 +82,9 @@ def zone_named(text: str) -> Zone | None:
     if found := _OFFSET.fullmatch(name):
         offset = timedelta(hours=int(found[2] or 0), minutes=int(found[3] or 0))
         offset = offset if found[1] == "+" else -offset
-        return Zone(offset_text(offset), timezone(offset)) if abs(offset) <= 14 * HOUR else None
+        return (
+            Zone(offset_text(offset), timezone(offset)) if abs(offset) <= FURTHEST_OFFSET else None
+        )
     found = re.fullmatch(r"(\w+?)(?:/\w+t| (standard|daylight|prevailing))?(?: time)?", name)
     for key, names in _NAMES.items():
         if found and found[1] in names:
@@ -94,10 +102,9 @@ def checked_zone(text: str) -> Zone:
         return zone
     names = sorted(_by_folded_name().values())
     city = [name for name in names if name.casefold().endswith(f"/{text.casefold()}")]
-    hint = did_you_mean(text, city or names).removesuffix("?")
-    raise ValueError(
-        f'"{text}" is not a time zone such as America/Chicago or UTC-6{"." * bool(hint)}{hint}'
-    )
+    reason = f'"{text}" is not a time zone such as America/Chicago or UTC-6'
+    hint = did_you_mean(city[0] if city else text, names)
+    raise ValueError(f"{reason}.{hint.removesuffix('?')}" if hint else reason)
 
 
 def zone_in_header(header: str) -> Zone | None:
@@ -108,7 +115,7 @@ def zone_in_header(header: str) -> Zone | None:
         *re.findall(r"(?:utc|gmt) ?[-+]\d\d?(?::\d\d)?", name),
         *(
             word
-            for word in re.findall(r"[a-z]{3,}", name)
+            for word in sorted(split_words(header))
             if word in ("utc", "gmt")
             or (word not in _UNSAFE_IN_HEADERS and any(word in each for each in _NAMES.values()))
         ),

@@ -4,7 +4,8 @@ import re
 from itertools import chain
 
 from city_sim.files.hourly.request import Note
-from city_sim.files.hourly.table import Table, is_missing
+from city_sim.files.hourly.tables.cells import is_missing
+from city_sim.files.hourly.tables.table import Table
 from city_sim.files.values import decimal_mark, parse_number
 
 _THREE_DECIMALS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import pairwise
 
-from city_sim.files.hourly.zones import HOUR, Zone
+from city_sim.files.hourly.times.zones import HOUR, Zone
 
 _CHANGE_MONTHS = (3, 4, 9, 10, 11)
 _MONDAY, _FRIDAY, _SUNDAY = 0, 4, 6

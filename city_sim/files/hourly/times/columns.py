@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass, field
 
 from city_sim.files.hourly.headers import LOAD_WORDS, split_words, unit_in, words
-from city_sim.files.hourly.stamps import from_count, split_stamp
-from city_sim.files.hourly.table import UNNAMED, Table
+from city_sim.files.hourly.tables.table import UNNAMED, Table
+from city_sim.files.hourly.times.stamps import from_count, split_stamp
 
-END_WORDS = {"end", "ending", "ended", "he", "to", "until", "stop"}
-START_WORDS = {"start", "starting", "begin", "beginning", "from", "hb"}
-_DATE_WORDS = {"date", "datetime", "timestamp", "time", "utc", "epoch", "unix", "day", "datum"}
+_END_WORDS = {"end", "ending", "ended", "he", "to", "until", "stop"}
+_START_WORDS = {"start", "starting", "begin", "beginning", "from", "hb"}
+_DATE_WORDS = {"date", "datetime", "timestamp", "time", "utc", "epoch", "unix", "day", "start"}
+_RECORD_WORDS = {"create", "created", "update", "updated", "modified", "issued", "published"}
 _COUNT_WORDS = {"time", "timestamp", "hour", "hours", "hr", "he", "index", "hourending", "stunde"}
 _PARTS = {
     **dict.fromkeys(("year", "yr", "yyyy"), "year"),
@@ -42,6 +43,14 @@ class TimeColumns:
         return [*self.telling, *self.others]
 
 
+def marks_ends(column: str) -> bool | None:
+    """Whether the name says that its times are the ends of steps. None if it does not say."""
+    named = split_words(column)
+    if named & _START_WORDS:
+        return False
+    return True if named & _END_WORDS or "hourending" in named else None
+
+
 def find_time_columns(table: Table) -> TimeColumns:
     """Dates and clocks are known by their look, since a header may be foreign or empty."""
     found = TimeColumns()
@@ -50,7 +59,7 @@ def find_time_columns(table: Table) -> TimeColumns:
         part = _PARTS.get("_".join(words(name)))
         if not sample:
             continue
-        if _mostly(sample, r"[-+]?[\d.,]+") and not _are_dates(sample, named, name):
+        if _mostly(sample, r"[-+]?[\d.,]+([eE][-+]?\d+)?") and not _are_dates(sample, named, name):
             if part and part != "other":
                 found.parts[part] = name
             elif part or _numbers_the_rows(table, name):
@@ -59,7 +68,7 @@ def find_time_columns(table: Table) -> TimeColumns:
                 found.counts.append(name)
         elif part in ("zone", "repeat"):
             found.parts[part] = name
-        elif part == "other":
+        elif part == "other" or named & _RECORD_WORDS:
             found.others.append(name)
         elif kind := _kind_by_look(sample, bool(named & _COUNT_WORDS)):
             getattr(found, kind).append(name)

@@ -4,11 +4,9 @@ import re
 from dataclasses import dataclass, field
 
 from city_sim.core.errors import InputError
-from city_sim.files.hourly import long_form
 from city_sim.files.hourly.conventions import convention_of
 from city_sim.files.hourly.headers import (
     LOAD_WORDS,
-    METER_WORDS,
     UNIT_NAMES,
     Unit,
     resource_of,
@@ -17,22 +15,15 @@ from city_sim.files.hourly.headers import (
     unit_in,
     words,
 )
-from city_sim.files.hourly.long_form import Picked
-from city_sim.files.hourly.plant_output import PlantOutput, plant_output
-from city_sim.files.hourly.request import Note, Request
-from city_sim.files.hourly.table import UNNAMED, Table, spread
-from city_sim.files.hourly.time_columns import TimeColumns
-from city_sim.files.hourly.totals import total_among
+from city_sim.files.hourly.request import LOAD, Note, Request
+from city_sim.files.hourly.series import long_form
+from city_sim.files.hourly.series.load_column import load_column
+from city_sim.files.hourly.series.long_form import Picked
+from city_sim.files.hourly.series.plant_output import PlantOutput, plant_output
+from city_sim.files.hourly.tables.table import Table
+from city_sim.files.hourly.times.columns import TimeColumns
 from city_sim.files.text import folded
 
-# Of two load columns, the one with such a word is not the reading itself.
-_DERIVED_WORDS = {"forecast", "forecasted", "ahead", "da", "imputed", "adjusted", "cleaned", "net"}
-_FORECAST_WORDS = {"forecast", "forecasted", "ahead"}
-_OTHER_MEASURES = {
-    *("cost", "costs", "price", "lmp", "usd", "eur", "temperature", "temp", "speed", "irradiance"),
-    *("generation", "export", "exports", "received", "interchange", "solar", "wind", "pv"),
-    *("factor", "ghi", "dni", "dhi", "pressure", "humidity"),
-}
 _UNIT_COLUMNS = {"unit", "units", "uom", "value_units", "unit_of_measure", "unit_of_measurement"}
 _UNIT_IN_PREAMBLE = re.compile(r"(?im)^\W*(?:uom|units?(?: of measure)?)\s*[:,=][\s,]*(.+)$")
 
@@ -48,6 +39,15 @@ class Chosen:
     notes: list[Note] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
 
+    @property
+    def is_energy(self) -> bool:
+        return bool(self.unit and self.unit.is_energy)
+
+    def column_of(self, series: str) -> str:
+        if series == LOAD:
+            return self.load or ""
+        return self.output.column if self.output else self.shares[series]
+
 
 def choose_series(table: Table, times: TimeColumns, request: Request) -> Chosen:
     labels = long_form.label_columns(table, times.all)
@@ -62,7 +62,7 @@ def choose_series(table: Table, times: TimeColumns, request: Request) -> Chosen:
     if output and request.use != "load":
         chosen.output = output
     elif not output:
-        chosen.load = column or _load_column(table, rest, chosen, request)
+        chosen.load = column or load_column(table, rest, bool(chosen.shares), request, chosen.notes)
     if measure := chosen.load or next(iter(measures), None):
         chosen.picked = long_form.pick_rows(table, times.telling, labels, wanted, measure, request)
     if chosen.load:
@@ -115,59 +115,6 @@ def _shares(table: Table, measures: list[str], request: Request) -> dict[str, st
     return shares
 
 
-def _load_column(table: Table, rest: list[str], chosen: Chosen, request: Request) -> str | None:
-    """Among those that the plainest sign marks as loads, the only one, or else their total."""
-    possible = [name for name in rest if not split_words(name) & _OTHER_MEASURES]
-    by_word = [name for name in rest if split_words(name) & LOAD_WORDS]
-    signs = [
-        [name for name in by_word if name in possible]
-        or [each for each in by_word if unit_in(each)],
-        [name for name in possible if name in ("D", "DF", "Adjusted D") and convention_of(table)][
-            :2
-        ],
-    ]
-    # Beside sun or wind, a weather file's load must say what it is.
-    if request.use != "weather" or not chosen.shares:
-        signs += [
-            [name for name in possible if split_words(name) & METER_WORDS],
-            [name for name in possible if unit_in(name)],
-            possible,
-        ]
-    loads = next(filter(None, signs), [])
-    readings = [name for name in loads if table.samples[name]] or loads
-    readings = (
-        [name for name in readings if not split_words(name) & _DERIVED_WORDS and name != "DF"]
-        or [name for name in readings if not split_words(name) & _FORECAST_WORDS]
-        or readings
-    )
-    is_unmarked = bool(loads) and not any(signs[:-1]) and len(signs) > 2
-    if len(readings) == 1:
-        found = readings[0]
-        is_plain = found.startswith(UNNAMED) or folded(found) in ("value", "values")
-        if is_unmarked and request.use == "weather" and not (is_plain or request.choices.unit):
-            return None
-    elif not readings:
-        return None
-    else:
-        rows = table.with_rows(table.rows[spread(table.rows)])
-        total = total_among({name: dict(enumerate(rows.column(name))) for name in readings})
-        if total is None:
-            raise InputError(
-                f"{table.origin} has more than one load column: {some_of(readings)}. "
-                f"Name one with {request.option('column')}."
-            )
-        found = total
-    if others := [name for name in loads if name != found]:
-        why = "the total" if len(readings) > 1 else "the reading itself"
-        option = request.option("column")
-        chosen.notes.append(
-            Note(f'"{found}" is {why}. {option} may name another: {some_of(others)}.')
-        )
-    elif split_words(found) & _FORECAST_WORDS:
-        chosen.notes.append(Note(f'"{found}" is a forecast, and the only load.', is_warning=True))
-    return found
-
-
 def _unit(chosen: Chosen, labels: list[str], request: Request) -> Unit | None:
     """From the user, the column's name, a column of units, or the preamble."""
     table, option = chosen.picked.table, request.option("unit")
@@ -182,17 +129,17 @@ def _unit(chosen: Chosen, labels: list[str], request: Request) -> Unit | None:
                 )
     if said is None and (found := _UNIT_IN_PREAMBLE.search(table.preamble)):
         said = unit_in(found[1])
+    if said is None and (
+        found := re.search(rf"{re.escape(chosen.load or '')} in (\w+)", table.preamble)
+    ):
+        said = unit_in(found[1])
     if said is None and (convention := convention_of(table)):
-        said = unit_in(convention.unit or "")
+        said = unit_in(convention.unit)
     if request.choices.unit is None:
         return said
     if not (given := unit_in(request.choices.unit)):
         raise InputError(f'{option}: "{request.choices.unit}" is none of {", ".join(UNIT_NAMES)}.')
-    if said and said.prefix != given.prefix:
-        chosen.notes.append(
-            Note(f"The file says {said}, but is read in {given}, as {option} says.", True)
-        )
-    if said and said.is_energy != given.is_energy and said.prefix == given.prefix:
-        # Only steps under an hour tell them apart, and of those the file knows best.
-        return said
+    if said and said != given:
+        text = f"The file says {said}, but is read in {given}, as {option} says."
+        chosen.notes.append(Note(text, is_warning=True))
     return given

@@ -13,9 +13,12 @@ _TOLERANCE = 0.01
 
 
 def total_among(series: Mapping[str, Mapping[object, str]]) -> str | None:
-    """The one that the others add up to, or else the only one so named. Each is cells by time."""
+    """The one that the others add up to, or else the largest if it is so named.
+
+    Each series is its cells by their time.
+    """
     times = max((list(cells) for cells in series.values()), key=len)
-    agreeing = dict.fromkeys(series, 0)
+    agreeing, sizes = dict.fromkeys(series, 0), dict.fromkeys(series, 0.0)
     compared = list(islice(times, 0, None, len(times) // _TIMES_COMPARED + 1))
     for time in compared:
         values = {}
@@ -24,10 +27,15 @@ def total_among(series: Mapping[str, Mapping[object, str]]) -> str | None:
                 values[name] = _number(cells.get(time, ""))
         everything = sum(values.values())
         for name, value in values.items():
+            sizes[name] += value
             is_sum = abs(everything - 2 * value) < _TOLERANCE * value
             agreeing[name] += is_sum and sum(map(bool, values.values())) > 2
     sums = [name for name, count in agreeing.items() if count > 0.8 * len(compared)]
-    named = [name for name in series if _TOTAL_WORDS & set(words(name))]
+    named = [
+        name
+        for name in series
+        if _TOTAL_WORDS & set(words(name)) and sizes[name] == max(sizes.values())
+    ]
     return next((each[0] for each in (sums, named) if len(each) == 1), None)
 
 

@@ -7,8 +7,8 @@ from operator import itemgetter
 from city_sim.core.errors import InputError, did_you_mean
 from city_sim.files.hourly.headers import LOAD_WORDS, METER_WORDS, some_of, split_words, words
 from city_sim.files.hourly.request import Request
-from city_sim.files.hourly.table import Table
-from city_sim.files.hourly.totals import total_among
+from city_sim.files.hourly.series.totals import total_among
+from city_sim.files.hourly.tables.table import Table
 from city_sim.files.text import folded
 
 _CODE_WORDS = {"id", "code", "number", "meter", "subba", "zone", "area", "ptid", "account"}

@@ -1,0 +1,1 @@
+"""Chooses the series in a table, and reads their numbers."""

@@ -1,0 +1,1 @@
+"""Reads the rows' times, and puts them on one clock."""
