@@ -8,7 +8,8 @@ from city_sim.core.errors import InputError
 from city_sim.core.tables import Floats, Ints
 from city_sim.dispatch.year import WEEK_HOURS
 from city_sim.files.hourly.request import Note
-from city_sim.files.hourly.times.undated import YEAR_LENGTHS, out_of_step
+from city_sim.files.hourly.times.stamps import YEAR_LENGTHS
+from city_sim.files.hourly.times.undated import out_of_step
 from city_sim.files.sheets import Sheet, read_sheet
 from city_sim.files.text import folded
 

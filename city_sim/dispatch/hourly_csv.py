@@ -14,8 +14,7 @@ from city_sim.dispatch.year import Year
 from city_sim.files.hourly.reading import read_hours
 from city_sim.files.hourly.request import Choices, Hours, Note, Request
 from city_sim.files.hourly.source import HourlyFile
-from city_sim.files.hourly.times.stamps import TYPICAL_LEAP_YEAR, TYPICAL_YEAR
-from city_sim.files.hourly.times.undated import YEAR_LENGTHS
+from city_sim.files.hourly.times.stamps import TYPICAL_LEAP_YEAR, TYPICAL_YEAR, YEAR_LENGTHS
 
 _KW_PER_MW = 1_000
 

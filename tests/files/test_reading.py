@@ -34,6 +34,12 @@ def test_a_sheet_reads_the_same_however_it_was_saved(tmp_path, saved, encoding):
     assert sheet.numbers("load") == [1234.5, 0.25]
 
 
+@pytest.mark.parametrize("mark", ",;\t")
+def test_blank_last_cells_do_not_hide_the_columns(mark):
+    sheet = parse_sheet("name,pay\nLean,800\nAs today,\nLater,\n".replace(",", mark), "f")
+    assert sheet.texts("pay") == ["800", "", ""]
+
+
 def test_one_column_may_have_a_title_and_decimal_commas():
     assert parse_sheet("My loads\nload\n1,5\n2,25\n", "f").numbers("load") == [1.5, 2.25]
 

@@ -7,7 +7,7 @@ from city_sim.core.errors import InputError
 from city_sim.core.words import counted
 from city_sim.files.hourly.request import Note, Request
 from city_sim.files.hourly.steps import Timeline
-from city_sim.files.hourly.times.undated import YEAR_LENGTHS
+from city_sim.files.hourly.times.stamps import YEAR_LENGTHS
 from city_sim.files.hourly.times.zones import FURTHEST_OFFSET, HOUR
 
 _FEWEST_HOURS = {"load": 24, "weather": YEAR_LENGTHS[0], "dispatch": 168}

@@ -176,3 +176,22 @@ def test_daily_rows_are_refused_as_such(read):
     lines = stamped("%Y-%m-%d", zone=UTC)
     with pytest.raises(InputError, match="rows 24 hours apart"):
         read([lines[0], *lines[1::24]])
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("#,load_mw", "{at},{mw}"),
+        ("hour,load_mw,2030,as_of", "{at},{mw},5,2024-01-05"),
+        ("load_mw,sunrise,notes", "{mw},06:{time:%d},{note}"),
+        ("date,hour,load_mw,min,period,timezone", "{time:%F,%H},{mw},-2.5,{weekday},local"),
+        ("year,month,day,hour,load_mw", "1,{time:%m},{weekday},{time:%H},{mw}"),
+    ],
+)
+def test_columns_that_only_look_like_times_are_passed_over(read, header, row):
+    times = (NEW_YEAR + timedelta(hours=at) for at in range(8_760))
+    rows = (
+        row.format(at=at, time=when, mw=mw, weekday=when.isoweekday(), note="a;b" * (at % 3))
+        for at, (when, mw) in enumerate(zip(times, YEAR, strict=True))
+    )
+    assert read([header, *rows], "weather").load == YEAR

@@ -5,8 +5,10 @@ import pytest
 from city_sim import InputError
 from tests.files.hourly.layouts import YEAR, hours, said, stamped
 
+SPRING = YEAR[:2_400]
 
-def with_cells(cells, values=YEAR):
+
+def with_cells(cells, values=SPRING):
     return stamped("%F %R", zone=UTC, values=[cells.get(at, mw) for at, mw in enumerate(values)])
 
 
@@ -17,7 +19,7 @@ def test_a_short_gap_is_bridged_and_a_long_one_takes_the_days_on_each_side(read)
     third = (YEAR[102] - YEAR[99]) / 3
     assert found.load[100:102] == pytest.approx([YEAR[99] + third, YEAR[102] - third])
     assert found.load[505] == (YEAR[481] + YEAR[529]) / 2
-    held = sum(YEAR) - sum(YEAR[at] for at in (100, 101, 2_000, *range(500, 510)))
+    held = sum(SPRING) - sum(YEAR[at] for at in (100, 101, 2_000, *range(500, 510)))
     assert f"total is {held:,} MWh" in said(found)
     for words in ("13 hours, in 3 gaps", f"adds {sum(found.load) - held:,.0f} MWh", "-5 on line"):
         assert words in said(found, warnings=True)
@@ -27,7 +29,7 @@ def test_a_short_gap_is_bridged_and_a_long_one_takes_the_days_on_each_side(read)
     ("cells", "words"),
     [
         (dict.fromkeys(range(24, 193), "-"), "gap of 169 hours from 2023-01-02 00:00"),
-        (dict.fromkeys(range(1, 8_000, 8), ""), "lacks 1,000 of its 8,760 hours"),
+        (dict.fromkeys(range(1, 2_000, 8), ""), "lacks 250 of its 2,400 hours"),
         (dict.fromkeys(range(12, 8_760, 24), -2), "line 14, load_mw: -2 is not from 0"),
     ],
 )
@@ -52,14 +54,14 @@ def test_a_spike_is_filled_for_a_town_and_kept_in_a_dispatch(read):
 def test_a_blackout_and_a_homes_own_peak_are_left_alone(read):
     blackout = {at: YEAR[at] * 0.3 for at in range(1_000, 1_060)}
     assert said(read(with_cells(blackout)), warnings=True) == ""
-    home = [(1, 3, 1, 2)[at % 4] for at in range(8_760)]
+    home = [(1, 3, 1, 2)[at % 4] for at in range(2_400)]
     assert read(with_cells({500: 12}, home)).load[500] == 12
 
 
 def test_a_row_given_twice_counts_once(read):
     lines = with_cells({})
     found = read([*lines, *lines[1:25]])
-    assert (found.load, "24 rows given twice" in said(found, warnings=True)) == (YEAR, True)
+    assert (found.load, "24 rows given twice" in said(found, warnings=True)) == (SPRING, True)
 
 
 def test_an_hour_with_a_quarter_missing_is_not_a_quarter_short(read):

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from city_sim.core.errors import InputError
-from city_sim.files.hourly.headers import UNIT_NAMES, words
+from city_sim.files.hourly.headers import LOAD_WORDS, UNIT_NAMES, words
 from city_sim.files.hourly.tables.cells import is_figure, is_missing, sample_of, trimmed
 from city_sim.files.hourly.tables.reshaping import with_dates_beside_hours, with_hours_as_rows
 from city_sim.files.hourly.tables.table import MOST_COLUMNS, Row, Table, distinct_names
@@ -94,11 +94,12 @@ def _has_words(cells: list[str]) -> bool:
 
 
 def _could_be_names(cells: list[str], figures: list[int]) -> bool:
-    """Only a table with a column for each hour has figures for names."""
+    """A row with figures is faulty data, unless it names a load or each hour of the day."""
     if len(cells) <= figures[-1] or cells[0].casefold().startswith("sep="):
         return False
     numbered = sum(is_figure(cells[at]) for at in figures)
-    return not numbered or (numbered >= 24 and not is_figure(cells[figures[0]]))
+    names_a_load = any(LOAD_WORDS & set(words(cells[at])) for at in figures)
+    return not numbered or names_a_load or (numbered >= 24 and not is_figure(cells[figures[0]]))
 
 
 def _are_units(cells: list[str]) -> bool:

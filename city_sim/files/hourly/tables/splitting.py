@@ -1,7 +1,6 @@
 """Splits text or a workbook into rows of cells, and finds the table in them."""
 
 import csv
-import io
 import re
 from sys import intern
 
@@ -24,7 +23,7 @@ def table_in_text(text: str, origin: str) -> Table:
     for at in comments:
         lines[at - 1] = ""
     delimiter = _delimiter([line for line in lines if line.strip()])
-    source = io.StringIO("\n".join(lines)) if '"' in text else lines
+    source = (f"{line}\n" for line in lines)
     reader = csv.reader(source, delimiter=delimiter, skipinitialspace=True)
     try:
         # Most cells of a large file repeat, and then share one string.
@@ -73,7 +72,7 @@ def _delimiter(lines: list[str]) -> str:
     for each in ";\t|":
         # A bar is also met inside names, as in BZN|FR.
         held = sum(line.count(each) > (each == "|") * (line.count(",") // 2) for line in unquoted)
-        if 2 * held > len(sample):
+        if 2 * held > len(sample) and held >= 0.9 * sum("," in line for line in unquoted):
             return each
     numbers = [line for line in sample if _LONE_NUMBER.fullmatch(line)]
     if 10 * len(numbers) <= 9 * len(sample) or "," not in "".join(numbers):

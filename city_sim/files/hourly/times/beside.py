@@ -6,7 +6,13 @@ from datetime import timedelta
 
 from city_sim.files.hourly.tables.table import Table
 from city_sim.files.hourly.times.columns import TimeColumns, marks_ends
-from city_sim.files.hourly.times.stamps import MIDNIGHT, Stamp, from_count, split_stamp
+from city_sim.files.hourly.times.stamps import (
+    MIDNIGHT,
+    YEAR_LENGTHS,
+    Stamp,
+    from_count,
+    split_stamp,
+)
 from city_sim.files.hourly.times.zones import HOUR
 from city_sim.files.values import parse_number
 
@@ -35,6 +41,8 @@ def stamps_from_parts(table: Table, found: TimeColumns) -> tuple[str, list[Stamp
     if not (found.dates or (has_days and (hours or "interval" in found.parts))):
         return None
     column, dates = _dates(table, found)
+    if not found.dates and len(dates) in YEAR_LENGTHS and len(set(dates)) < 364:
+        return None  # its "day" is some other, such as the week's
     stamps = [Stamp("", MIDNIGHT)] * len(dates)
     if hours:
         column = min(hours, key=lambda name: (bool(marks_ends(name)), name in found.counts))
@@ -43,7 +51,9 @@ def stamps_from_parts(table: Table, found: TimeColumns) -> tuple[str, list[Stamp
     for row, stamp in enumerate(stamps):
         if stamp.clock is None:
             raise table.fault(row, column, f'"{stamp.date}" is not an hour of the day')
-    if column not in found.clocks:
+    if column not in found.clocks and 3 * len(set(zip(dates, stamps, strict=True))) < 2 * len(
+        dates
+    ):
         stamps = _with_parts_of_hours(table, stamps, found, has_hours=bool(hours))
     return column, [stamp._replace(date=date) for stamp, date in zip(stamps, dates, strict=True)]
 
@@ -85,6 +95,8 @@ def _dates(table: Table, found: TimeColumns) -> tuple[str, list[str]]:
         column = min(found.dates, key=lambda name: bool(marks_ends(name)))
         return column, [stamp.date for stamp in stamps_in(table, column)]
     parts = [found.parts[part] for part in ("year", "month", "day") if part in found.parts]
+    if len(parts) == 3 and _mostly_up_to(table, parts[0], 1_899):  # as a simulation's first year
+        parts = parts[1:]
     rows = zip(*(_counts(table, column) for column in parts), strict=True)
     return parts[-1], ["/".join(map(str, row)) for row in rows]
 

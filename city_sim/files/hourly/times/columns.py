@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from city_sim.files.hourly.headers import LOAD_WORDS, split_words, unit_in, words
 from city_sim.files.hourly.tables.table import UNNAMED, Table
 from city_sim.files.hourly.times.stamps import from_count, split_stamp
+from city_sim.files.hourly.times.zones import HOUR
 
 _END_WORDS = {"end", "ending", "ended", "he", "to", "until", "stop"}
 _START_WORDS = {"start", "starting", "begin", "beginning", "from", "hb"}
 _DATE_WORDS = {"date", "datetime", "timestamp", "time", "utc", "epoch", "unix", "day", "start"}
 _RECORD_WORDS = {"create", "created", "update", "updated", "modified", "issued", "published"}
 _COUNT_WORDS = {"time", "timestamp", "hour", "hours", "hr", "he", "index", "hourending", "stunde"}
+_MOST_ROWS_A_DAY = 1_500
 _PARTS = {
     **dict.fromkeys(("year", "yr", "yyyy"), "year"),
     **dict.fromkeys(("month", "mo", "mon"), "month"),
@@ -71,7 +73,8 @@ def find_time_columns(table: Table) -> TimeColumns:
         elif part == "other" or named & _RECORD_WORDS:
             found.others.append(name)
         elif kind := _kind_by_look(sample, bool(named & _COUNT_WORDS)):
-            getattr(found, kind).append(name)
+            is_constant = len(set(sample)) == 1 and len(table.rows) > _MOST_ROWS_A_DAY
+            getattr(found, "others" if is_constant else kind).append(name)
         elif part == "month":
             found.parts[part] = name
     return found
@@ -111,4 +114,7 @@ def _kind_by_look(sample: list[str], is_named: bool) -> str | None:
     if 2 * sum(bool(stamp.date) for stamp in stamps) > len(stamps):
         clocks = {stamp.clock and stamp.clock.since_midnight for stamp in stamps}
         return "stamps" if len(clocks) > 1 else "dates"
-    return "clocks" if is_named or _mostly(sample, r"\d\d?(:\d\d.*| ?[apAP]\.?[mM]\.?)") else None
+    # A clock that is not so named must go round, as the time of sunrise does not.
+    hours = {stamp.clock.since_midnight // HOUR for stamp in stamps if stamp.clock}
+    goes_round = len(hours) > 12 and _mostly(sample, r"\d\d?(:\d\d.*| ?[apAP]\.?[mM]\.?)")
+    return "clocks" if is_named or goes_round else None

@@ -11,6 +11,7 @@ from dateutil import parser
 from city_sim.files.hourly.tables.cells import MONTH
 
 TYPICAL_YEAR, TYPICAL_LEAP_YEAR = 2001, 2004  # stand for any year, where a file names none
+YEAR_LENGTHS = (8_736, 8_760, 8_784)  # in hours
 _YEARS = range(1900, 2200)
 _LONGEST_DAY_HOURS = 25
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
@@ -109,7 +110,8 @@ def read_dates(texts: Iterable[str]) -> dict[str, datetime | None]:
 
 
 def _date(text: str, day_first: bool) -> datetime | None:
-    parts = re.findall(r"\d+", text)
+    if not (parts := re.findall(r"\d+", text)):
+        return None
     try:
         if re.search("[a-z]", text, re.IGNORECASE) or len(parts) == 1:
             day = parser.parse(text, default=datetime(TYPICAL_YEAR, 1, 1))

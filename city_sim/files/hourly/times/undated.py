@@ -7,11 +7,10 @@ from city_sim.files.hourly.request import Note, Request
 from city_sim.files.hourly.tables.table import Table
 from city_sim.files.hourly.times.clock import chosen_zone
 from city_sim.files.hourly.times.columns import TimeColumns
-from city_sim.files.hourly.times.stamps import split_stamp
+from city_sim.files.hourly.times.stamps import YEAR_LENGTHS, split_stamp
 from city_sim.files.hourly.times.zones import HOUR
 from city_sim.files.values import parse_number
 
-YEAR_LENGTHS = (8_736, 8_760, 8_784)
 _STEPS_AN_HOUR = (1, 2, 4, 6, 12)
 
 

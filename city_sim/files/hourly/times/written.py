@@ -91,7 +91,8 @@ def _written(table: Table, column: str, stamps: list[Stamp], found: TimeColumns)
     zones, repeats = [clock.zone for clock in clocks], [clock.is_repeat for clock in clocks]
     zone = zone_in_header(column)
     if "zone" in found.parts and not any(zones) and zone is None:
-        zones = table.column(found.parts["zone"])
+        names = table.column(found.parts["zone"])
+        zones = ["" if name.casefold() in ("local", "lst") else name for name in names]
     if "repeat" in found.parts:
         flags = table.column(found.parts["repeat"])
         repeats = [flag[:1].casefold() in ("y", "t", "1") for flag in flags]
