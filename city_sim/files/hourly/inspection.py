@@ -7,8 +7,7 @@ from city_sim.files.hourly.request import Hours, Note, Request
 from city_sim.files.hourly.series.choosing import Chosen
 from city_sim.files.hourly.tables.table import Table
 
-_MIDDAY = range(9, 16)
-_SMALL_HOURS = (23, 0, 1, 2, 3)
+_MORNING, _MIDDAY, _NIGHT = range(7, 13), range(10, 15), (21, 22, 23, 0, 1, 2, 3)
 _CLEAR_SWING = 1.15
 
 
@@ -44,24 +43,25 @@ def _clock_cautions(hours: Hours, request: Request) -> list[Note]:
         f"and {request.option('time_zone')}."
     )
     first = hours.start.hour if hours.start else 0
-    for name in ("solar_pv", "distributed_solar"):
-        if name in hours.shares:
-            day = _mean_day(hours.shares[name], first)
-            if max(day) > 2 * max(day[hour] for hour in _MIDDAY) or day[0] > max(day) / 2 > min(
-                day
-            ):
-                return [Note(f"The sun is highest at {day.index(max(day)):02}:00. {advice}", True)]
-    if hours.load:
-        day = _mean_day(hours.load, first)
-        peak, trough = day.index(max(day)), day.index(min(day))
-        if (
-            max(day) > _CLEAR_SWING * min(day)
-            and 7 <= trough <= 12
-            and (peak > 20 or peak in _SMALL_HOURS)
-        ):
-            text = f"The load is lowest at {trough:02}:00 and highest at {peak:02}:00."
-            return [Note(f"{text} {advice}", is_warning=True)]
-    return []
+    suns = [
+        hours.shares[name] for name in ("solar_pv", "distributed_solar") if name in hours.shares
+    ]
+    oddities = [_odd_sun(_mean_day(sun, first)) for sun in suns]
+    oddities += [_odd_load(_mean_day(hours.load, first))] if hours.load else []
+    return [Note(f"{oddity} {advice}", is_warning=True) for oddity in oddities if oddity][:1]
+
+
+def _odd_sun(day: list[float]) -> str | None:
+    peak = day.index(max(day))
+    is_odd = day[peak] > _CLEAR_SWING * max(day[hour] for hour in _MIDDAY)
+    return f"The sun is highest at {peak:02}:00." if is_odd else None
+
+
+def _odd_load(day: list[float]) -> str | None:
+    peak, trough = day.index(max(day)), day.index(min(day))
+    if day[peak] > _CLEAR_SWING * day[trough] and trough in _MORNING and peak in _NIGHT:
+        return f"The load is lowest at {trough:02}:00 and highest at {peak:02}:00."
+    return None
 
 
 def _mean_day(values: list[float], first_hour: int) -> list[float]:

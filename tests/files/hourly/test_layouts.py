@@ -127,6 +127,11 @@ def test_three_digits_after_a_mark_are_read_with_a_warning(read, cell, load, oth
     assert (hours.load[0], f"it means {other}" in said(hours, warnings=True)) == (load, True)
 
 
+def test_decimal_commas_are_told_from_two_columns(read):
+    assert read(["Load, kW", *(f"{mw},5" for mw in YEAR)]).load[0] == YEAR[0] + 0.5
+    assert read(f"{at},{mw}" for at, mw in enumerate(YEAR)).load == YEAR
+
+
 def test_a_workbook_with_notes_and_a_sheet_for_each_zone(read, tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Notes on the data"])

@@ -2,9 +2,11 @@
 
 import csv
 import re
+from itertools import pairwise
 from sys import intern
 
 from city_sim.core.errors import InputError
+from city_sim.files.hourly.headers import UNIT_NAMES
 from city_sim.files.hourly.tables.cells import sample_of
 from city_sim.files.hourly.tables.finding import COMMENT, find_table
 from city_sim.files.hourly.tables.reshaping import stacked
@@ -12,6 +14,7 @@ from city_sim.files.hourly.tables.table import Table, check_length
 
 _COMMENT_LINE = re.compile(r'"?#(?!N/A|[A-Z/0]+[!?])')  # but not a spreadsheet's error
 _LONE_NUMBER = re.compile(r"\s*-?[\d.]+(,\d+)?\s*%?\s*")
+_LINES_TO_COUNT = 100
 _EXCEL_CLOCK = re.compile(r"1899-12-3[01] |1900-01-01 (?=00:00:00$)")
 
 
@@ -77,6 +80,15 @@ def _delimiter(lines: list[str]) -> str:
     numbers = [line for line in sample if _LONE_NUMBER.fullmatch(line)]
     if 10 * len(numbers) <= 9 * len(sample) or "," not in "".join(numbers):
         return ","
-    # One column of decimal commas looks like two of whole numbers, but for its header.
+    return "," if _are_two_columns(lines) else ";"
+
+
+def _are_two_columns(lines: list[str]) -> bool:
+    """Two of whole numbers look like one of decimal commas, unless one counts or each is named."""
+    leads = [line.partition(",")[0].strip() for line in lines[-_LINES_TO_COUNT:]]
+    counts = [int(lead) for lead in leads if re.fullmatch(r"\d{1,9}", lead)]
+    if sum(later == earlier + 1 for earlier, later in pairwise(counts)) > 0.9 * len(leads):
+        return True
     titles = (line for line in reversed(lines[: len(lines) // 2]) if re.search(r"[^\W\d]{2}", line))
-    return "," if "," in next(titles, "") else ";"
+    _, comma, second = next(titles, "").partition(",")
+    return bool(comma) and not (second.startswith(" ") and second.strip() in UNIT_NAMES)
