@@ -1,29 +1,19 @@
 """Runs a base and its variants on the same seeds."""
 
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
-from city_sim.core.calendar import months_between
 from city_sim.core.errors import InputError, whole_number
 from city_sim.core.words import counted
 from city_sim.scenario.loading import changed, load_scenario
 from city_sim.scenario.scenario import Scenario, setup_of
-from city_sim.studies import contrasts
-from city_sim.studies.contexts import comparison_cautions, comparison_context
+from city_sim.studies.comparison_plan import ComparisonPlan
 from city_sim.studies.findings import Comparison
-from city_sim.studies.fingerprint import digest
-from city_sim.studies.jobs import Job, Wanted
 from city_sim.studies.manifest import scenario_file
-from city_sim.studies.metrics import SERIES
 from city_sim.studies.opening import reopened
-from city_sim.studies.plants import sized_for, with_plants
 from city_sim.studies.progress import warn
-from city_sim.studies.runner import MOST_RUNS, Case, Options, Runner, check_size, running
-from city_sim.studies.wording.summary import worded
+from city_sim.studies.runner import MOST_RUNS, Options, check_size, running
 
 MOST_VARIANTS = 20
 Source = str | Path | Scenario
@@ -57,81 +47,17 @@ def compare(
     stored, runs = {files[name]: each for name, each in scenarios.items()}, seeds * len(scenarios)
     if earlier := reopened(Comparison, options, identity, stored, runs=runs):
         return earlier
-    plan = _Plan(scenarios, notes, range(1, seeds + 1))
+    plan = ComparisonPlan(scenarios, notes, range(1, seeds + 1))
     for caution in plan.cautions:
         warn(caution)
     settings = {f"the scenario {name}": setup_of(each).settings for name, each in scenarios.items()}
-    with running(options, identity, settings, runs) as runner:
+    with running(options, identity, settings, plan.runs) as runner:
         found = plan.run(runner)
         if out is not None:
             runner.write(
                 found, {files[name]: plan.as_run(name, runner).to_toml() for name in files}
             )
     return found
-
-
-class _Plan:
-    """A comparison's runs: what each variant shares with the base, and when it first differs."""
-
-    def __init__(self, scenarios: dict[str, Scenario], notes: list[str], seeds: range) -> None:
-        self._scenarios, self._seeds = scenarios, seeds
-        (_, self._base), *variants = scenarios.items()
-        start = self._base.start
-        firsts = {name: contrasts.first_difference(self._base, each) for name, each in variants}
-        first = min(filter(None, firsts.values()), default=start)
-        asked = setup_of(self._base).trace.cohorts_on or first
-        self._grouped_on = min(asked, first)
-        late = f"trace.cohorts_on is after the first difference, so the study groups on {first}."
-        self.cautions = [*notes, *[late] * (asked > first), *comparison_cautions(scenarios)]
-        self._months_before = {
-            name: months_between(start, day or first) for name, day in firsts.items()
-        }
-        self._cases = {
-            name: Case(digest(setup_of(each).settings), name, partial(self._job, name))
-            for name, each in scenarios.items()
-        }
-
-    def _grouped(self, scenario: Scenario) -> Scenario:
-        day = scenario.start + (self._grouped_on - self._base.start)
-        return changed(scenario, {"trace.cohorts_on": day}, scenario.title)
-
-    def _job(self, name: str) -> Job:
-        base, own = self._base, self._scenarios[name]
-        ranks_otherwise = contrasts.differs_from_the_start(base, own)
-        cohorts_of = self._grouped(base) if ranks_otherwise else None
-        return Job(self._grouped(own), sized_for(base, own), cohorts_of)
-
-    def as_run(self, name: str, runner: Runner) -> Scenario:
-        plants = runner.plants([self._cases[name]], self._seeds)
-        return with_plants(self._grouped(self._scenarios[name]), plants)
-
-    def run(self, runner: Runner) -> Comparison:
-        scenarios, cases, seeds = self._scenarios, self._cases, self._seeds
-        wanted = Wanted(list(SERIES), sorted(set(self._months_before.values())))
-        runner.run(list(cases.values()), seeds, wanted)
-        records = {
-            name: [runner.record(case, seed) for seed in seeds] for name, case in cases.items()
-        }
-        pairs = [(case, seed) for case in cases.values() for seed in seeds]
-        runs = runner.table(pl.DataFrame({"scenario": [case.label for case, _ in pairs]}), pairs)
-        first, *others = scenarios
-        grouped_on = {
-            name: self._grouped_on
-            if all(each["same_households"] for each in records[name] if each)
-            else None
-            for name in others
-        }
-        found = Comparison(
-            title=f"{', '.join(others)} against {first}",
-            runs=runs,
-            inputs=contrasts.inputs(scenarios),
-            differences=contrasts.differences(runs),
-            groups=contrasts.groups(scenarios, records, self._months_before),
-            carbon=contrasts.carbon(runs),
-            monthly=contrasts.monthly(scenarios, records),
-            _context=comparison_context(scenarios, len(seeds), self.cautions, grouped_on),
-        )
-        return worded(found)
 
 
 def _by_name(

@@ -16,6 +16,7 @@ from city_sim.studies.settings import value_at
 from city_sim.studies.wording.inputs import day_text, entry_text, key_labels, value_text
 
 _MOST_CHANGES_NAMED = 6
+_DAILY = "by the day, which does not test the hours"
 
 
 def period_of(scenario: Scenario) -> str:
@@ -32,7 +33,7 @@ def has_budget_rule(scenario: Scenario) -> bool:
 
 def _town(scenario: Scenario) -> str:
     residents = counted(value_at(scenario, "city.residents"), "resident")
-    step = "by the hour" if value_at(scenario, "grid.resolution") == "hourly" else "by the day"
+    step = "by the hour" if value_at(scenario, "grid.resolution") == "hourly" else _DAILY
     return f"a town of {residents}, whose grid is run {step}"
 
 
@@ -70,7 +71,11 @@ def comparison_context(
         ],
         budget_rule=any(map(has_budget_rule, scenarios.values())),
         variants={
-            name: [_what_differs(base, each), *_whose_plants(base, each, bool(grouped_on))]
+            name: [
+                _what_differs(base, each),
+                *_own_dates(base, each),
+                *_whose_plants(base, each, bool(grouped_on)),
+            ]
             for name, each in variants
         },
         cohorts={name: _grouping(base, day) for name, day in grouped_on.items()},
@@ -99,6 +104,11 @@ def _what_differs(base: Scenario, variant: Scenario) -> str:
     return f"What differs: {'; '.join(parts)}." if parts else "Its inputs are the base's."
 
 
+def _own_dates(base: Scenario, variant: Scenario) -> list[str]:
+    text = f"It covers {period_of(variant)}; the dates below are the base's."
+    return [text] * (variant.start != base.start)
+
+
 def _whose_plants(base: Scenario, variant: Scenario, shared: bool) -> list[str]:
     if not is_sized(variant):
         return []
@@ -106,7 +116,7 @@ def _whose_plants(base: Scenario, variant: Scenario, shared: bool) -> list[str]:
         return ["Its automatic plants were sized for it, so they may not be the base's."]
     if keys := list(sizing_changes(base, variant)):
         labels = listed(list(key_labels(variant, keys).values()))
-        return [f"It changes {labels}, so its automatic plants are sized for it, at no cost to it."]
+        return [f"It changes {labels}, so its automatic plants are sized for it."]
     return ["It has the base's automatic plants."]
 
 

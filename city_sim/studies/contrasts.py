@@ -22,7 +22,7 @@ from city_sim.studies.metrics import GROUP_MEASURES, METRICS, SERIES
 from city_sim.studies.runner import Record
 from city_sim.studies.settings import leaves, value_at
 
-Records = Mapping[str, Sequence[Record | None]]  # each scenario's, by seed; None if it failed
+BySeed = Sequence[Record | None]  # None for a run that failed
 
 _GROUPS = {"cohort": "12345", "fifth": "12345", "sector": SECTOR_LETTERS}
 _ENTRIES = ("buildings", "events")
@@ -125,29 +125,25 @@ def carbon(runs: pl.DataFrame) -> pl.DataFrame:
 
 
 def groups(
-    scenarios: Mapping[str, Scenario], records: Records, months_before: Mapping[str, int]
+    name: str, before: BySeed, after: BySeed, base: Scenario, months_before: int
 ) -> pl.DataFrame:
-    """`months_before` counts the whole months before each variant's first difference."""
+    """One variant's. `months_before` counts the whole months before its first difference."""
 
-    def values(name: str, kept_as: str, group: str, measure: str) -> list[Any]:
-        return [each and each["groups"][kept_as][group][measure] for each in records[name]]
+    def values(records: BySeed, kept_as: str, group: str, measure: str) -> list[Any]:
+        return [each and each["groups"][kept_as][group][measure] for each in records]
 
-    base, *variants = records
-    start, rows = scenarios[base].start, []
-    last = add_months(start, scenarios[base].months - 1)
-    for name in variants:
-        for kind, measures in GROUP_MEASURES.items():
-            skipped = months_before[name] if kind == "cohort" else 0
-            kept_as = cohorts_key(skipped) if kind == "cohort" else kind
-            for group, measure in product(_GROUPS[kind], measures):
-                cell = kept_as, group, measure
-                found = astuple(difference(values(base, *cell), values(name, *cell)))
-                rows.append((name, kind, group, measure, *found, add_months(start, skipped), last))
+    rows, last = [], add_months(base.start, base.months - 1)
+    for kind, measures in GROUP_MEASURES.items():
+        skipped = months_before if kind == "cohort" else 0
+        kept_as = cohorts_key(skipped) if kind == "cohort" else kind
+        for cell in product(_GROUPS[kind], measures):
+            found = difference(values(before, kept_as, *cell), values(after, kept_as, *cell))
+            rows.append((name, kind, *cell, *astuple(found), add_months(base.start, skipped), last))
     period = dict.fromkeys(("first_month", "last_month"), pl.Date)
     return _frame(rows, ("scenario", "by", "group", "measure"), {**DIFFERENCE_COLUMNS, **period})
 
 
-def monthly(scenarios: Mapping[str, Scenario], records: Records) -> pl.DataFrame:
+def monthly(scenarios: Mapping[str, Scenario], records: Mapping[str, BySeed]) -> pl.DataFrame:
     schema = {"seed": pl.Int64, "month": pl.Date, **dict.fromkeys(SERIES, pl.Float64)}
     parts = [_frame([], ("scenario",), schema)]
     for name, scenario in scenarios.items():

@@ -64,14 +64,15 @@ def test_cohorts_are_grouped_on_the_eve_of_the_first_difference_and_not_of_a_sha
         scenario(name, months=4, events=events)
         for name, events in (("base", [shared]), ("dear", [shared, dearer]))
     )
-    found = compare(base, variant, seeds=2, jobs=1)
+    earlier = scenario("calm", months=4)  # its first difference is no concern of the other's
+    found = compare(base, earlier, variant, seeds=2, jobs=1)
     march = date(2027, 3, 1)
     alone = scenario("", months=4, events=[shared], **{"trace.cohorts_on": march})
     poorest = [
         City(alone, seed).run().cohorts_monthly.filter(pl.col("month") >= march, fifth=1)
         for seed in (1, 2)
     ]
-    rows = found.groups.filter(by="cohort", group="1")
+    rows = found.groups.filter(scenario="dear", by="cohort", group="1")
     income = np.mean([each["income_usd"].mean() for each in poorest])
     assert rows.filter(measure="income_usd")["base"].item() == pytest.approx(income)
     bill = rows.filter(measure="power_bill_usd").row(0, named=True)

@@ -70,7 +70,7 @@ def made_up_comparison(seed, seeds):
             runs=runs,
             inputs=contrasts.inputs(scenarios),
             differences=contrasts.differences(runs),
-            groups=contrasts.groups(scenarios, records, {"variant": 0}),
+            groups=contrasts.groups("variant", *records.values(), BASE, 0),
             carbon=contrasts.carbon(runs),
             monthly=pl.DataFrame(),
             _context=Context(budget_rule=True, cohorts={"variant": ""}),

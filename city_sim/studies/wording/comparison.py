@@ -31,7 +31,7 @@ TOPICS = {
         "plants_price_usd",
     ),
     "jobs": ("mean_unemployment_rate", "employed", "peak_unemployment_rate", "unemployment_rate"),
-    "households": ("mean_household_income_usd", "mean_income_gini", "residents"),
+    "incomes and residents": ("mean_household_income_usd", "mean_income_gini", "residents"),
     "companies": ("value_added_usd", "companies_closed", "companies", "companies_opened"),
     "the city's budget": (
         *("treasury_missed_usd", "treasury_usd", "treasury_income_usd", "power_bills_usd"),

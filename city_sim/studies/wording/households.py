@@ -15,7 +15,7 @@ _MEASURES = GROUP_MEASURES["cohort"]
 _BILLS = {"power_bill_usd": "power", "energy_usd": "energy of all kinds"}
 _ALWAYS_SAID = ("power_bill_usd", "energy_burden")
 _ALIKE = 0.15  # the widest spread, as a share of their mean, of figures that one "about" covers
-_MEASURES_TO_A_TABLE = 3
+_MEASURES_TO_A_TABLE = 2
 
 
 def fifths_of(found: Comparison) -> pl.DataFrame:
@@ -123,7 +123,7 @@ def tables(found: Comparison, name: str) -> Iterator[str | Table]:
     for start in range(0, len(shown), _MEASURES_TO_A_TABLE):
         heading, cells = ["Fifth"], [[fifth] for fifth in FIFTH_NAMES.values()]
         for metric, rows in shown[start : start + _MEASURES_TO_A_TABLE]:
-            heading += [metric.label, "Difference"]
+            heading += [metric.label, f"Difference in {metric.label.lower()}"]
             for line, row in zip(cells, rows, strict=True):
                 line += [metric.text(row["base"]), with_margin(metric, row, change=True)]
         yield Table(heading, cells)

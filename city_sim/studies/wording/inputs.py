@@ -42,6 +42,7 @@ _UNIT_IN_A_NAME = re.compile(r"_usd(_per_[a-z]+)?$")
 def _words(name: str) -> str:
     if name in SECTOR_NAMES:
         return SECTOR_NAMES[name].lower()
+    name = name.replace("kwh_day", "kwh_a_day")
     return " ".join(_SPELLINGS.get(word, word) for word in _UNIT_IN_A_NAME.sub("", name).split("_"))
 
 
@@ -165,6 +166,10 @@ def _details(entry: Mapping[str, Any], *said: str) -> str:
     def detail(key: str, value: Any) -> str:
         if key in ("days", "months", "jobs"):
             return counted(value, key.removesuffix("s"))
+        if key == "bond":
+            return "paid for by a bond" if value else "paid for in cash"
+        if key.endswith("_kwh_day"):
+            return f"{_words(key.removesuffix('_kwh_day'))} {value_text(key, value)} kWh a day"
         if key in ("sector", "plant", "building", "road"):
             return _words(value)
         return f"{_words(key)} {value_text(key, value)}"

@@ -84,7 +84,9 @@ class _Wording:
         means, metric = self._found.means.filter(metric=name).drop_nulls("mean"), METRICS[name]
         if means["mean"].n_unique() < 2:
             return (
-                f"{metric.label} came out at {metric.text(means['mean'][0])}." if len(means) else ""
+                f"{metric.label} came out at {metric.text(means['mean'][0])} throughout."
+                if len(means)
+                else ""
             )
         least, most = (
             f"{metric.text(row['mean'])} with {self._setting(row['setting'])}"
