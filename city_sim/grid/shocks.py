@@ -22,17 +22,17 @@ def shocks_on(town: Town, day: int) -> Shocks:
     """Those that have begun by today and will still last on `day`."""
     kinds = list(town.setup.blueprints)
     demand, available, end_on = 1.0, np.ones(len(kinds)), NEVER
-    for event in town.setup.events:
-        if isinstance(event, DemandShock | ClimateDisaster) and event.on <= town.today:
-            if event.ends.toordinal() > town.day:
-                end_on = min(end_on, event.ends.toordinal())
-            if event.ends.toordinal() <= day:
-                continue
-            if isinstance(event, DemandShock):
-                demand *= 1 + event.change
-            else:
-                hit = [kinds.index(kind) for kind in kinds_hit(town, event)]
-                available[hit] *= 1 - share_lost(town, event)
+    for event in town.listings.shocks(town.day, min(day, town.day)):
+        ends = event.ends.toordinal()
+        if ends > town.day:
+            end_on = min(end_on, ends)
+        if ends <= day:
+            continue
+        if isinstance(event, DemandShock):
+            demand *= 1 + event.change
+        else:
+            hit = [kinds.index(kind) for kind in kinds_hit(town, event)]
+            available[hit] *= 1 - share_lost(town, event)
     return Shocks(demand, available, end_on)
 
 

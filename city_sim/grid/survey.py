@@ -11,7 +11,7 @@ from city_sim.dispatch.resources import STANDARD_RESOURCES
 from city_sim.grid.demand import draw_kwh
 from city_sim.grid.layouts import PLANT, QUEUE, TOTALS
 from city_sim.grid.shocks import shocks_on
-from city_sim.town.buildings import tiles_apart
+from city_sim.town.buildings import tiles_apart, within_reach
 from city_sim.town.town import Town
 
 
@@ -62,11 +62,12 @@ def take_survey(
         file_kwh_day=file_kwh_day,
     )
     _add_up_draws(survey.totals, survey.civic, survey.homes, standing, buildings, town.params)
-    # Only a building that could be tall for some wind farm needs measuring against them all.
+    # Only a building that could shade some wind farm needs measuring against them all.
     turbines = buildings["height_m"][standing[sources == Source.WIND]]
     heights = np.where(sources == Source.NONE, buildings["height_m"][standing], -1.0)
     tall_from = turbines.min() * town.params.wind_shadow_height_share if len(turbines) else np.inf
-    tall = standing[heights >= tall_from]
+    farms, radius = standing[sources == Source.WIND], town.params.wind_shadow_radius_tiles
+    tall = within_reach(buildings, standing[heights >= tall_from], farms, radius)
     regime = town.setup.params["energy"]["wind_output_multiplier_by_regime"][
         town.setup.city["wind"]
     ]
