@@ -16,16 +16,25 @@ def warn(text: str) -> None:
 def scenario_from_options(
     name: str, assignments: list[str] | None, **flags: int | None
 ) -> Scenario:
-    """Applies each `--set` in turn, then flags such as `--seed`, and prints any cautions."""
+    """As `with_options`, and prints any cautions."""
+    scenario = with_options(name, assignments, **flags)
+    for text in input_warnings(scenario):
+        warn(text)
+    return scenario
+
+
+def with_options(name: str, assignments: list[str] | None, **flags: int | None) -> Scenario:
+    """Applies each `--set` in turn, then flags such as `--seed`."""
     given = {key: value for key, value in flags.items() if value is not None}
     if {"years", "months"} <= given.keys():
         raise InputError("Give --years or --months, not both.")
     overrides = [(f"--set {text}", *parse_assignment(text)) for text in assignments or ()]
     overrides += [(f"--{key}", key, value) for key, value in given.items()]
-    scenario = load_with(name, overrides)
-    for text, is_warning in file_notes(setup_of(scenario).settings["grid"]):
-        if is_warning:
-            warn(text)
-    for caution in cautions(setup_of(scenario)):
-        warn(caution)
-    return scenario
+    return load_with(name, overrides)
+
+
+def input_warnings(scenario: Scenario) -> list[str]:
+    """What can be said against a scenario and its files before it runs."""
+    setup = setup_of(scenario)
+    of_files = [text for text, is_warning in file_notes(setup.settings["grid"]) if is_warning]
+    return [*of_files, *cautions(setup)]
