@@ -24,6 +24,7 @@ from city_sim.economy import (
     payroll,
     population,
     premises,
+    roll,
     tourism,
     treasury,
     trips,
@@ -126,7 +127,7 @@ def monthly(state: CityState) -> Steps:
         # Who lives where.
         partial(crime.face_hardship, town),
         partial(population.live_a_month, town),
-        partial(households.call_the_roll, town),
+        partial(roll.call_the_roll, town),
         partial(districts.cast_auras, town),
         partial(housing.households_move, town),
         partial(decisions.households_leave, agents),

@@ -8,37 +8,9 @@ from city_sim.core.names import Sector
 from city_sim.core.tables import Ints, Record, Rows
 from city_sim.economy.classes import is_high_net_worth
 from city_sim.economy.housing import asking_rent_cents, prefetch_home
-from city_sim.economy.jobs import is_jobless
 from city_sim.economy.worth import sales_tax_rate
-from city_sim.town.layouts import Housing, IncomeClass, Status
+from city_sim.town.layouts import Housing, IncomeClass
 from city_sim.town.town import Town
-
-
-def call_the_roll(town: Town) -> None:
-    """Counts each household's members."""
-    town.world.markets.seekers = _call_the_roll(town.people.rows, town.households.rows, town.day)
-
-
-@kernel
-def _call_the_roll(people: Rows, households: Rows, today: int) -> int:
-    """Returns how many are looking for work."""
-    seekers = 0
-    for household in households:
-        household.adults = household.children = household.drivers = household.workers = 0
-        household.owners = household.longest_spell_days = 0
-    for person in people:
-        if person.alive:
-            household, adult = households[person.household], person.status != Status.CHILD
-            household.children += not adult
-            household.adults += adult
-            household.drivers += adult & person.drives
-            household.workers += person.employer >= 0
-            household.owners += person.status == Status.OWNER
-            if is_jobless(person):
-                spell = today - person.jobless_since
-                household.longest_spell_days = max(household.longest_spell_days, spell)
-                seekers += person.status == Status.SEEKING
-    return seekers
 
 
 @kernel

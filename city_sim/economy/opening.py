@@ -20,9 +20,10 @@ from city_sim.core.names import Sector
 from city_sim.core.tables import Ints, Record, Rows
 from city_sim.economy.companies import apply_talent, worth_cents
 from city_sim.economy.founding import become_owner
-from city_sim.economy.households import call_the_roll, settle_in
+from city_sim.economy.households import settle_in
 from city_sim.economy.jobs import start_job
 from city_sim.economy.premises import set_up
+from city_sim.economy.roll import call_the_roll
 from city_sim.economy.startups import set_market
 from city_sim.economy.trips import size_the_roads
 from city_sim.economy.ventures import stake_cents

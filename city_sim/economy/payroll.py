@@ -1,11 +1,14 @@
 """The month's wages, pensions, benefits and basic income."""
 
+from itertools import takewhile
+
 import numpy as np
 
+from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import Purpose, pay, to_cents, whole_cents
 from city_sim.core.tables import Ints, Record, Rows
-from city_sim.core.words import dollars
+from city_sim.core.words import counted, dollars
 from city_sim.economy.jobs import count_work, draws_benefit, is_working, pay_wage
 from city_sim.economy.water import runs_water_works
 from city_sim.town.layouts import Status
@@ -66,12 +69,24 @@ def pay_wages(town: Town) -> None:
         public_staff = public_staff[np.lexsort((people["hired_on"][public_staff], can_wait))]
     unpaid, missed_cents = _pay_public_wages(public_staff, *state)
     if unpaid:
-        text = (
-            f"The treasury could not pay {unpaid:,} public staff in full: {dollars(missed_cents)} "
-            "of wages were missed. Those left with too little to live on quit, and departments "
-            "hire only as far as the treasury's cash goes."
+        _note_missed_wages(town, unpaid, missed_cents)
+
+
+def _note_missed_wages(town: Town, unpaid: int, missed_cents: int) -> None:
+    """Each such month is logged, and the first after a year without one is a warning."""
+    text = (
+        f"The treasury could not pay {counted(unpaid, 'public employee')} in full: "
+        f"{dollars(missed_cents)} of wages were missed."
+    )
+    a_year_ago = add_months(town.today, -MONTHS_PER_YEAR)
+    recent = takewhile(lambda notice: notice.date > a_year_ago, reversed(town.log))
+    is_news = all(notice.topic != "wages" for notice in recent)
+    if is_news:
+        text += (
+            " Those left with too little to live on quit, and departments hire only as far as the "
+            "treasury's cash goes."
         )
-        town.note("budget", text, warning=True)
+    town.note("wages", text, warning=is_news)
 
 
 @kernel

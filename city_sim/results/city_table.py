@@ -8,6 +8,7 @@ import polars as pl
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.tables import Ints
 from city_sim.economy.water import homes_water_share
+from city_sim.results.ratios import ratio
 from city_sim.town.census import count_by_status, count_households
 from city_sim.town.layouts import Housing, Status
 from city_sim.town.town import Town
@@ -62,6 +63,7 @@ def city_month(town: Town) -> dict[str, Any]:
     wages, markets = companies["wages_cents"] - companies["unpaid_wages_cents"], town.world.markets
     civic_wages = wages[companies["civic"]].sum()
     value_added = companies["revenue_cents"].sum() - companies["goods_cents"].sum() + civic_wages
+    mean_rent_cents = ratio(rents, by_housing[Housing.HOUSED])
     return {
         "residents": sum(by_status),
         "households": sum(by_housing),
@@ -69,16 +71,15 @@ def city_month(town: Town) -> dict[str, Any]:
         "unemployed": seeking,
         "discouraged": discouraged,
         "vacancies": int(companies["openings"].sum()),
-        "unemployment_rate": seeking / max(1, employed + seeking),
-        "broad_unemployment_rate": (seeking + discouraged)
-        / max(1, employed + seeking + discouraged),
+        "unemployment_rate": ratio(seeking, employed + seeking),
+        "broad_unemployment_rate": ratio(seeking + discouraged, employed + seeking + discouraged),
         "companies": int(companies["open"].sum()),
         **dict(zip(TALLY.names or (), town.world.tally.item(), strict=True)),
         "value_added_usd": value_added / CENTS_PER_USD,
         "wages_usd": wages.sum() / CENTS_PER_USD,
         "household_income_usd": town.world.fifths["income_cents"].sum() / CENTS_PER_USD,
         "household_spending_usd": town.world.fifths["spending_cents"].sum() / CENTS_PER_USD,
-        "income_gini": gini(incomes),
+        "income_gini": gini(incomes) if incomes.any() else None,
         "treasury_usd": town.ledger.treasury.cents / CENTS_PER_USD,
         "homeless": by_housing[Housing.SHELTERED] + by_housing[Housing.ON_THE_STREET],
         "sheltered": by_housing[Housing.SHELTERED],
@@ -87,7 +88,7 @@ def city_month(town: Town) -> dict[str, Any]:
         "visitor_nights": tourism.nights,
         "visitor_nights_turned_away": tourism.nights_turned_away,
         "water_share": markets.water_share,
-        "mean_rent_usd": rents / max(1, by_housing[Housing.HOUSED]) / CENTS_PER_USD,
+        "mean_rent_usd": None if mean_rent_cents is None else mean_rent_cents / CENTS_PER_USD,
         "missed_wages_usd": companies["unpaid_wages_cents"].sum() / CENTS_PER_USD,
         "homes_water_share": homes_water_share(markets),
         "water_supply_m3_day": markets.water_supply_m3_day,

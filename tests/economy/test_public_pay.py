@@ -34,7 +34,7 @@ def test_a_short_treasury_pays_the_water_works_and_then_the_longest_serving_in_f
     assert not unpaid[is_water].any()
     assert np.count_nonzero((unpaid > 0) & (unpaid < 10_000)) == 1
     assert staff["hired_on"][~is_water & (unpaid == 0)].max() <= staff["hired_on"][unpaid > 0].min()
-    assert f"could not pay {np.count_nonzero(unpaid)} public staff" in made.log[-1].text
+    assert f"could not pay {np.count_nonzero(unpaid)} public employees" in made.log[-1].text
 
 
 def test_departments_offer_only_the_jobs_that_the_treasury_can_pay_for():

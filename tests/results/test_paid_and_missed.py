@@ -185,6 +185,12 @@ def test_stories_tell_of_what_was_not_paid(city):
     assert results.traces["text"].str.contains("was paid none of the month's wage").any()
 
 
+def test_the_log_warns_of_the_first_missed_payroll_and_notes_the_rest(city):
+    first, *rest = city.results.log.filter(topic="wages")["warning"]
+    assert first
+    assert set(rest) == {False}
+
+
 def test_no_burden_is_more_than_the_whole_of_an_income(city):
     for table in (city.results.fifths_monthly, city.results.cohorts_monthly):
         covered = table["income_usd"] >= table["energy_usd"].clip(1)

@@ -1,7 +1,9 @@
 import polars as pl
 import pytest
 
+from city_sim.results.findings import findings
 from city_sim.results.ratios import energy_burden, mean
+from tests.helpers import bare
 
 
 def months(energy, income):
@@ -24,3 +26,11 @@ def test_the_burden_of_a_period_is_its_energy_over_its_income():
 )
 def test_a_burden_with_no_income_beneath_it_is_missing(energy, income):
     assert energy_burden(months([energy], [income])) is None
+
+
+def test_a_town_with_nobody_in_it_has_no_rates():
+    results = bare(months=2).run()
+    rates = ["unemployment_rate", "broad_unemployment_rate", "income_gini", "mean_rent_usd"]
+    assert results.city_monthly.select(rates).rows() == [(None,) * 4] * 2
+    assert results.summary["mean_unemployment_rate"] is None
+    assert "nemployment" not in str(findings(results))

@@ -9,7 +9,7 @@ from matplotlib import colormaps
 
 from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
 from city_sim.core.names import SECTOR_NAMES
-from city_sim.core.words import counted, money, month_span
+from city_sim.core.words import counted, money
 from city_sim.results.plots.style import (
     BLUE,
     GREEN,
@@ -36,6 +36,7 @@ from city_sim.results.ratios import burden
 from city_sim.results.results import Results
 from city_sim.results.stories import company_history
 
+_DRIFT = "Such groups drift towards the middle, with or without an event."
 _FIFTHS = ("poorest fifth", "second", "middle", "fourth", "richest")
 
 
@@ -94,23 +95,32 @@ def who_is_hurt(results: Results) -> Chart:
     table = results.cohorts_monthly
     if table.is_empty():
         table, grouped_on = results.fifths_monthly, results.scenario.start
-        who = "Fifths by income, ranked afresh each month"
+        who = "Fifths by income, ranked afresh each month."
     else:
         grouped_on = table["grouped_on"][0]
-        who = f"The same households, by income on {grouped_on.day} {grouped_on:%b %Y}"
+        who = f"The same households, by income on {grouped_on.day} {grouped_on:%b %Y}. {_DRIFT}"
     months = table["month"].unique().sort()
     before = months.filter(months < grouped_on.replace(day=1))
     # With nothing before the grouping, later months could already hold the shock.
     calm = before if len(before) else months.head(1)
     usual_spending = pl.col("spending_usd").filter(pl.col("month").is_in(calm.to_list())).mean()
-    spending = f"Spending, against {month_span(calm[0], calm[-1])}"
+    period = " to ".join(dict.fromkeys(f"{month:%b %Y}" for month in (calm[0], calm[-1])))
+    spending = f"Spending, against {period}"
+    energy = burden(pl.col("energy_usd"), pl.col("income_usd"))
+    if table.filter(energy.is_null(), pl.col("households") > 0).height:
+        who += " A gap is a month whose income did not cover power and petrol."
     dark = "Dark hours in the month, a household"
     measures = {
-        "Power and petrol, share of income": burden(pl.col("energy_usd"), pl.col("income_usd")),
+        "Power and petrol, share of income": energy,
         spending: _share("spending_usd", usual_spending) - 1,
         "Households missing a payment": _share("missing_payments", pl.col("households")),
-        dark: pl.col("dark_hours"),
     }
+    if table["dark_hours"].sum() or "left" not in table.columns:
+        measures[dark] = pl.col("dark_hours")
+    else:
+        gone = _share("left", pl.col("left") + pl.col("households"))
+        since = pl.col("month") >= grouped_on.replace(day=1)
+        measures[f"Gone since {grouped_on:%b %Y}, for any reason"] = pl.when(since).then(gone)
     chart, panels = new_panels(len(measures), 2, 1.9 if is_narrow() else 2.6, sharex=True)
     for axes, (title, measure) in zip(panels, measures.items(), strict=True):
         heading(time_axes(results, axes, most_ticks=6), title)
@@ -122,7 +132,9 @@ def who_is_hurt(results: Results) -> Chart:
             as_percent(axes)
         if title != spending:
             axes.set_ylim(0, max(1 if title == dark else 0.01, axes.get_ylim()[1]))
-    chart.supxlabel(who, fontsize="medium", color=GREY)
+    chart.supxlabel(
+        textwrap.fill(who, 52 if is_narrow() else 120), fontsize=SMALLEST_POINTS, color=GREY
+    )
     return with_legend(chart)
 
 
