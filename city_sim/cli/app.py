@@ -82,9 +82,9 @@ def run(
     profile: Annotated[bool, typer.Option("--profile", help="Print each step's CPU time.")] = False,
 ) -> None:
     """Run a scenario, print a summary and write a run folder."""
-    from city_sim.cli.options import scenario_from_options
+    from city_sim.cli.options import with_options
 
-    loaded = scenario_from_options(scenario, assignments, seed=seed, years=years, months=months)
+    loaded = with_options(scenario, assignments, seed=seed, years=years, months=months)
     from city_sim.cli.running import RunOptions, run_scenario
 
     options = RunOptions(out, not no_report, force, as_json, checkpoint_seconds, profile)

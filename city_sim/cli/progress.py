@@ -1,11 +1,12 @@
 """What a long command shows while it works."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.text import Text
 
 from city_sim.core.kernel import cache_folder, when_compiling
 
@@ -15,8 +16,17 @@ def _announce_compiling() -> None:
     print(f"Compiling the model's rules, which can take a minute. {kept}", file=sys.stderr)
 
 
+class _Bar(Progress):
+    warnings: Sequence[str] = ()
+
+    def get_renderables(self) -> Iterator[RenderableType]:
+        yield from (Text(f"Warning: {text}") for text in self.warnings)
+        yield from super().get_renderables()
+
+
 @contextmanager
-def progress_bar(unit: str) -> Iterator[Progress]:
+def progress_bar(unit: str, warnings: Sequence[str] = ()) -> Iterator[Progress]:
+    """On a terminal, the warnings stand above the bar for as long as it moves."""
     columns = (
         TextColumn("{task.description}"),
         BarColumn(),
@@ -24,12 +34,16 @@ def progress_bar(unit: str) -> Iterator[Progress]:
         TextColumn(unit),
     )
     console = Console(stderr=True)
-    bar = Progress(
+    bar = _Bar(
         *columns,
         TimeRemainingColumn(),
         console=console,
         redirect_stdout=False,
         refresh_per_second=4,
     )
+    bar.warnings = warnings
     with when_compiling(_announce_compiling), bar:
-        yield bar
+        try:
+            yield bar
+        finally:
+            bar.warnings = ()

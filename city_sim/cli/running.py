@@ -5,14 +5,17 @@ import signal
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from rich.progress import Progress
+
 from city_sim.cli.browsing import print_wrapped
-from city_sim.cli.options import warn
+from city_sim.cli.options import input_warnings
 from city_sim.cli.progress import progress_bar
+from city_sim.cli.run_warnings import RunWarnings
 from city_sim.core.calendar import add_months
 from city_sim.core.errors import InputError
 from city_sim.core.words import counted
@@ -41,7 +44,7 @@ class RunOptions:
 
 def run_scenario(scenario: Scenario, name: str, options: RunOptions) -> None:
     with _claim(options, Path("runs", name), options.force) as destination:
-        _run(lambda: City(scenario), scenario.months, destination, options)
+        _run(scenario, scenario.months, destination, options)
 
 
 def resume_run(source: Path, months: int | None, options: RunOptions) -> None:
@@ -56,7 +59,7 @@ def resume_run(source: Path, months: int | None, options: RunOptions) -> None:
     ) as destination:
         city = City.resume(source)
         months = _plan_more_months(city, source, months)
-        _run(lambda: city, months, destination, options, goes_on=in_place)
+        _run(city, months, destination, options, goes_on=in_place)
 
 
 def _claim(options: RunOptions, usual: Path, force: bool) -> AbstractContextManager[Destination]:
@@ -107,42 +110,54 @@ class _Saves(ExitStack):
 
 
 def _run(
-    make_city: Callable[[], City],
+    start: Scenario | City,
     months: int,
     destination: Destination,
     options: RunOptions,
     goes_on: bool = False,
 ) -> None:
-    clear_dead_scratch(Path(tempfile.gettempdir()))
-    with progress_bar("months") as progress, _Saves(destination, goes_on) as saves:
-        task = progress.add_task("Laying out the town", total=months)
-        city = make_city()
-        city._state.stopwatch.by_step = {} if options.profile else None
-        last_saved = time.monotonic()
-        with _stopping_at_a_close(city) as stops, _saying_what_is_kept(city, saves):
-            for done in range(1, months + 1):
-                close = add_months(city.today, 1)
-                while city.today < close:
-                    city.step()
-                progress.update(task, advance=1, description=f"{city.today:%b %Y}")
-                due = time.monotonic() - last_saved >= options.checkpoint_seconds
-                if done < months and (stops or due):
-                    saves.save(city)
-                    last_saved = time.monotonic()
-                    if stops:
-                        sys.exit(f"Stopped on {city.today}. {saves.what_is_kept}")
-            progress.update(task, description="Writing results")
-            results = saves.save_the_result(city, options.report)
-        progress.update(task, description="Done")
+    of_input = input_warnings(start) if isinstance(start, Scenario) else []
+    warnings = RunWarnings(of_input, prints_summary=not options.as_json)
+    try:
+        with progress_bar("months", warnings.held) as bar, _Saves(destination, goes_on) as saves:
+            city, results = _simulate(start, months, bar, saves, options)
+    except BaseException:
+        warnings.on_stopping_early()
+        raise
+    facts = json.loads((destination.folder / RUN_FILE).read_text(encoding="utf-8"))
+    warnings.on_finishing(facts["warnings"])
     if options.profile:
         _print_profile(city._state.stopwatch.by_step or {})
-    for notice in results.log.filter("warning").iter_rows(named=True):
-        warn(f"{notice['date']}: {notice['text']}")
     if options.as_json:
-        facts = json.loads((destination.folder / RUN_FILE).read_text(encoding="utf-8"))
         print(json.dumps(facts | {"out": str(destination.folder)}, indent=2))
     else:
         _print_summary(results, destination.folder, options.report)
+
+
+def _simulate(
+    start: Scenario | City, months: int, bar: Progress, saves: _Saves, options: RunOptions
+) -> tuple[City, Results]:
+    clear_dead_scratch(Path(tempfile.gettempdir()))
+    task = bar.add_task("Laying out the town", total=months)
+    city = start if isinstance(start, City) else City(start)
+    city._state.stopwatch.by_step = {} if options.profile else None
+    last_saved = time.monotonic()
+    with _stopping_at_a_close(city) as stops, _saying_what_is_kept(city, saves):
+        for done in range(1, months + 1):
+            close = add_months(city.today, 1)
+            while city.today < close:
+                city.step()
+            bar.update(task, advance=1, description=f"{city.today:%b %Y}")
+            due = time.monotonic() - last_saved >= options.checkpoint_seconds
+            if done < months and (stops or due):
+                saves.save(city)
+                last_saved = time.monotonic()
+                if stops:
+                    sys.exit(f"Stopped on {city.today}. {saves.what_is_kept}")
+        bar.update(task, description="Writing results")
+        results = saves.save_the_result(city, options.report)
+    bar.update(task, description="Done")
+    return city, results
 
 
 @contextmanager

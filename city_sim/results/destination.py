@@ -15,6 +15,7 @@ from city_sim.files.writing import DRAFT_PREFIX, writing_to
 from city_sim.results.checkpoint import Checkpoint, write_checkpoint
 from city_sim.results.checksums import write_checksums
 from city_sim.results.exports import clear_exports
+from city_sim.results.findings import run_warnings
 from city_sim.results.folder import RUN_FORMAT, RUN_KIND, run_facts_in
 from city_sim.results.results import TABLE_NAMES, Results
 from city_sim.results.swap import (
@@ -147,6 +148,7 @@ def _run_facts(results: Results, seconds: float, agent_classes: list[str]) -> di
         "package_version": __version__,
         "scenario": results.scenario.title,
         "seed": results.scenario.seed,
+        "warnings": run_warnings(results),
         "summary": results.summary,
         "seconds": {"simulate": seconds},
         "agent_classes": agent_classes,

@@ -141,3 +141,23 @@ def test_too_much_money_is_said_plainly(city_sim):
     assert (status, "Error" in err, list(Path().iterdir())) == (1, False, [])
     assert "too large for the ledger" in err
     assert "had reached 2027-01-05. It was not saved." in err
+
+
+def test_each_reader_gets_each_warning_once(city_sim, monkeypatch):
+    waits = 'events=[{on=2027-01-05, kind="build", building={kind="nuclear_plant"}}]'
+    run = ("run", "baseline", *SMALL, "--months", "1", "--set", waits)
+    run += ("--set", "policy.minimum_wage_usd=15")
+
+    def counts(text):
+        return [" ".join(text.split()).count(words) for words in ("dollars an hour", "waits: ")]
+
+    _, out, err = city_sim(*run, "--json")
+    assert counts(err) == counts(" ".join(json.loads(out)["warnings"])) == [1, 1]
+    _, out, err = city_sim(*run)
+    assert counts(out) == counts(err) == [1, 1]  # as when a script keeps the two apart
+    assert out.split("\n\n")[1].startswith("Warnings")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "dumb")  # so that the bar is drawn once, as it ends
+    assert counts("".join(city_sim(*run)[1:])) == [1, 1]
+    monkeypatch.setattr(City, "step", lambda _: 1 / 0)
+    assert counts(city_sim(*run)[2]) == [1, 0]
