@@ -74,7 +74,7 @@ def test_every_policy_has_words():
     ("kind", "values", "words"),
     [
         ("outage", {"plant": "nuclear_plant", "days": 1}, "found no nuclear plant to stop"),
-        ("demolish", {"building": "school"}, "there was no school to demolish"),
+        ("demolish", {"building": "school"}, "A demolition on 2027-01-10 found no school"),
         ("close_companies", {"sector": "C", "jobs": 9}, "closed no company"),
         ("climate_disaster", {}, "hit no plant"),
         ("turn_tower", {"tower": "east", "to": "west"}, "no east tower was found"),

@@ -7,7 +7,7 @@ import polars as pl
 
 from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.names import PRIVATE_LETTERS, SECTOR_NAMES
-from city_sim.core.words import money, percent
+from city_sim.core.words import counted, in_words, money, percent
 from city_sim.results.findings.periods import Months, first_year_of, past_events, whole_run
 from city_sim.results.grid_tables import GRAMS_PER_TONNE
 from city_sim.results.ratios import mean
@@ -60,14 +60,14 @@ def _jobs(results: Results, months: Months) -> list[str]:
     after, before = (each.rows(results.city_monthly) for each in (months, months.a_year_earlier()))
     rate, rate_before = mean(after, "unemployment_rate"), mean(before, "unemployment_rate")
     jobs, jobs_before = mean(after, "employed"), mean(before, "employed")
-    if rate is None or rate_before is None or not jobs_before:
+    if rate is None or rate_before is None or jobs is None or not jobs_before:
         return []
     length = (after.height - 1) / (MONTHS_PER_YEAR - 1)
     chance = _CHANCE_IN_A_MONTH + (_CHANCE_IN_A_YEAR - _CHANCE_IN_A_MONTH) * length
     chance /= math.sqrt(jobs_before)
     said = (
-        f"The town averaged {jobs:,.0f} jobs and {percent(rate)} unemployment {months.during}, "
-        f"against {jobs_before:,.0f} and {percent(rate_before)} a year earlier."
+        f"The town averaged {counted(round(jobs), 'job')} and {percent(rate)} unemployment "
+        f"{months.during}, against {jobs_before:,.0f} and {percent(rate_before)} a year earlier."
     )
     if abs(rate - rate_before) <= chance:
         said += " In a town this size, chance alone moves the rate that much."
@@ -94,7 +94,7 @@ def _sales(results: Results, months: Months) -> list[str]:
             )
             whose = SECTOR_NAMES[letters[0]].lower() if len(letters) == 1 else "the sectors it hit"
             said.append(
-                f"In those months of the {kind.replace('_', ' ')}, sales in {whose} were {after}, "
+                f"In those months of the {in_words(kind)}, sales in {whose} were {after}, "
                 f"against {before} a year earlier."
             )
     return said

@@ -86,6 +86,8 @@ def _quotes(results: Results, end: dict[str, Any]) -> list[str]:
         f"As the city stands at the end of {end['month']:%B %Y}, the quotes for a January day "
         f"under each backup order are: {each}."
     )
+    if total(results.grid_daily, "exported_kwh"):
+        said += " A quote leaves out any fuel burned for export."
     if round(quotes["cheapest"][0]) > round(quotes["cleanest"][0]):
         said += (
             ' "Cheapest" is the dearer here: it runs the city\'s own coal and gas first, whatever '

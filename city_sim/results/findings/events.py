@@ -184,7 +184,7 @@ class _Teller:
 
     def _demolition(self, event: Demolish, count: int) -> str:
         if not count:
-            return f"On {event.on}, there was no {self._named(event.building)} to demolish."
+            return f"A demolition on {event.on} found no {self._named(event.building)}."
         said = f"On {event.on}, the city demolished {self._some(count, event.building)}."
         closed = self._results.companies.filter(closed=event.on, close_reason="demolished").height
         if closed:

@@ -14,7 +14,7 @@ from city_sim.results.summary import total
 from city_sim.scenario.events import Incident
 
 _FIFTHS = {1: "poorest", 2: "second", 3: "middle", 4: "fourth", 5: "richest"}
-_CLEAR_LEAD = 1.15
+_CLEAR_LEAD = 1.1
 _Measure = Callable[[pl.DataFrame], float | None]
 
 
@@ -46,7 +46,7 @@ def who_is_hurt(results: Results) -> list[str]:
 
     before = f', and "before" is {earlier}' if earlier else ""
     said = [
-        *_heaviest_burden(rows, months),
+        *_worst_off(rows, months),
         f"{how} Each list runs from the poorest fifth to the richest, where a small gap may be "
         f"chance. It covers {months}{before}.",
         f"Power and petrol, as a share of income: {told(energy_burden, percent)}.",
@@ -77,17 +77,24 @@ def _months_told(results: Results, grouped_on: date) -> Months:
     return Months(grouped_on.replace(day=1), min(run.last, max(lasts, default=run.last)))
 
 
-def _heaviest_burden(rows: pl.DataFrame, months: Months) -> list[str]:
-    """Only where one fifth stands clear of the rest."""
-    burdens = {name: energy_burden(rows.filter(fifth=fifth)) for fifth, name in _FIFTHS.items()}
-    known = sorted((share, name) for name, share in burdens.items() if share is not None)
-    if len(known) < len(_FIFTHS) or known[-1][0] <= _CLEAR_LEAD * known[-2][0]:
-        return []
-    share, name = known[-1]
-    return [
-        f"Energy weighed most on the {name} fifth, taking {percent(share)} of its income "
-        f"{months.during}."
-    ]
+def _worst_off(rows: pl.DataFrame, months: Months) -> list[str]:
+    said = []
+    if found := _clear_of_the_rest(rows, energy_burden):
+        said.append(
+            f"Energy weighed most on the {found[1]} fifth, taking {percent(found[0])} of its "
+            f"income {months.during}."
+        )
+    if (found := _clear_of_the_rest(rows, _mean_of("dark_hours"))) and found[0] >= 1:
+        said.append(f"The {found[1]} fifth spent longest in the dark {months.during}.")
+    return said
+
+
+def _clear_of_the_rest(rows: pl.DataFrame, measure: _Measure) -> tuple[float, str] | None:
+    """The highest value and its fifth's name, unless another comes close or has no figure."""
+    values = {name: measure(rows.filter(fifth=fifth)) for fifth, name in _FIFTHS.items()}
+    known = sorted((value, name) for name, value in values.items() if value is not None)
+    is_clear = len(known) == len(_FIFTHS) and known[-1][0] > _CLEAR_LEAD * known[-2][0]
+    return known[-1] if is_clear else None
 
 
 def _by_fifth(rows: pl.DataFrame, measure: _Measure, write: Callable[[float], str]) -> str:

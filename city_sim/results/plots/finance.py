@@ -1,6 +1,7 @@
 """The city's budget, and where all the money goes."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -143,14 +144,16 @@ def _stack(axes: Axes, ribbons: pl.DataFrame, node: str, column: int) -> pl.Data
         if is_narrow() and column != 1:
             text = text.replace(" ", "\n")
         axes.bar(column, height, _NODE_WIDTH, bottom=y, color=colour, zorder=3)
-        axes.text(
-            column + (-_NODE_WIDTH if column == 0 else _NODE_WIDTH),
-            y + height / 2,
-            literal(f"{text}{' ' if column == 1 else chr(10)}{money(usd)}"),
-            ha="right" if column == 0 else "left",
-            va="center",
-            fontsize=9,
-        )
+        label = literal(f"{text}{' ' if column == 1 else chr(10)}{money(usd)}")
+        x, look = column + _NODE_WIDTH, dict[str, Any](ha="left")
+        if column == 0:
+            x, look = -_NODE_WIDTH, {"ha": "right"}
+        elif column == 1 and is_narrow():  # beside its node, it would reach the payees' names
+            x, look = (
+                1,
+                {"ha": "center", "bbox": {"fc": "white", "alpha": 0.8, "lw": 0, "pad": 0.5}},
+            )
+        axes.text(x, y + height / 2, label, va="center", fontsize=9, zorder=4, **look)
     return ribbons
 
 

@@ -11,12 +11,14 @@ from city_sim.core.names import CIVIC_LETTERS, PRIVATE_LETTERS
 from city_sim.scenario.catalogue import catalogue
 from city_sim.scenario.scenario import Setup
 
+_Mix = dict[str, float]  # by sector
 _EXPORTERS = ("A", "C", "J")
 _KEY = "params.town.starting_jobs_by_sector"
 # The default town's books, in dollars a month for each job, without public pay and public works.
 _PRIVATE_INCOME_USD, _SALES_TAX_AND_POWER_BILLS_USD, _PENSIONS_AND_UPKEEP_USD = 5_600, 640, 590
 # Less than these is within what chance and the treasury's reserve absorb.
-_MOST_JOBS_LOST, _MOST_DEFICIT = 0.1, 0.1
+_MOST_JOBS_LOST, _MOST_DEFICIT = 0.15, 0.05
+_JOBS_PER_RESIDENT, _HOMES_PER_RESIDENT = 0.5, 0.41  # about the most in a generated town
 
 
 def job_mix_faults(setup: Setup) -> Iterator[str]:
@@ -28,9 +30,14 @@ def job_mix_faults(setup: Setup) -> Iterator[str]:
         yield f"{_KEY} gives the town no jobs."
         return
     mix, usual = _shares(weights), _shares(default)
+    yield from _too_few_exporters(setup, mix, usual)
+    yield from _no_water_works(setup, mix)
+
+
+def _too_few_exporters(setup: Setup, mix: _Mix, usual: _Mix) -> Iterator[str]:
     wages = setup.params["economy"]["monthly_market_wage_by_sector"]
 
-    def pay_usd(shares: dict[str, float], letters: Iterable[str]) -> float:
+    def pay_usd(shares: _Mix, letters: Iterable[str]) -> float:
         return float(sum(shares[letter] * wages[letter] for letter in letters))
 
     base = pay_usd(mix, _EXPORTERS) / (pay_usd(usual, _EXPORTERS) or 1)
@@ -58,5 +65,27 @@ def job_mix_faults(setup: Setup) -> Iterator[str]:
         )
 
 
-def _shares(weights: dict[str, float]) -> dict[str, float]:
+def _no_water_works(setup: Setup, mix: _Mix) -> Iterator[str]:
+    """The generator builds no kind whose part of its sector's jobs would be too few to staff it."""
+    residents, water = setup.city["residents"], setup.params["companies"]
+    jobs = {letter: share * residents * _JOBS_PER_RESIDENT for letter, share in mix.items()}
+    works = setup.blueprints["water_works"]
+    weights = sum(plan.town_share for plan in setup.blueprints.values() if "P" in plan.sectors)
+    least_staff = works.seats * setup.params["town"]["smallest_workplace_share"]
+    is_listed = any(each.plan(setup.blueprints).water_m3_day for each in setup.buildings)
+    if is_listed or jobs["P"] * works.town_share > least_staff * weights:
+        return
+    needed = residents * _HOMES_PER_RESIDENT * water["water_m3_per_home"]
+    needed += sum(
+        jobs[letter] * m3 for letter, m3 in water["water_m3_per_worker_by_sector"].items()
+    )
+    if needed > water["wells_m3_day"]:
+        yield (
+            f"The town cannot hold the job mix in {_KEY}. It has too few jobs in city services (P) "
+            f"to be given a water works, and its wells give {water['wells_m3_day']:,.0f} of the "
+            f"roughly {needed:,.0f} cubic metres a day that it needs."
+        )
+
+
+def _shares(weights: _Mix) -> _Mix:
     return {letter: weight / sum(weights.values()) for letter, weight in weights.items()}
