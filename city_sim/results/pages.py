@@ -46,9 +46,8 @@ def _kept_whole(found: re.Match[str]) -> str:
     return f'<span class="signed">{found[0]}</span>' if found["amount"] else found[0]
 
 
-def _embedded(draw: Callable[[], Figure] | Figure) -> str:
-    chart = draw if isinstance(draw, Figure) else draw()
-    return "data:image/svg+xml;base64," + base64.b64encode(as_svg(chart)).decode()
+def _embedded(draw: Callable[[], Figure]) -> str:
+    return "data:image/svg+xml;base64," + base64.b64encode(as_svg(draw())).decode()
 
 
 def _embedded_narrow(draw: Callable[[], Figure]) -> str:

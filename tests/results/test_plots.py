@@ -2,6 +2,7 @@ import pytest
 from matplotlib.patches import Rectangle
 
 from city_sim import InputError
+from city_sim.results.plots.style import as_svg, narrow
 from tests.helpers import bare, building, event, town
 
 STORM = event("2027-02-10", "outage", plant="wind_farm", days=5)
@@ -50,6 +51,11 @@ def test_events_are_marked(results, name):
     shown = texts(getattr(results.plots, name)())
     assert "outage" in shown
     assert "close road" in shown
+
+
+def test_a_map_with_no_towers_fits_a_phone():
+    with narrow():  # a layout that fails is a warning, and so an error here
+        assert b"Dark homes: none" in as_svg(bare().run().plots.town_map())
 
 
 def test_a_ledger_shades_the_months_hard_to_reach(results):

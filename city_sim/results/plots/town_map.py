@@ -39,6 +39,7 @@ def town_map(results: Results) -> Chart:
     plan.paint(uses, codes.to_numpy(), ListedColormap(list(_USES.values())), len(_USES) - 1)
     towers = buildings.drop_nulls("faces").select(pl.col("x", "y") * _KM_PER_TILE)
     marks = uses.plot(towers["x"], towers["y"], "^", color=RED, label="tower", clip_on=False)
+    marks[0].set_in_layout(False)  # with no towers, it would claim the chart's far corner
     keys = [
         Patch(color=colour, label=name.replace("none", "plant")) for name, colour in _USES.items()
     ]
@@ -57,7 +58,7 @@ def town_map(results: Results) -> Chart:
         heading(axes, title if most else f"{title}: none")
         if most:
             colours = ListedColormap(colormaps["magma_r"](np.linspace(0.15, 1, 64)))
-            chart.colorbar(plan.paint(axes, values, colours, most), _beside(axes), label=unit)
+            chart.colorbar(plan.paint(axes, values, colours, most), label=unit, shrink=0.7)
     _traffic(chart, traffic, results.roads)
     uses.set(xlim=plan.extent[:2], ylim=plan.extent[2:])
     chart.supxlabel("km east", fontsize=10)
@@ -95,11 +96,6 @@ class _Plan:
         )
 
 
-def _beside(axes: Axes) -> Axes:
-    """Room for a colour bar that follows the map, whatever the map's shape."""
-    return axes.inset_axes((1.03, 0.1, 0.04, 0.8))
-
-
 def _river(axes: Axes, roads: pl.DataFrame) -> None:
     bridge = roads.filter("crosses_river").row(0, named=True)
     x = (bridge["first_x"] + bridge["second_x"]) / 2 * _KM_PER_TILE
@@ -119,6 +115,6 @@ def _traffic(chart: Chart, axes: Axes, roads: pl.DataFrame) -> None:
     )
     axes.add_collection(lines, autolim=False)
     chart.colorbar(
-        lines, _beside(axes), label="load over capacity", format=PercentFormatter(1), extend="max"
+        lines, label="load over capacity", shrink=0.7, format=PercentFormatter(1), extend="max"
     )
     heading(axes, "Main roads, each in its busiest month")
