@@ -61,10 +61,14 @@ def has_load(table: Table, request: Request) -> bool:
 def _check_has_something(table: Table, chosen: Chosen, request: Request) -> None:
     if chosen.load or chosen.shares or chosen.output:
         return
-    held = f"Its columns: {some_of(table.header)}."
+    held = f"Its columns: {some_of(table.header, 12)}."
     if request.use == "weather":
         wanted = ", ".join(["load_kw", *WEATHER_RESOURCES])
-        raise InputError(f"{table.origin} has none of the columns {wanted}. {held}")
+        raise InputError(
+            f"{table.origin} has none of the columns {wanted}. {held} Name a load with "
+            f"{request.option('column')}. For sun or wind give a plant's output, as PVWatts and "
+            "Renewables.ninja do, and not irradiance or wind speed."
+        )
     raise InputError(
         f"{table.origin} has no load. Name its column with {request.option('column')}. {held}"
         + " Sun and wind belong in grid.weather." * (request.use == "load")

@@ -66,6 +66,17 @@ def test_sun_is_not_taken_for_a_load(read):
         read(layouts.pvwatts())
 
 
+def test_a_weather_stations_record_is_refused_as_such(read):
+    lines = stamped("%F %R,1,20", "time,ETR (W/m^2),Albedo,RHum", values=YEAR[:48])
+    with pytest.raises(InputError, match="not irradiance or wind speed"):
+        read(lines, "weather")
+
+
+def test_rows_of_a_forecast_alone_are_read_with_a_warning(read):
+    lines = [line for line in layouts.eia_api() if ",D," not in line and ",TI," not in line]
+    assert 'of "Day-ahead demand forecast"' in said(read(lines[:200], "dispatch"), warnings=True)
+
+
 def test_areas_are_chosen_by_name_or_else_the_total(read):
     lines = list(layouts.pjm())[: 1 + 4 * 200]
     whole = read(lines, "dispatch")

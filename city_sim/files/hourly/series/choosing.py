@@ -67,6 +67,7 @@ def choose_series(table: Table, times: TimeColumns, request: Request) -> Chosen:
         chosen.picked = long_form.pick_rows(table, times.telling, labels, wanted, measure, request)
     if chosen.load:
         chosen.unit = _unit(chosen, labels, request)
+        chosen.notes += long_form.kind_cautions(chosen.picked.table, labels)
     used = {chosen.load, *chosen.shares.values(), chosen.output and chosen.output.column}
     chosen.unread = [name for name in measures if name not in used and table.samples[name]]
     return chosen

@@ -31,9 +31,12 @@ def load_column(
         rows = table.with_rows(sample_of(table.rows))
         total = total_among({name: dict(enumerate(rows.column(name))) for name in readings})
         if total is None:
+            is_marked = split_words(found) & (LOAD_WORDS | METER_WORDS)
+            if request.use == "weather" and not (is_marked or unit_in(found)):
+                return None
+            doubt = "has more than one load column" if is_marked else "may have its load in any of"
             raise InputError(
-                f"{table.origin} has more than one load column: {some_of(readings)}. "
-                f"Name one with {option}."
+                f"{table.origin} {doubt}: {some_of(readings)}. Name one with {option}."
             )
         found = total
     if split_words(found) & _FORECAST_WORDS:
@@ -48,6 +51,7 @@ def _loads(table: Table, measures: list[str], has_shares: bool, request: Request
     """The columns that bear the plainest sign of being loads."""
     possible = _without(measures, _OTHER_MEASURES)
     called_load = [name for name in measures if split_words(name) & LOAD_WORDS]
+    called_load = _without(called_load, {"pumped"})  # one kind of plant's, in a file of generation
     signs = [
         [name for name in called_load if name in possible],
         [name for name in called_load if unit_in(name)],

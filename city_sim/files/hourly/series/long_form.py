@@ -6,13 +6,21 @@ from operator import itemgetter
 
 from city_sim.core.errors import InputError, did_you_mean
 from city_sim.files.hourly.headers import LOAD_WORDS, METER_WORDS, some_of, split_words, words
-from city_sim.files.hourly.request import Request
+from city_sim.files.hourly.request import Note, Request
 from city_sim.files.hourly.series.totals import total_among
 from city_sim.files.hourly.tables.table import Table
 from city_sim.files.text import folded
 
 _CODE_WORDS = {"id", "code", "number", "meter", "subba", "zone", "area", "ptid", "account"}
-_NOT_LOAD_WORDS = {"forecast", "forecasted", "gas", "water", "generation", "received"}
+_NOT_LOAD_WORDS = {
+    "forecast",
+    "forecasted",
+    "gas",
+    "water",
+    "generation",
+    "received",
+    "interchange",
+}
 _REPEATS_IN_ONE_SERIES = 0.01  # of its times: the clocks going back, or a slip
 
 
@@ -31,16 +39,14 @@ def label_columns(table: Table, times: list[str]) -> list[str]:
         for name in table.header
         if name not in times
         and table.samples[name]
-        and (
-            not table.holds_figures(name)
-            or ((words(name)[-1:] or [""])[0] in _CODE_WORDS and _is_code(table, name))
-        )
+        and (not table.holds_figures(name) or _is_code(table, name))
     ]
 
 
 def _is_code(table: Table, name: str) -> bool:
     sample = table.samples[name]
-    return all(map(str.isdecimal, sample)) and 4 * len(set(sample)) <= len(sample)
+    are_few = all(map(str.isdecimal, sample)) and 4 * len(set(sample)) <= len(sample)
+    return are_few and bool(_CODE_WORDS.intersection(words(name)[-1:]))
 
 
 def holds_label(table: Table, labels: list[str], wanted: str) -> bool:
@@ -72,7 +78,7 @@ def pick_rows(
         if kind := _load_kind(varying):
             _keep(picked, *kind)
             continue
-        name = max(varying, key=lambda each: (len(varying[each]), labels.index(each) * -1))
+        name = max(varying, key=lambda each: (len(varying[each]), -labels.index(each)))
         parts = _split(picked.table, name)
         total = total_among(
             {label: _by_time(each, times, measure) for label, each in parts.items()}
@@ -96,6 +102,17 @@ def pick_rows(
                 f'Name one with {request.option("column")}, such as "{example}".'
             )
     return picked
+
+
+def kind_cautions(table: Table, labels: list[str]) -> list[Note]:
+    """For rows whose own label says that they are no load."""
+    kinds = [name for name in labels if "type" in words(name)]
+    return [
+        Note(f'Its rows are of "{kind}", and are read as a load.', is_warning=True)
+        for name in kinds
+        for kind in sorted(set(table.samples[name]))
+        if split_words(kind) & _NOT_LOAD_WORDS
+    ]
 
 
 def unknown_name(
