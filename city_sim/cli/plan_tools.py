@@ -156,18 +156,17 @@ def run_dispatch(
         }
         print(json.dumps(done.summary() | points | more))
     else:
-        _print_what_was_read(year.notes)
         print(words.dispatch_text(done, trial))
+        _print_what_was_read(year.notes)
 
 
 def _print_what_was_read(notes: Sequence[Note]) -> None:
     """Each note begins with its file's name."""
     said = (words.printable(note.text).split(": ", 1) for note in notes)
     for origin, parts in groupby(said, key=itemgetter(0)):
-        print(f"Read from {origin}:")
+        print(f"\nRead from {origin}:")
         for _, text in parts:
             print_wrapped(text)
-        print()
 
 
 def _hours(done: Dispatch) -> dict[str, Any]:
