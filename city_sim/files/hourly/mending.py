@@ -51,6 +51,10 @@ def figure(value: float) -> str:
 def mended_load(series: Series, request: Request, notes: list[Note]) -> list[float]:
     values = list(series.values)
     spikes, is_steady = _spikes(values), _is_steady(values)
+    if is_steady and (peak := _lone_peak(values, spikes)) is not None:
+        _note_lone_peak(series, peak, request, notes)
+        if request.choices.spikes == "fill":
+            values[peak] = None
     choice = request.choices.spikes or ("fill" if request.use == "load" and is_steady else "keep")
     removed = sum(values[hour] or 0 for hour in spikes)
     if choice == "fill":
@@ -125,6 +129,27 @@ def _spikes(values: Column) -> set[int]:
             )
         start = end
     return spikes
+
+
+def _lone_peak(values: Column, spikes: set[int]) -> int | None:
+    """The highest hour but for spikes, if it is the only one so high and leaps from both sides."""
+    loads = [0 if hour in spikes else value or 0 for hour, value in enumerate(values)]
+    hour = loads.index(max(loads))
+    beside = loads[max(0, hour - 1) : hour] + loads[hour + 1 : hour + 2]
+    leaps = len(beside) == 2 and all(0 < _STEADY_RATIO * each < loads[hour] for each in beside)
+    return hour if leaps and loads.count(loads[hour]) == 1 else None
+
+
+def _note_lone_peak(series: Series, hour: int, request: Request, notes: list[Note]) -> None:
+    before, peak, after = (value or 0 for value in series.values[hour - 1 : hour + 2])
+    done = f'Kept as given; set {request.option("spikes")} to "fill" if it is false.'
+    if request.choices.spikes == "fill":
+        done = f"Filled like a gap, which takes off {series.energy(peak - (before + after) / 2)}."
+    text = (
+        f"The peak, {series.power(peak)} at {series.when(hour)}, is a lone hour between "
+        f"{series.power(before)} and {series.power(after)}. {done}"
+    )
+    notes.append(Note(text, is_warning=True))
 
 
 def _filled(values: Column, series: Series, request: Request) -> list[float]:

@@ -51,6 +51,14 @@ def test_a_spike_is_filled_for_a_town_and_kept_in_a_dispatch(read):
     assert read(lines, "dispatch", spikes="fill").load == town.load
 
 
+def test_a_lone_peak_is_reported_and_filled_only_if_asked(read):
+    lines = with_cells({700: 2_200})
+    kept = read(lines)
+    assert kept.load[700] == 2_200
+    assert "2,200 MW at 2023-01-30 04:00, is a lone hour" in said(kept, warnings=True)
+    assert read(lines, spikes="fill").load[700] == (YEAR[699] + YEAR[701]) / 2
+
+
 def test_a_blackout_and_a_homes_own_peak_are_left_alone(read):
     blackout = {at: YEAR[at] * 0.3 for at in range(1_000, 1_060)}
     assert said(read(with_cells(blackout)), warnings=True) == ""

@@ -24,7 +24,9 @@ def test_ercots_workbooks(read, year, column):
     header, *rows = book.active.values
     book.close()
     found = read(path, column=column if column != "ERCOT" else None, time_zone="America/Chicago")
-    assert (found.start, said(found, warnings=True)) == (datetime(year, 1, 1), "")
+    assert found.start == datetime(year, 1, 1)
+    warnings = [note.text[:36] for note in found.notes if note.is_warning]
+    assert warnings == (["The peak, 14,167 at 2018-05-15 11:00"] if column == "SCENT" else [])
     assert found.load == pytest.approx([row[header.index(column)] for row in rows], rel=1e-12)
 
 
