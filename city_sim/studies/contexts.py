@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date
+from typing import Any
 
 from city_sim.core.calendar import add_months
 from city_sim.core.words import counted, listed, month_span
@@ -86,10 +87,9 @@ def _what_differs(base: Scenario, variant: Scenario) -> str:
     keys = changed_keys(base, variant)
     labels = key_labels(variant, keys)
     parts = [
-        f"{labels[key]} is {value_text(key, value_at(variant, key))}, "
-        f"not {value_text(key, value_at(base, key))}"
-        if key not in KEPT_KEYS
-        else f"its {key.removeprefix('grid.').removesuffix('_csv')} file has other contents"
+        f"its {key.removeprefix('grid.').removesuffix('_csv')} file has other contents"
+        if key in KEPT_KEYS
+        else f"{labels[key]} is {_new_value(key, value_at(base, key), value_at(variant, key))}"
         for key in keys
         if key not in KEPT_KEYS or key.removesuffix("_csv") not in keys
     ]
@@ -102,6 +102,12 @@ def _what_differs(base: Scenario, variant: Scenario) -> str:
     if (more := len(parts) - _MOST_CHANGES_NAMED) > 0:
         parts[_MOST_CHANGES_NAMED:] = [f"and {counted(more, 'more input')}"]
     return f"What differs: {'; '.join(parts)}." if parts else "Its inputs are the base's."
+
+
+def _new_value(key: str, before: Any, after: Any) -> str:
+    if before is None or after is None:
+        return value_text(key, after)
+    return f"{value_text(key, after)}, not {value_text(key, before)}"
 
 
 def _own_dates(base: Scenario, variant: Scenario) -> list[str]:

@@ -32,6 +32,7 @@ def test_a_variant_with_more_load_gets_the_bases_plants_and_goes_short(tmp_path)
     said = " ".join(found.summary)
     assert "It has the base's automatic plants." in said
     assert "It changes the number of residents, so its automatic plants are sized for it" in said
+    assert "budget rule" not in said.partition("larger against base")[2]
     assert said.count("the two towns have different households") == 1
     replayed = City(tmp_path / "scenario-1-cold.toml", 2).run().summary
     assert replayed["lost_load_kwh"] == cold["lost_load_kwh"][1]

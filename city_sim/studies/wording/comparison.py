@@ -31,7 +31,8 @@ TOPICS = {
         "plants_price_usd",
     ),
     "jobs": ("mean_unemployment_rate", "employed", "peak_unemployment_rate", "unemployment_rate"),
-    "incomes and residents": ("mean_household_income_usd", "mean_income_gini", "residents"),
+    "incomes": ("mean_household_income_usd", "mean_income_gini"),
+    "the population": ("residents",),
     "companies": ("value_added_usd", "companies_closed", "companies", "companies_opened"),
     "the city's budget": (
         *("treasury_missed_usd", "treasury_usd", "treasury_income_usd", "power_bills_usd"),
@@ -52,7 +53,7 @@ def sections(found: Comparison) -> list[Section]:
         said = [
             " ".join(context.variants.get(name, ())),
             *_results(rows, context.period),
-            _budget_rule(rows, context.budget_rule),
+            _budget_rule(rows, context.budget_rule and not _starts_with_other_works(found, name)),
             *households.sentences(found, name),
         ]
         leads.append(Section(f"{name} against {base}", [*filter(None, said)], leads=True))
@@ -84,6 +85,12 @@ def _results(rows: Rows, period: str) -> Iterator[str]:
         yield " ".join([f"Over {period}, these results are clear.", *sentences])
     if unclear:
         yield f"Any change in {listed(unclear, len(TOPICS))} is within noise."
+
+
+def _starts_with_other_works(found: Comparison, name: str) -> bool:
+    """A difference in public works is then not the rule's doing alone."""
+    keys = found.inputs.filter(scenario=name)["key"]
+    return any(key == "city.residents" or "starting_public_works" in key for key in keys)
 
 
 def _budget_rule(rows: Rows, is_on: bool) -> str:
