@@ -1,6 +1,7 @@
 """What each kind of study gives. Its tables are described in docs/studies.md.
 
 A field that is added here needs a default, which a study from an earlier version then gets.
+Its tables stay as they were stored, so whatever reads a newer column must allow for its absence.
 """
 
 from dataclasses import dataclass, field

@@ -128,7 +128,7 @@ def _amount(value: float, unit: str, brief: bool) -> str:
     if unit.startswith("USD"):
         digits += "0" * (len(digits.partition(".")[2]) == 1)
         return f"{sign}${digits}{'' if brief else unit.removeprefix('USD')}"
-    return f"{sign}{digits}{'%' if is_share else ' kWh' * (unit.startswith('kWh') and not brief)}"
+    return f"{sign}{digits}{'%' if is_share else ' kWh' * unit.startswith('kWh')}"
 
 
 def day_text(day: date) -> str:

@@ -66,6 +66,8 @@ class _Wording:
             said.append(f"{sentence(METRICS[_PUBLIC_WORKS], works)} " * unsaid + _BUDGET_RULE)
         else:
             rows = rows.filter(pl.col("metric").is_in(self._metrics))
+        if found.effects.height and len(self._labels) > 1:
+            said.append("Each key's effect is averaged over the values of the others.")
         return [Section("What it found", said, leads=True), table(rows), means]
 
     def _value(self, key: str, setting: int, brief: bool = False) -> str:
