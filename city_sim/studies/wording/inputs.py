@@ -1,5 +1,6 @@
 """A scenario's keys, values, buildings and events, in words."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -124,7 +125,8 @@ def value_text(key: str, value: Any, brief: bool = False) -> str:
 def _amount(value: float, unit: str, brief: bool) -> str:
     is_share = unit.startswith(("share", "chance"))
     size, sign = abs(value) * (100 if is_share else 1), MINUS if value < 0 else ""
-    digits = f"{size:,.6g}" if size < 1e5 else f"{size:,.0f}"
+    figures = 6 if math.isclose(size, float(f"{size:.6g}")) else 4  # typed, or drawn by a sampler
+    digits = f"{size:,.{figures}g}" if round(size) < 10**figures else f"{size:,.0f}"
     if unit.startswith("USD"):
         digits += "0" * (len(digits.partition(".")[2]) == 1)
         return f"{sign}${digits}{'' if brief else unit.removeprefix('USD')}"
