@@ -87,7 +87,7 @@ def company_sizes(results: Results) -> Measures:
     jobs = np.sort(decembers["jobs"].to_numpy())
     tail = jobs[-int(len(jobs) * _TAIL_SHARE) :]
     # One founded at that very close has only its owner, and its first hires are not growth.
-    trading = decembers.filter(pl.col("bills_usd") > 0)
+    trading = decembers.filter(pl.col("bills_usd") + pl.col("missed_bills_usd") > 0)
     growth = trading.select(pl.col("jobs").log().diff().over("id")).drop_nulls()["jobs"]
     return {
         "mean_company_jobs": float(jobs.mean()),
