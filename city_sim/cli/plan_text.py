@@ -82,7 +82,10 @@ def board_text(game: Game) -> str:
         notes += [f"{counted(each['idle_tokens'], 'token')} wasted"] * bool(each["idle_tokens"])
         sizes = figure(each["gw"]), each["tokens"] or "", figure(each["gw_per_token"])
         cards.append((each["name"], *sizes, each["backlash"], ", ".join(notes)))
-    return "\n".join([*lines, "", table(cards, "<>>><<"), "", tokens_text(game)])
+    risks = [e for e in view["resources"] if e["existing"] and e["backlash"] != "none"]
+    at_risk = peaks and any(not each["closed"] for each in risks)  # not in the last stage
+    caution = "A backlash retires an existing plant for good.\n" * bool(at_risk)
+    return "\n".join([*lines, "", table(cards, "<>>><<"), caution, tokens_text(game)])
 
 
 def _effect(action: dict[str, Any]) -> str:

@@ -28,7 +28,7 @@ def opened(save):
 
 def test_a_save_with_no_results_says_so_even_once_saved_again(old, tmp_path, caplog):
     assert list(old.moves) == OLD["moves"]
-    assert "its first 2 stages had to be played again" in old.differences[0]
+    assert "2 stages had to be played again" in old.differences[0]
     save_game(old, tmp_path / "a.json")
     assert load_game(tmp_path / "a.json").view() == old.view()
     assert old.differences[0] in caplog.text
@@ -74,9 +74,7 @@ def test_a_class_keeps_the_scores_in_its_roster(old, tmp_path):
     (folder / "roster.json").write_text(json.dumps(roster | {"seats": [seat]}))
     with serving(folder) as lesson:
         team = lesson.team(0)
-        said = (
-            f"recorded a score of {kept} at that point, which stands. The replay gives {old.score}"
-        )
+        said = f"recorded a score of {kept}, which stands. The replay gives {old.score}"
         assert said in words(team.get())
         team.play("commit", "simulate")
         assert "To keep the recorded score +3" in words(team.get())

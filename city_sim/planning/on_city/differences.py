@@ -10,21 +10,20 @@ _SMALLEST_RESIZING = 0.0005  # that would show as 0.1%
 
 
 def of_an_unrecorded_game(record: Record, kept_points: int) -> Iterator[str]:
-    if not record.unrecorded_stages:
-        return
-    yield (
-        "This game was saved by a version that stored no results, so its first "
-        f"{counted(record.unrecorded_stages, 'stage')} had to be played again. A town can run "
-        "differently in another version, so its figures and points may differ from those first "
-        "shown."
-    )
-    if record.kept_score is not None:
-        kept = f"Its folder recorded a score of {record.kept_score} at that point"
+    stages, kept = counted(record.unrecorded_stages, "stage"), record.kept_score
+    if kept is not None and kept_points:
         yield (
-            f"{kept}, which stands. The replay gives {record.kept_score - kept_points}."
-            if kept_points
-            else f"{kept}, and the replay gives the same."
+            f"This game's town replays differently in this version. After {stages} its folder "
+            f"recorded a score of {kept}, which stands. The replay gives {kept - kept_points}."
         )
+    if record.unrecorded_stages:
+        yield (
+            f"This game was saved by a version that stored no results, so {stages} had to be "
+            "played again. A town can run differently in another version, so the figures and "
+            "points shown may differ from those first seen."
+        )
+    if kept is not None and not kept_points:
+        yield f"The replay gives the score that its folder recorded after {stages}: {kept}."
 
 
 def of_the_stages(saved: Sequence[StageRecord], replayed: Sequence[StageRecord]) -> list[str]:

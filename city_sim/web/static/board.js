@@ -122,7 +122,8 @@ async function press(control, value) {
 
 document.addEventListener("submit", (event) => {
   event.preventDefault();
-  press(event.submitter, event.submitter.value);
+  const button = event.submitter; // Enter in a list has none, and its change is already sent
+  if (button && !button.closest("noscript")) press(button, button.value);
 });
 
 document.addEventListener("change", ({ target }) => {
