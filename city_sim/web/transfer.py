@@ -56,7 +56,8 @@ def _check_town(settings: dict[str, Any], origin: str) -> None:
     grid = settings.get("grid")
     grid = grid if isinstance(grid, dict) else {}
     has_weather = grid.get("weather", "seeded") in ("seeded", "flat") or grid.get("weather_csv")
-    if "extends" in settings or not has_weather:
+    has_load = not grid.get("load") or grid.get("load_csv")
+    if "extends" in settings or not (has_weather and has_load):
         raise InputError(f"{origin} names another file, which an uploaded game may not.")
     town = setup_of(scenario_from_settings(settings, origin))
     listed = ((each.count, each.plan(town.blueprints)) for _, each in town.listed_buildings())

@@ -48,6 +48,7 @@ def test_an_uploaded_town_is_capped_and_names_no_file(alone, village, tmp_path):
     for change, cause in [
         ({"city": {"residents": 100_001}}, "limit of 100,000"),
         ({"buildings": [{"kind": "battery", "count": 100_001}]}, "limit of 100,000"),
+        ({"grid": {"load": str(private)}}, "names another file"),
         ({"extends": village}, "names another file"),
         ({"grid": {"weather": str(private)}}, "names another file"),
         ({"grid": {"weather": str(private), "weather_csv": None}}, "names another file"),
