@@ -6,6 +6,7 @@ import io
 import os
 import re
 import sys
+import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -232,7 +233,13 @@ def _cause(error: Exception) -> str:
     return str(error) if isinstance(error, OverflowError) else f"{type(error).__name__}: {error}"
 
 
+def _plain_warning(message: Warning | str, *_: object, **__: object) -> str:
+    return f"Warning: {message}\n"
+
+
 def main() -> None:
+    if not os.environ.get("CITY_SIM_DEBUG"):
+        warnings.formatwarning = _plain_warning  # a user needs no source file and line
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)  # nothing is gained by collecting on the way out
     if isinstance(sys.stdout, io.TextIOWrapper):
