@@ -13,15 +13,15 @@ if TYPE_CHECKING:
     from city_sim.agents.household import Household
     from city_sim.agents.person import Founder, JobSeeker
     from city_sim.core.errors import DecisionError, InputError
-    from city_sim.model import City
-    from city_sim.results.folder import load_results
+    from city_sim.results.folders.reading import load_results
     from city_sim.results.results import Results
     from city_sim.scenario.announcing import load_scenario
     from city_sim.scenario.scenario import Scenario
+    from city_sim.simulation.city import City
     from city_sim.studies.calibration import calibrate
     from city_sim.studies.comparison import compare
     from city_sim.studies.findings import Calibration, Comparison, Sweep
-    from city_sim.studies.opening import load_study
+    from city_sim.studies.folders.reading import load_study
     from city_sim.studies.sweeping import sweep
 
 __all__ = [
@@ -48,7 +48,7 @@ __all__ = [
 
 # Imported on first use, so that `--help`, `check` and `params` load neither mesa nor numba.
 _MODULE_OF = {
-    "City": "model",
+    "City": "simulation.city",
     "Company": "agents.company",
     "DecisionError": "core.errors",
     "Founder": "agents.person",
@@ -57,14 +57,14 @@ _MODULE_OF = {
     "JobSeeker": "agents.person",
     "Results": "results.results",
     "Scenario": "scenario.scenario",
-    "load_results": "results.folder",
+    "load_results": "results.folders.reading",
     "load_scenario": "scenario.announcing",
     "Calibration": "studies.findings",
     "Comparison": "studies.findings",
     "Sweep": "studies.findings",
     "calibrate": "studies.calibration",
     "compare": "studies.comparison",
-    "load_study": "studies.opening",
+    "load_study": "studies.folders.reading",
     "sweep": "studies.sweeping",
 }
 

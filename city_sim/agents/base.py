@@ -8,7 +8,7 @@ import mesa
 from city_sim.agents.history import History
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.tables import Ints, Record, Table
-from city_sim.town.town import Town
+from city_sim.state.town import Town
 
 if TYPE_CHECKING:
     from city_sim.agents.registry import Registry

@@ -9,12 +9,12 @@ from city_sim.agents.person import Founder, Person
 from city_sim.agents.tracer import COMPANY
 from city_sim.core.names import Rung, Sector, label
 from city_sim.core.tables import NO_ROW, Ints, Record
-from city_sim.economy.closing import reason_to_close
-from city_sim.economy.companies import planned_staff
-from city_sim.economy.hiring import applicant_rank
-from city_sim.grid.demand import draw_kwh
-from city_sim.town.layouts import CloseReason, Obstacle
-from city_sim.town.town import Town
+from city_sim.economy.companies.accounts import planned_staff
+from city_sim.economy.companies.closures import reason_to_close
+from city_sim.economy.labour.hiring import applicant_rank
+from city_sim.energy.demand import draw_kwh
+from city_sim.state.layouts import CloseReason, Obstacle
+from city_sim.state.town import Town
 
 
 class Company(Followable):

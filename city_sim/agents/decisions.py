@@ -20,18 +20,11 @@ from city_sim.core.errors import DecisionError
 from city_sim.core.ledger import to_cents
 from city_sim.core.names import Sector
 from city_sim.core.tables import Ints, Record, Rows
-from city_sim.economy import (
-    closing,
-    companies,
-    founding,
-    hiring,
-    households,
-    migration,
-    seekers,
-    ventures,
-)
-from city_sim.economy.premises import asking_rent_cents
-from city_sim.town.town import Town
+from city_sim.economy.companies import accounts, closures, founding, ventures
+from city_sim.economy.companies.premises import asking_rent_cents
+from city_sim.economy.households import migration, spending
+from city_sim.economy.labour import hiring, seekers
+from city_sim.state.town import Town
 
 Answer = TypeVar("Answer")
 
@@ -94,32 +87,32 @@ def _ranked(registry: Registry, applications: Rows) -> Rows:
 def households_spend(registry: Registry) -> None:
     town, budgets = registry.town, None
     if registry.overriders(Household, "budget_usd"):
-        rows, budgets = town.households.living(), households.propose_budgets(town)
+        rows, budgets = town.households.living(), spending.propose_budgets(town)
         for at, household in _overriding(registry, Household, rows, "budget_usd"):
             budgets[rows[at]] = _ask(household, "budget_usd", answers.cents)
-    households.households_spend(town, budgets)
+    spending.households_spend(town, budgets)
 
 
 def companies_plan_staff(registry: Registry) -> None:
-    rows = companies.private_companies(registry.town)
-    plans = companies.propose_staff_plans(registry.town, rows)
+    rows = accounts.private_companies(registry.town)
+    plans = accounts.propose_staff_plans(registry.town, rows)
     for at, company in _overriding(registry, Company, rows, "plans_staff"):
         plans[at] = _ask(company, "plans_staff", partial(answers.staff, seats=company.seats))
     reasons.note_staff_plans(registry.tracer, rows, plans)
-    companies.adopt_staff_plans(registry.town, rows, plans)
+    accounts.adopt_staff_plans(registry.town, rows, plans)
 
 
 def companies_close(registry: Registry) -> None:
-    rows = companies.private_companies(registry.town)
-    closes = closing.propose_closures(registry.town, rows)
+    rows = accounts.private_companies(registry.town)
+    closes = closures.propose_closures(registry.town, rows)
     for at, company in _overriding(registry, Company, rows, "closes"):
         closes[at] = _ask(company, "closes", answers.yes_or_no)
-    closing.close_as_decided(registry.town, rows, closes)
+    closures.close_as_decided(registry.town, rows, closes)
 
 
 def founders_open_companies(registry: Registry) -> None:
     town = registry.town
-    dreams = ventures.find_dreamers(town)
+    dreams = ventures.candidate_founders(town)
     for at, founder in _overriding(registry, Founder, dreams["person"], "chooses_sector"):
         dreams["sector"][at] = _ask(founder, "chooses_sector", answers.sector)
     chosen = _choose_premises(registry, ventures.size_up_ventures(town, dreams))

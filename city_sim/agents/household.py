@@ -5,9 +5,9 @@ from city_sim.agents.person import Person
 from city_sim.agents.tracer import HOUSEHOLD
 from city_sim.core.names import label
 from city_sim.core.tables import Record
-from city_sim.economy.households import budget_cents
-from city_sim.economy.migration import leaves_town
-from city_sim.town.layouts import Housing, IncomeClass
+from city_sim.economy.households.migration import leaves_town
+from city_sim.economy.households.spending import budget_cents
+from city_sim.state.layouts import Housing, IncomeClass
 
 
 class Household(Followable):

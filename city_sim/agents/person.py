@@ -10,11 +10,12 @@ from city_sim.agents.base import TableAgent, usd
 from city_sim.core.ledger import to_cents
 from city_sim.core.names import Sector, label
 from city_sim.core.tables import NO_ROW, Ints
-from city_sim.economy import seekers, ventures
-from city_sim.economy.jobs import draws_benefit, is_jobless
-from city_sim.town.layouts import Status
-from city_sim.town.residents import age_of
-from city_sim.town.town import Town
+from city_sim.economy.companies import ventures
+from city_sim.economy.labour import seekers
+from city_sim.economy.labour.jobs import draws_benefit, is_jobless
+from city_sim.state.layouts import Status
+from city_sim.state.residents import age_of
+from city_sim.state.town import Town
 
 if TYPE_CHECKING:
     from city_sim.agents.company import Company

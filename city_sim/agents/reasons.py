@@ -7,13 +7,14 @@ from city_sim.core.calendar import DAYS_PER_MONTH, DAYS_PER_WEEK
 from city_sim.core.names import SECTOR_NAMES, Sector
 from city_sim.core.tables import Flags, Ints, Record, Rows
 from city_sim.core.words import counted, dollars
-from city_sim.economy import companies, seekers, ventures
-from city_sim.economy.founding import Fate
-from city_sim.economy.migration import Leaving, reason_to_leave
-from city_sim.economy.premises import asking_rent_cents
-from city_sim.economy.seekers import Answer
-from city_sim.economy.worth import offer_wage_cents
-from city_sim.town.layouts import Status
+from city_sim.economy.companies import accounts, ventures
+from city_sim.economy.companies.earnings import offer_wage_cents
+from city_sim.economy.companies.founding import Fate
+from city_sim.economy.companies.premises import asking_rent_cents
+from city_sim.economy.households.migration import Leaving, reason_to_leave
+from city_sim.economy.labour import seekers
+from city_sim.economy.labour.seekers import Answer
+from city_sim.state.layouts import Status
 
 _OWN_RULE = "its subclass decided so, against the built-in rule"
 _ANSWERS = {
@@ -123,9 +124,9 @@ def note_staff_plans(tracer: Tracer, rows: Ints, plans: Ints) -> None:
         seats = int(town.buildings.rows["seats"][company.building])
         why = (
             f"it sold {company.sold:,.0f} of the {company.capacity:,.0f} units that it made, and "
-            f"could keep {companies.staff_needed(company, town.world):,.0f} busy"
+            f"could keep {accounts.staff_needed(company, town.world):,.0f} busy"
         )
-        if plans[at] != companies.planned_staff(company, seats, town.world):
+        if plans[at] != accounts.planned_staff(company, seats, town.world):
             why = _OWN_RULE
         text = f"It planned for {plans[at]} staff instead of {company.planned_staff}: {why}."
         tracer.note(COMPANY, rows[at], "staff", text.replace("inf busy", "every seat busy"))

@@ -16,7 +16,7 @@ from city_sim.agents.person import Founder, JobSeeker, Person
 from city_sim.agents.tracer import Tracer
 from city_sim.core.errors import DecisionError, InputError
 from city_sim.core.tables import Ints
-from city_sim.grid.grid import Grid
+from city_sim.energy.grid.grid import Grid
 
 Kind = TypeVar("Kind", bound=TableAgent)
 Subclasses: TypeAlias = dict[type[TableAgent], list[type[Any]]]

@@ -6,14 +6,14 @@ from datetime import date
 
 import numpy as np
 
-from city_sim.core.draws import Luck, shuffled
+from city_sim.core.draws import Stream, shuffled
 from city_sim.core.names import SECTOR_NAMES, Sector, label
 from city_sim.core.tables import NO_ROW, Ints, Record, Table
 from city_sim.core.words import counted, dollars, percent
-from city_sim.economy.jobs import draws_benefit
-from city_sim.town.layouts import BASIS_POINTS, Housing, JobEnd, Status
-from city_sim.town.residents import age_of
-from city_sim.town.town import Town
+from city_sim.economy.labour.jobs import draws_benefit
+from city_sim.state.layouts import BASIS_POINTS, Housing, JobEnd, Status
+from city_sim.state.residents import age_of
+from city_sim.state.town import Town
 
 HOUSEHOLD, COMPANY = "household", "company"
 
@@ -58,7 +58,7 @@ class Tracer:
             if wanted.sample:
                 rows = self._table(subject).living()
                 ids = self._table(subject).rows["id"][rows]
-                sampled = shuffled(town.now, Luck.TRACING, ids, ids)[: wanted.sample].tolist()
+                sampled = shuffled(town.now, Stream.TRACING, ids, ids)[: wanted.sample].tolist()
             self.follow(subject, *chosen, *sampled)
 
     def follow(self, subject: str, *ids: int) -> None:

@@ -12,9 +12,9 @@ from typing import Annotated
 
 import typer
 
-from city_sim.cli.plan import plan_app
-from city_sim.cli.serve import serve_app
-from city_sim.cli.studies import studies_app
+from city_sim.cli.plan.commands import plan_app
+from city_sim.cli.plan.serve import serve_app
+from city_sim.cli.studies.commands import studies_app
 from city_sim.core.errors import InputError
 from city_sim.core.version import __version__
 
@@ -179,7 +179,7 @@ def validate(
     as_json: AsJson = False,
 ) -> None:
     """Hold the model against published figures. It takes a few minutes."""
-    from city_sim.cli.validating import run_validation
+    from city_sim.cli.studies.validating import run_validation
 
     run_validation(range(first_seed, first_seed + seeds), assignments or [], jobs, plot, as_json)
 

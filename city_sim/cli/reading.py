@@ -9,15 +9,15 @@ from city_sim.core.errors import InputError
 from city_sim.files.folders import check_writable, claimed
 from city_sim.files.text import folded
 from city_sim.files.writing import write_csv, write_text
-from city_sim.results.exports import EXPORT_FOLDER, note_exports
-from city_sim.results.folder import StoredRun
+from city_sim.results.folders.exports import EXPORT_FOLDER, note_exports
+from city_sim.results.folders.reading import StoredRun
+from city_sim.results.folders.swap import REPORT_FILE
 from city_sim.results.results import TABLE_NAMES
-from city_sim.results.swap import REPORT_FILE
 
 
 def write_report(folder: Path, out: Path | None, force: bool) -> None:
-    from city_sim.results.report import render_report
-    from city_sim.studies.manifest import STUDY_FILE
+    from city_sim.results.report.render import render_report
+    from city_sim.studies.folders.manifest import STUDY_FILE
 
     if (folder / STUDY_FILE).is_file():
         _write_study_report(folder, out, force)
@@ -32,11 +32,12 @@ def write_report(folder: Path, out: Path | None, force: bool) -> None:
 
 
 def _write_study_report(folder: Path, out: Path | None, force: bool) -> None:
-    from city_sim.studies import manifest, opening, reports
+    from city_sim.studies.folders import manifest, reading
+    from city_sim.studies.reporting import reports
 
     path = out or folder / REPORT_FILE
     with nullcontext() if out else claimed(folder):  # or a new study could get the old one's report
-        found, facts = opening.load_study(folder), manifest.read(folder)
+        found, facts = reading.load_study(folder), manifest.read(folder)
         if not (out or force) and facts and facts.context is None and path.exists():
             print("Its own report is kept: an earlier version wrote it. --force writes it again.")
         else:
@@ -46,7 +47,7 @@ def _write_study_report(folder: Path, out: Path | None, force: bool) -> None:
 
 
 def print_story(folder: Path, kind: str, agent_id: int) -> None:
-    from city_sim.model import tell_story
+    from city_sim.simulation.city import tell_story
 
     run = StoredRun(folder)
     results, classes = run.results(), run.facts["agent_classes"]

@@ -20,14 +20,14 @@ from city_sim.core.calendar import add_months
 from city_sim.core.errors import InputError
 from city_sim.core.words import counted
 from city_sim.files.folders import clear_dead_scratch
-from city_sim.model import City
-from city_sim.results.destination import Destination, claim, claim_a_free_folder
-from city_sim.results.findings import findings
-from city_sim.results.folder import StoredRun
+from city_sim.results.folders.reading import StoredRun
+from city_sim.results.folders.swap import REPORT_FILE, RUN_FILE
+from city_sim.results.folders.writing import Destination, claim, claim_a_free_folder
+from city_sim.results.report.findings import findings
 from city_sim.results.results import Results
-from city_sim.results.swap import REPORT_FILE, RUN_FILE
 from city_sim.scenario.entries import LONGEST_RUN_MONTHS
 from city_sim.scenario.scenario import Scenario
+from city_sim.simulation.city import City
 
 _STOPS = (signal.SIGINT, signal.SIGTERM)
 

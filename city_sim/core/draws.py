@@ -26,7 +26,7 @@ CLOCK = record_type(
 )
 
 
-class Luck(IntEnum):
+class Stream(IntEnum):
     """One stream for each rule that draws. Add new ones at the end: the number seeds the draw."""
 
     BUILDING_SIZE = auto()
@@ -80,7 +80,7 @@ class Luck(IntEnum):
     TRACING = auto()
 
 
-quick_to_pass(Luck)
+quick_to_pass(Stream)
 
 
 def days_luck(seed: int, day: int) -> int:
@@ -97,27 +97,27 @@ def _mix(state: np.uint64, value: int) -> np.uint64:
 
 
 @kernel
-def _nth_uniform(now: Record, luck: Luck, agent_id: int, option: int) -> float:
-    state = _mix(_mix(now.luck, agent_id), option << _LUCK_BITS | luck.value)
+def _nth_uniform(now: Record, stream: Stream, agent_id: int, option: int) -> float:
+    state = _mix(_mix(now.luck, agent_id), option << _LUCK_BITS | stream.value)
     return (float(np.int64(state >> np.uint64(12))) + 0.5) * 2.0**-52
 
 
 @kernel
-def uniform(now: Record, luck: Luck, agent_id: int, option: int) -> float:
+def uniform(now: Record, stream: Stream, agent_id: int, option: int) -> float:
     """A draw strictly between 0 and 1. `option` tells apart one agent's draws on one day."""
-    return _nth_uniform(now, luck, np.int64(agent_id), np.int64(option))  # type: ignore[arg-type]
+    return _nth_uniform(now, stream, np.int64(agent_id), np.int64(option))  # type: ignore[arg-type]
 
 
 @kernel
-def happens(now: Record, luck: Luck, agent_id: int, chance: float) -> bool:
-    return _nth_uniform(now, luck, agent_id, np.int64(0)) < chance  # type: ignore[arg-type]
+def happens(now: Record, stream: Stream, agent_id: int, chance: float) -> bool:
+    return _nth_uniform(now, stream, agent_id, np.int64(0)) < chance  # type: ignore[arg-type]
 
 
 @kernel
-def normal(now: Record, luck: Luck, agent_id: int) -> float:
+def normal(now: Record, stream: Stream, agent_id: int) -> float:
     """A standard normal draw, by the Box-Muller method."""
-    radius = math.sqrt(-2.0 * math.log(uniform(now, luck, agent_id, 0)))
-    return radius * math.cos(2.0 * math.pi * uniform(now, luck, agent_id, 1))
+    radius = math.sqrt(-2.0 * math.log(uniform(now, stream, agent_id, 0)))
+    return radius * math.cos(2.0 * math.pi * uniform(now, stream, agent_id, 1))
 
 
 @kernel
@@ -135,13 +135,13 @@ def pick_weighted(weights: Floats, draw: float) -> int:
 
 
 @kernel
-def uniforms(now: Record, luck: Luck, agent_ids: Ints) -> Floats:
+def uniforms(now: Record, stream: Stream, agent_ids: Ints) -> Floats:
     draws = np.empty(len(agent_ids))
     for index in range(len(agent_ids)):
-        draws[index] = uniform(now, luck, agent_ids[index], 0)
+        draws[index] = uniform(now, stream, agent_ids[index], 0)
     return draws
 
 
-def shuffled(now: Record, luck: Luck, rows: Ints, ids: Ints) -> Ints:
+def shuffled(now: Record, stream: Stream, rows: Ints, ids: Ints) -> Ints:
     """`rows` in a random order that depends on their `ids`, not on their positions."""
-    return rows[np.argsort(uniforms(now, luck, np.ascontiguousarray(ids)), kind="stable")]
+    return rows[np.argsort(uniforms(now, stream, np.ascontiguousarray(ids)), kind="stable")]

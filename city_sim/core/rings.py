@@ -6,16 +6,16 @@ option changes only the picks that land on it, and a pick costs one binary searc
 
 import numpy as np
 
-from city_sim.core.draws import Luck, uniforms
+from city_sim.core.draws import Stream, uniforms
 from city_sim.core.kernel import kernel
 from city_sim.core.tables import NO_ROW, Ints, Record, Rows, new_rows, record_type
 
 RING = record_type(point=np.float64, row=np.int64)
 
 
-def make_ring(now: Record, luck: Luck, rows: Ints, ids: Ints, groups: Ints | int = 0) -> Rows:
+def make_ring(now: Record, stream: Stream, rows: Ints, ids: Ints, groups: Ints | int = 0) -> Rows:
     """One circle for each group, such as a sector; group `g` lies between `g` and `g + 1`."""
-    points = groups + uniforms(now, luck, np.ascontiguousarray(ids))
+    points = groups + uniforms(now, stream, np.ascontiguousarray(ids))
     order = np.argsort(points)  # hashes do not tie, so it need not be the slower, stable sort
     ring = new_rows(RING, len(rows))
     ring["point"], ring["row"] = points[order], rows[order]

@@ -17,7 +17,7 @@ from city_sim.dispatch.genx_files import (
 )
 from city_sim.dispatch.resources import LOST_LOAD_USD_PER_MWH, Resource
 from city_sim.dispatch.year import MOST_MW, Year
-from city_sim.files.hourly.mending import figure
+from city_sim.files.hourly.filling import figure
 from city_sim.files.hourly.request import Note
 from city_sim.files.sheets import Sheet
 from city_sim.files.text import folded

@@ -5,13 +5,12 @@ from datetime import date
 import numpy as np
 
 from city_sim.core.names import Side, Source, labels
-from city_sim.economy.closing import shut_down_jobs
-from city_sim.economy.demolition import demolish
-from city_sim.economy.incidents import start_incident
-from city_sim.economy.orders import Works, borrow, place_order
-from city_sim.economy.tourism import advertise
-from city_sim.grid.grid import Grid
-from city_sim.grid.shocks import kinds_hit, share_lost
+from city_sim.economy.companies.closures import shut_down_jobs
+from city_sim.economy.government.demolition import demolish
+from city_sim.economy.government.orders import Works, borrow, place_order
+from city_sim.economy.markets.incidents import start_incident
+from city_sim.energy.grid.grid import Grid
+from city_sim.energy.grid.shocks import kinds_hit, share_lost
 from city_sim.scenario.events import (
     Borrow,
     Build,
@@ -27,9 +26,10 @@ from city_sim.scenario.events import (
     TurnTower,
 )
 from city_sim.scenario.writing import toml_text
-from city_sim.town.buildings import named, oldest_first
-from city_sim.town.town import Town
-from city_sim.town.world import store
+from city_sim.simulation.rules.tourism import advertise
+from city_sim.state.buildings import named, oldest_first
+from city_sim.state.town import Town
+from city_sim.state.world import store
 
 
 def apply_todays_events(grid: Grid, works: Works) -> None:

@@ -7,17 +7,17 @@ from city_sim.dispatch.exact import dispatch
 from city_sim.dispatch.reading import read_year
 from city_sim.dispatch.resources import Resource
 from city_sim.dispatch.year import Year
-from city_sim.planning.boards import load_board
+from city_sim.planning.boards.finding import load_board
 from city_sim.planning.bots.playing import advise, play_bot
 from city_sim.planning.game import Game, new_game
 from city_sim.planning.moves import IllegalMoveError
-from city_sim.planning.replays import debrief
-from city_sim.planning.risk import assess_risk
+from city_sim.planning.review.replays import debrief
+from city_sim.planning.review.risk import assess_risk
 from city_sim.planning.saves import load_game, save_game
 
 if TYPE_CHECKING:
-    from city_sim.planning.charts import debrief_chart, dispatch_chart
     from city_sim.planning.on_city import new_city_game
+    from city_sim.planning.review.charts import debrief_chart, dispatch_chart
 
 __all__ = [
     "Game",

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from city_sim.core.words import counted
-from city_sim.planning.board import ACTIONS, Board
+from city_sim.planning.boards.board import ACTIONS, Board
 from city_sim.planning.game import Game
 from city_sim.planning.moves import Move
 from city_sim.planning.position import (

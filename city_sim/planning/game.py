@@ -8,8 +8,9 @@ from typing import Any
 from city_sim.core.errors import InputError
 from city_sim.core.seeds import LARGEST_SEED
 from city_sim.dispatch.year import Year
-from city_sim.planning.board import Board
-from city_sim.planning.boards import load_board
+from city_sim.planning.boards.board import Board
+from city_sim.planning.boards.finding import load_board
+from city_sim.planning.boards.years import fit_to_board, generated_years, read_years
 from city_sim.planning.luck import Luck, as_it_turns_out
 from city_sim.planning.moves import IllegalMoveError, parse_move
 from city_sim.planning.position import Position, opening_position, portfolio
@@ -18,7 +19,6 @@ from city_sim.planning.scoring import Trial, run_trial
 from city_sim.planning.stage import StageResult, play_out
 from city_sim.planning.town_record import Record
 from city_sim.planning.view import players_view
-from city_sim.planning.years import fit_to_board, generated_years, read_years
 
 MOST_MOVES = 20_000
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 from city_sim.dispatch.year import Outage, Year
-from city_sim.planning.board import MOST_GW_PER_TOKEN, Board, Card
+from city_sim.planning.boards.board import MOST_GW_PER_TOKEN, Board, Card
 
 _LOWEST_SHOCK = -0.9
 _FASTEST_LEARNING = 0.5

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from city_sim.core.errors import InputError, did_you_mean
-from city_sim.planning.board import ACTIONS, Board, as_name
+from city_sim.planning.boards.board import ACTIONS, Board, as_name
 
 USAGE = {
     "build": "build RESOURCE [N]",

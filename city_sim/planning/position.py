@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from city_sim.planning.board import ACTIONS, Board, Card
+from city_sim.planning.boards.board import ACTIONS, Board, Card
 
 Phase = Literal["resources", "shaping", "over"]
 

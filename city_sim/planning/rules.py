@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from city_sim.core.words import counted
-from city_sim.planning.board import ACTIONS, Board
+from city_sim.planning.boards.board import ACTIONS, Board
 from city_sim.planning.moves import IllegalMoveError, Move
 from city_sim.planning.position import Position, why_closed
 

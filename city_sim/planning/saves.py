@@ -18,7 +18,7 @@ from city_sim.core.seeds import LARGEST_SEED
 from city_sim.dispatch.year import Year
 from city_sim.files.text import read_text
 from city_sim.files.writing import write_text
-from city_sim.planning.board import Board, Part, Text
+from city_sim.planning.boards.board import Board, Part, Text
 from city_sim.planning.checking import check_version, checked
 from city_sim.planning.game import Data, Game, new_game
 from city_sim.planning.moves import IllegalMoveError

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from city_sim.dispatch.exact import CleanTarget, dispatch
 from city_sim.dispatch.result import Dispatch
 from city_sim.dispatch.year import Year
-from city_sim.planning.board import Board
+from city_sim.planning.boards.board import Board
 
 RELIABILITY_DECIMALS, CLEAN_DECIMALS = 2, 1
 

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import Field
 
-from city_sim.planning.board import Part
+from city_sim.planning.boards.board import Part
 from city_sim.planning.stage import StageResult
 
 STAGE_YEARS = 5

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from city_sim.dispatch.year import MW_PER_GW
-from city_sim.planning.board import ACTIONS
+from city_sim.planning.boards.board import ACTIONS
 from city_sim.planning.position import idle_tokens, prices, retiring, why_closed, why_futile
 from city_sim.planning.scoring import perfect_score
 

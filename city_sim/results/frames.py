@@ -7,11 +7,11 @@ from city_sim.core.calendar import DAYS_PER_YEAR
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.names import Rung
 from city_sim.core.tables import NO_ROW, Rows, Table
-from city_sim.grid.grid import Grid
-from city_sim.results.columns import dates, frame, in_dollars, names, unless
-from city_sim.results.company_tables import companies_table
-from city_sim.results.town_tables import buildings_table, districts_of
-from city_sim.town.layouts import Housing, IncomeClass, Obstacle, Status
+from city_sim.energy.grid.grid import Grid
+from city_sim.results.tables.columns import dates, frame, in_dollars, names, unless
+from city_sim.results.tables.companies import companies_table
+from city_sim.results.tables.town import buildings_table, districts_of
+from city_sim.state.layouts import Housing, IncomeClass, Obstacle, Status
 
 
 def _ids(table: Table, links: Rows) -> pl.Series:

@@ -12,24 +12,22 @@ from numpy.typing import NDArray
 
 from city_sim.agents.tracer import Tracer
 from city_sim.core.tables import Rows, new_rows
-from city_sim.grid.grid import Grid
-from city_sim.grid.layouts import GRID_DAY, GRID_HOUR
-from city_sim.results import (
-    city_table,
-    company_tables,
-    grid_tables,
-    money_tables,
-    people_tables,
-    town_tables,
-)
+from city_sim.energy.grid.grid import Grid
+from city_sim.energy.grid.layouts import GRID_DAY, GRID_HOUR
 from city_sim.results.archive import MOST_BYTES_HELD, Archive
-from city_sim.results.cohorts import Cohorts
 from city_sim.results.results import TABLE_NAMES
-from city_sim.results.stored_columns import UnknownStateError
+from city_sim.results.tables import city as city_table
+from city_sim.results.tables import companies as company_tables
+from city_sim.results.tables import grid as grid_tables
+from city_sim.results.tables import money as money_tables
+from city_sim.results.tables import people as people_tables
+from city_sim.results.tables import town as town_tables
+from city_sim.results.tables.cohorts import Cohorts
 from city_sim.scenario.loading import load_scenario
 from city_sim.scenario.scenario import setup_of
-from city_sim.town.layouts import COMPANY, SPELL
-from city_sim.town.town import Notice, Town
+from city_sim.state.layouts import COMPANY, SPELL
+from city_sim.state.stored_columns import UnknownStateError
+from city_sim.state.town import Notice, Town
 
 _LOG = pl.Schema({"date": pl.Date, "topic": pl.String, "text": pl.String, "warning": pl.Boolean})
 

@@ -66,7 +66,7 @@ class Results:
     @property
     def warnings(self) -> list[str]:
         """Doubts about the scenario's inputs, and the warnings of the log, with repeats folded."""
-        from city_sim.results.findings import run_warnings  # which imports this file
+        from city_sim.results.report.findings import run_warnings  # which imports this file
 
         return run_warnings(self)
 

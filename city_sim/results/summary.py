@@ -8,8 +8,8 @@ import polars as pl
 
 from city_sim.core.calendar import DAYS_PER_WEEK
 from city_sim.core.ledger import CENTS_PER_USD
-from city_sim.grid.layouts import BACKUP_ORDERS
-from city_sim.results.ratios import mean
+from city_sim.energy.grid.layouts import BACKUP_ORDERS
+from city_sim.results.tables.ratios import mean
 from city_sim.scenario.scenario import setup_of
 
 if TYPE_CHECKING:

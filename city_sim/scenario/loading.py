@@ -15,11 +15,11 @@ from city_sim.files.hourly.source import HourlyFile
 from city_sim.files.text import folded
 from city_sim.files.toml import NotTomlError, parse_toml
 from city_sim.files.values import AmbiguousError
+from city_sim.scenario.coercion import mended, with_exact_names
 from city_sim.scenario.consistency import contradictions
 from city_sim.scenario.data_files import FILE_KEYS, DataFiles, with_kept_hours
 from city_sim.scenario.document import Document, default_document
 from city_sim.scenario.files import Layer, find_scenario, read_layers
-from city_sim.scenario.mending import mended, with_exact_names
 from city_sim.scenario.messages import Key, dotted, explain, walk
 from city_sim.scenario.scenario import Scenario, Setup, setup_of
 from city_sim.scenario.writing import toml_text

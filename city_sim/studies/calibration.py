@@ -12,17 +12,19 @@ from city_sim.core.calendar import add_months
 from city_sim.core.words import counted
 from city_sim.scenario.scenario import Scenario
 from city_sim.scenario.writing import toml_text
-from city_sim.studies.contexts import study_cautions, varied_context
-from city_sim.studies.factors import Range
 from city_sim.studies.findings import Calibration, Context
-from city_sim.studies.goals import Goal, read_goals
-from city_sim.studies.intervals import Estimate
-from city_sim.studies.jobs import Wanted
-from city_sim.studies.manifest import FITTED_FILE, SCENARIO_FILE
-from city_sim.studies.opening import reopened
-from city_sim.studies.plants import sizing_changes, with_plants
-from city_sim.studies.progress import warn
-from city_sim.studies.runner import (
+from city_sim.studies.folders.manifest import FITTED_FILE, SCENARIO_FILE
+from city_sim.studies.folders.reading import reopened
+from city_sim.studies.inputs.factors import Range
+from city_sim.studies.inputs.goals import Goal, read_goals
+from city_sim.studies.inputs.settings import Values, settings_table
+from city_sim.studies.inputs.study_file import Study, read_study
+from city_sim.studies.reporting.contexts import study_cautions, varied_context
+from city_sim.studies.reporting.wording.summary import worded
+from city_sim.studies.runs.jobs import Wanted
+from city_sim.studies.runs.plants import sizing_changes, with_plants
+from city_sim.studies.runs.progress import warn
+from city_sim.studies.runs.runner import (
     MOST_RUNS,
     Options,
     Record,
@@ -31,9 +33,7 @@ from city_sim.studies.runner import (
     running,
 )
 from city_sim.studies.search import Trial, load_optuna, search
-from city_sim.studies.settings import Values, settings_table
-from city_sim.studies.study_file import Study, read_study
-from city_sim.studies.wording.summary import worded
+from city_sim.studies.statistics.intervals import Estimate
 
 _MOST_TRIALS = 10_000
 _FIT = {

@@ -10,10 +10,10 @@ from city_sim.scenario.loading import changed, load_scenario
 from city_sim.scenario.scenario import Scenario, setup_of
 from city_sim.studies.comparison_plan import ComparisonPlan
 from city_sim.studies.findings import Comparison
-from city_sim.studies.manifest import scenario_file
-from city_sim.studies.opening import reopened
-from city_sim.studies.progress import warn
-from city_sim.studies.runner import MOST_RUNS, Options, check_size, running
+from city_sim.studies.folders.manifest import scenario_file
+from city_sim.studies.folders.reading import reopened
+from city_sim.studies.runs.progress import warn
+from city_sim.studies.runs.runner import MOST_RUNS, Options, check_size, running
 
 MOST_VARIANTS = 20
 Source = str | Path | Scenario

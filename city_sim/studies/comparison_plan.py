@@ -8,15 +8,15 @@ import polars as pl
 from city_sim.core.calendar import months_between
 from city_sim.scenario.loading import changed
 from city_sim.scenario.scenario import Scenario, setup_of
-from city_sim.studies import contrasts
-from city_sim.studies.contexts import comparison_cautions, comparison_context
 from city_sim.studies.findings import Comparison
-from city_sim.studies.fingerprint import digest
-from city_sim.studies.jobs import Job, Wanted
+from city_sim.studies.folders.fingerprint import digest
 from city_sim.studies.metrics import SERIES
-from city_sim.studies.plants import sized_for, with_plants
-from city_sim.studies.runner import Case, Record, Runner
-from city_sim.studies.wording.summary import worded
+from city_sim.studies.reporting.contexts import comparison_cautions, comparison_context
+from city_sim.studies.reporting.wording.summary import worded
+from city_sim.studies.runs.jobs import Job, Wanted
+from city_sim.studies.runs.plants import sized_for, with_plants
+from city_sim.studies.runs.runner import Case, Record, Runner
+from city_sim.studies.statistics import contrasts
 
 
 class ComparisonPlan:

@@ -11,8 +11,8 @@ import polars as pl
 
 from city_sim.core.errors import InputError
 from city_sim.scenario.scenario import Scenario
+from city_sim.studies.inputs.settings import Values
 from city_sim.studies.metrics import SERIES
-from city_sim.studies.settings import Values
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -76,7 +76,7 @@ class Comparison(Findings):
 
     def chart(self, series: str) -> "Figure":
         """The fan chart of one of the series in `monthly`."""
-        from city_sim.studies.charts import fan_chart  # matplotlib is slow to import
+        from city_sim.studies.reporting.charts import fan_chart  # matplotlib is slow to import
 
         kept = [name for name in SERIES if name in self.monthly.columns]
         if series not in kept:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from city_sim.studies.extras import needing
-from city_sim.studies.factors import Factor, Range
-from city_sim.studies.settings import Values
+from city_sim.studies.inputs.factors import Factor, Range
+from city_sim.studies.inputs.settings import Values
 
 
 @dataclass(frozen=True)

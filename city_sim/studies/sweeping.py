@@ -8,20 +8,20 @@ import numpy as np
 import polars as pl
 
 from city_sim.core.words import counted, listed, without_repeats
-from city_sim.studies import effects, sensitivity
-from city_sim.studies.contexts import period_of, study_cautions, varied_context
-from city_sim.studies.designs import DESIGNS, Design, read_design
 from city_sim.studies.findings import Context, Sweep
-from city_sim.studies.jobs import Wanted
-from city_sim.studies.manifest import SCENARIO_FILE
+from city_sim.studies.folders.manifest import SCENARIO_FILE
+from city_sim.studies.folders.reading import reopened
+from city_sim.studies.inputs.designs import DESIGNS, Design, read_design
+from city_sim.studies.inputs.settings import settings_table, value_at
+from city_sim.studies.inputs.study_file import Study, read_study
 from city_sim.studies.metrics import METRICS
-from city_sim.studies.opening import reopened
-from city_sim.studies.plants import sizing_changes, with_plants
-from city_sim.studies.progress import warn
-from city_sim.studies.runner import Options, running
-from city_sim.studies.settings import settings_table, value_at
-from city_sim.studies.study_file import Study, read_study
-from city_sim.studies.wording.summary import worded
+from city_sim.studies.reporting.contexts import period_of, study_cautions, varied_context
+from city_sim.studies.reporting.wording.summary import worded
+from city_sim.studies.runs.jobs import Wanted
+from city_sim.studies.runs.plants import sizing_changes, with_plants
+from city_sim.studies.runs.progress import warn
+from city_sim.studies.runs.runner import Options, running
+from city_sim.studies.statistics import effects, sensitivity
 
 _USUAL_METRICS = ["delivered_share", "power_cost_usd", "carbon_tonnes", "mean_unemployment_rate"]
 _SETTINGS_WORTH_A_NOTICE = 500  # checking them takes some seconds

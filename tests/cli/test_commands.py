@@ -54,7 +54,7 @@ def test_bad_input_exits_2_before_anything_is_written(city_sim, arguments, words
 def test_a_failed_run_exits_1_and_leaves_the_earlier_one(city_sim, monkeypatch):
     city_sim("run", "baseline", *SMALL, "--no-report", "--out", "o")
     before = Path("o/run.json").read_bytes()
-    monkeypatch.setattr("city_sim.economy.payroll.pay_wages", lambda _: 1 / 0)
+    monkeypatch.setattr("city_sim.economy.labour.payroll.pay_wages", lambda _: 1 / 0)
     status, _, err = city_sim("run", "baseline", *SMALL, "--out", "o", "--force")
     assert (status, "ZeroDivisionError" in err) == (1, True)
     assert Path("o/run.json").read_bytes() == before

@@ -10,10 +10,10 @@ import pytest
 
 from city_sim import load_scenario, planning
 from city_sim.cli.app import main
-from city_sim.cli.plan_terminal import Terminal
-from city_sim.cli.plan_tools import parse_portfolio
+from city_sim.cli.plan.terminal import Terminal
+from city_sim.cli.plan.tools import parse_portfolio
 from city_sim.planning import load_game, new_game, save_game
-from city_sim.planning.boards import built_in_boards
+from city_sim.planning.boards.finding import built_in_boards
 from city_sim.planning.saves import save_text
 from tests.dispatch.reference import reference
 
@@ -168,7 +168,7 @@ def test_a_save_is_never_written_over_by_a_new_game(plan):
 
 def test_boards_are_listed_and_help_is_light(plan):
     assert set(built_in_boards()) <= set(plan("boards")[1].split("\n"))
-    script = "import sys, city_sim.cli.plan; print({'numba', 'mesa', 'numpy'} & set(sys.modules))"
+    script = "import sys, city_sim.cli.plan.commands; print({'numba', 'mesa', 'numpy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from rich.console import Console
 
-from city_sim.cli import studying
-from city_sim.studies import reports
-from city_sim.studies.wording.sections import Table
+from city_sim.cli.studies import output
+from city_sim.studies.reporting import reports
+from city_sim.studies.reporting.wording.sections import Table
 from tests.studies.study_files import ORDER, RUINOUS_COUNT, TINY, finished, study
 
 COMPARE = "compare baseline taxed.toml --months 1 --set city.residents=100 --jobs 1"
@@ -111,11 +111,11 @@ def test_a_narrow_terminal_breaks_no_figure(capsys):
     table = Table(
         ["Setting", *["Whole cost of power"] * 6], [["A setting with a long name", *cells]]
     )
-    studying._print_table(table, Console(width=60))
+    output._print_table(table, Console(width=60))
     assert capsys.readouterr().out.count(cells[0]) == 6
 
 
 def test_help_loads_no_heavy_library():
-    code = "import sys, city_sim.cli.studies; print(*{'mesa', 'numba', 'polars'} & {*sys.modules})"
+    code = "import sys, city_sim.cli.studies.commands; print(*{'mesa', 'numba', 'polars'} & {*sys.modules})"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert done.stdout == "\n"

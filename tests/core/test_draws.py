@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from city_sim.core.calendar import add_months
-from city_sim.core.draws import Luck, normal, uniforms
+from city_sim.core.draws import Stream, normal, uniforms
 from city_sim.core.rings import make_ring, pick_from_ring
 from city_sim.core.tables import NO_ROW, Table, record_type
 from tests.helpers import bare
@@ -15,10 +15,10 @@ IDS = np.arange(50_000)
 def test_draws_are_uniform_and_unrelated_across_rules_days_and_neighbouring_ids():
     city = bare()
     now = city._town.now
-    today, other_rule = uniforms(now, Luck.QUIT, IDS), uniforms(now, Luck.DEATH, IDS)
-    assert np.array_equal(today, uniforms(now, Luck.QUIT, IDS))
+    today, other_rule = uniforms(now, Stream.QUIT, IDS), uniforms(now, Stream.DEATH, IDS)
+    assert np.array_equal(today, uniforms(now, Stream.QUIT, IDS))
     city.step()
-    tomorrow = uniforms(now, Luck.QUIT, IDS)
+    tomorrow = uniforms(now, Stream.QUIT, IDS)
     assert np.histogram(today, 10, (0, 1))[0] == pytest.approx([5_000] * 10, abs=270)  # 4 sigma
     for other in (other_rule, tomorrow, np.roll(today, 1)):
         assert abs(np.corrcoef(today, other)[0, 1]) < 0.018
@@ -26,13 +26,13 @@ def test_draws_are_uniform_and_unrelated_across_rules_days_and_neighbouring_ids(
 
 def test_normal_draws():
     now = bare()._town.now
-    draws = [normal(now, Luck.TRAITS, agent) for agent in range(10_000)]
+    draws = [normal(now, Stream.TRAITS, agent) for agent in range(10_000)]
     assert (np.mean(draws), np.std(draws)) == pytest.approx((0, 1), abs=0.04)
 
 
 def test_removing_an_option_changes_only_the_picks_that_landed_on_it():
     now, options = bare()._town.now, np.arange(20)
-    rings = [make_ring(now, Luck.OFFER, rows, rows) for rows in (options, options[1:])]
+    rings = [make_ring(now, Stream.OFFER, rows, rows) for rows in (options, options[1:])]
     before, after = (
         np.array([pick_from_ring(ring, 0, draw) for draw in np.linspace(0.001, 0.999, 2_000)])
         for ring in rings

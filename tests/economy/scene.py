@@ -6,7 +6,7 @@ import numpy as np
 
 from city_sim.core.ledger import Purpose, pay
 from city_sim.core.names import Sector
-from city_sim.town.layouts import Status
+from city_sim.state.layouts import Status
 from tests.helpers import town
 
 USD = 100

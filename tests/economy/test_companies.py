@@ -4,9 +4,10 @@ import pytest
 
 from city_sim.core.ledger import Holder, Purpose
 from city_sim.core.names import Sector
-from city_sim.economy import closing, companies, markets, premises, startups, ventures
-from city_sim.town.districts import next_rent_level
-from city_sim.town.layouts import CloseReason, Outcome
+from city_sim.economy.companies import accounts, closures, premises, startups, ventures
+from city_sim.economy.markets import sales
+from city_sim.state.districts import next_rent_level
+from city_sim.state.layouts import CloseReason, Outcome
 from tests.economy.scene import USD, scene, set_balance, share_of_draws
 from tests.helpers import building, event, flow_usd, sector, town
 
@@ -15,7 +16,7 @@ from tests.helpers import building, event, flow_usd, sector, town
 def test_the_owner_takes_what_is_left_up_to_a_cap(profit, draw):
     here = scene()
     here.company.profit_cents = profit * USD
-    companies.pay_owner(here.company, here.household, here.world)
+    accounts.pay_owner(here.company, here.household, here.world)
     assert here.household.income_cents == pytest.approx(draw * USD * 0.8)
 
 
@@ -24,7 +25,7 @@ def test_cash_beyond_the_buffer_goes_to_the_funders_in_proportion():
     company = here.company
     company.staff, company.rent_cents, company.owner_share = 10, 8_500 * USD, 0.25
     set_balance(here, company.account, 2 * (31_500 + 8_500) + 1_000)
-    companies.share_out_surplus(company, here.household, here.world)
+    accounts.share_out_surplus(company, here.household, here.world)
     paid = here.town.ledger.paid_cents[Holder.COMPANIES, :, Purpose.DIVIDENDS]
     assert (paid[Holder.HOUSEHOLDS], paid[Holder.OUTSIDE]) == (250 * USD, 750 * USD)
 
@@ -33,20 +34,18 @@ def test_productivity_drifts_both_ways_and_a_talented_head_adds_a_little():
     here, after = scene(), []
     for here.company.id in range(2_000):
         here.company.knack = 1.0
-        companies.drift_productivity(here.company, here.world)
+        accounts.drift_productivity(here.company, here.world)
         after.append(np.log(here.company.knack))
     assert np.std(after) == pytest.approx(here.params.productivity_drift.yearly_spread, rel=0.06)
     here.company.knack, here.person.talent = 1.0, 1.0
-    companies.apply_talent(here.company, here.person, here.params)
+    accounts.apply_talent(here.company, here.person, here.params)
     assert here.company.productivity == pytest.approx(1.04)
 
 
 @pytest.mark.parametrize(("letter", "margin"), [("A", 0.356), ("G", 0.652)])
 def test_noise_is_sized_by_the_margin(letter, margin):
     here = scene(letter)
-    swings = [
-        markets.monthly_noise(here.company, here.world) - 1 for here.company.id in range(2_000)
-    ]
+    swings = [sales.monthly_noise(here.company, here.world) - 1 for here.company.id in range(2_000)]
     assert (min(swings), max(swings)) == pytest.approx((-0.15 * margin, 0.15 * margin), rel=0.01)
 
 
@@ -65,11 +64,11 @@ def test_only_unsold_goods_shrink_the_plan(sold, demand, plan):
     company = here.company
     company.planned_staff, company.months_open, company.capacity = 10, 24, 10_000
     company.sold, company.usual_demand = sold, demand
-    assert companies.planned_staff(company, 20, here.world) == plan
+    assert accounts.planned_staff(company, 20, here.world) == plan
 
 
 def reason(here):
-    return CloseReason(closing.reason_to_close(here.company, here.world))
+    return CloseReason(closures.reason_to_close(here.company, here.world))
 
 
 def test_losses_close_a_company_at_once_only_when_its_cash_is_gone():
@@ -115,10 +114,10 @@ def test_sales_split_by_capacity_and_regulars_and_the_turned_away_go_elsewhere()
     sellers, rows = np.arange(2), here.town.companies.rows
     for demand, sold, unmet in ((90, [60, 30], 0), (180, [100, 80], 0), (250, [100, 100], 50)):
         rows["capacity"][:2], rows["regulars"][:2], rows["sold"][:2] = 100, (100, 25), 0
-        assert markets.split_demand(float(demand), sellers, rows) == pytest.approx(unmet)
+        assert sales.split_demand(float(demand), sellers, rows) == pytest.approx(unmet)
         assert rows["sold"][:2] == pytest.approx(sold)
     rows["customer_access"][0], rows["sold"][:2] = 2 / 3, 0
-    assert markets.split_demand(200.0, sellers, rows) == pytest.approx(100 / 3)
+    assert sales.split_demand(200.0, sellers, rows) == pytest.approx(100 / 3)
 
 
 @pytest.mark.parametrize(
@@ -129,7 +128,7 @@ def test_regulars_are_won_slowly_and_lost_to_stock_outs_or_poor_access(demand, a
     company = here.company
     company.regulars, company.capacity, company.sold = 64, 100, 100
     company.demand, company.customer_access = demand, access
-    companies.review_custom(company, here.world)
+    accounts.review_custom(company, here.world)
     assert company.regulars == pytest.approx(regulars)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from city_sim.economy import water
+from city_sim.economy.government import water
 from tests.helpers import assert_all_finite, assert_books_balance, event, flow_usd, sector, town
 
 SEEDS = (1, 2, 3, 4)

@@ -4,8 +4,10 @@ import pytest
 
 from city_sim import Household
 from city_sim.core.ledger import Holder, Purpose
-from city_sim.economy import classes, crime, households, housing, jobs, migration
-from city_sim.town.layouts import IncomeClass, JobEnd
+from city_sim.economy.households import classes, housing, migration, spending
+from city_sim.economy.labour import jobs
+from city_sim.simulation.rules import crime
+from city_sim.state.layouts import IncomeClass, JobEnd
 from tests.economy.scene import USD, scene, set_balance, share_of_draws
 from tests.helpers import assert_books_balance, building, event, flow_usd, town
 
@@ -21,7 +23,7 @@ def month_of_one_household(cash, usual=6_000, nest_egg=0, rich=False, **override
     set_balance(here, one.cash, cash)
     set_balance(here, one.nest_egg, nest_egg)
     ledger.paid_cents[:] = 0
-    households.households_spend(here.town)
+    spending.households_spend(here.town)
     paid, missed = (
         flows[Holder.HOUSEHOLDS].sum(axis=0) / USD
         for flows in (ledger.paid_cents, ledger.missed_cents)
@@ -72,7 +74,7 @@ def test_savings_cover_rent_and_basics_when_cash_is_gone():
 def test_one_bad_month_changes_usual_income_little():
     here = scene()
     here.household.usual_income_cents = 9_000 * USD
-    households.households_take_stock(here.town)
+    spending.households_take_stock(here.town)
     assert here.household.usual_income_cents == 7_500 * USD
 
 

@@ -3,9 +3,9 @@ import pytest
 
 from city_sim import JobSeeker
 from city_sim.core.names import Sector
-from city_sim.economy import hiring, jobs, payroll, seekers, turnover
-from city_sim.town.buildings import tiles_apart
-from city_sim.town.layouts import Housing, JobEnd, Status
+from city_sim.economy.labour import hiring, jobs, payroll, seekers, turnover
+from city_sim.state.buildings import tiles_apart
+from city_sim.state.layouts import Housing, JobEnd, Status
 from tests.economy.scene import USD, scene, set_balance, share_of_draws
 from tests.helpers import event, flow_usd, town
 

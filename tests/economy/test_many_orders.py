@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from city_sim.town.land import Land
+from city_sim.state.land import Land
 from tests.helpers import bare, building, event
 
 

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from city_sim.economy import hiring, payroll, treasury, turnover
-from city_sim.economy.water import runs_water_works
-from city_sim.town.layouts import Status
+from city_sim.economy.government import treasury
+from city_sim.economy.government.water import runs_water_works
+from city_sim.economy.labour import hiring, payroll, turnover
+from city_sim.state.layouts import Status
 from tests.economy.scene import USD, scene, set_balance
 from tests.helpers import event, flow_usd, sector, town
 

@@ -3,8 +3,8 @@ import polars as pl
 import pytest
 
 from city_sim.core.tables import new_record
-from city_sim.economy import trips
-from city_sim.town.layouts import TRIPS, Obstacle
+from city_sim.economy.transport import trips
+from city_sim.state.layouts import TRIPS, Obstacle
 from tests.economy.scene import scene
 from tests.helpers import building, event, flow_usd, sector, town
 

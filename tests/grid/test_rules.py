@@ -6,8 +6,8 @@ import polars as pl
 import pytest
 
 from city_sim import Company, Household
-from city_sim.grid.award import carbon_label
-from city_sim.grid.january import FoundingGate
+from city_sim.energy.award import carbon_label
+from city_sim.energy.grid.january import FoundingGate
 from tests.helpers import bare, building, day, event, flow_usd, sector, town
 
 

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from city_sim import City, load_scenario
-from city_sim.economy.sizing import automatic_supply
+from city_sim.setup.sizing import automatic_supply
 from tests.helpers import bare, building, day, event, town
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from city_sim.planning import Year, load_board, new_game
-from city_sim.planning.board import Board
+from city_sim.planning.boards.board import Board
 
 NO_BACKLASH = {"none": 0, "low": 0, "medium": 0, "high": 0}
 ALWAYS_BACKLASH = dict.fromkeys(NO_BACKLASH, 1)

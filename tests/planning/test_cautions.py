@@ -6,7 +6,7 @@ import pytest
 from city_sim.planning import Resource, Year, advise, dispatch
 from city_sim.planning.cautions import cautions
 from city_sim.planning.moves import parse_move
-from city_sim.planning.worst_hour import worst_hour
+from city_sim.planning.review.worst_hour import worst_hour
 from tests.planning.boards import ALWAYS_BACKLASH, CALM, PASS, card, flat_game
 
 KEEP = ("maintain natural_gas 3", "maintain nuclear 1")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from city_sim import InputError
 from city_sim.planning import Resource, load_board, load_game, new_game, play_bot, save_game
-from city_sim.planning.boards import built_in_boards, parse_board
+from city_sim.planning.boards.finding import built_in_boards, parse_board
 from city_sim.planning.saves import play_moves_text
 from tests.dispatch.reference import reference, reference_year
 from tests.planning.boards import PASS, card, finish, flat_game

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from city_sim import planning
-from city_sim.planning import board as board_format
-from city_sim.planning.boards import parse_board
+from city_sim.planning.boards import board as board_format
+from city_sim.planning.boards.finding import parse_board
 from city_sim.planning.saves import play_moves_text
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -8,7 +8,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from city_sim import City, load_results
-from city_sim.results import cohorts
+from city_sim.results.tables import cohorts
 from tests.helpers import assert_same_tables, bare, event, town
 
 MEANS = [

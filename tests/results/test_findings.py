@@ -9,8 +9,8 @@ import pytest
 
 from city_sim import load_results
 from city_sim.core.words import money
-from city_sim.results.findings import findings
-from city_sim.results.findings.policies import POLICIES
+from city_sim.results.report.findings import findings
+from city_sim.results.report.findings.policies import POLICIES
 from city_sim.scenario.catalogue import catalogue
 from city_sim.scenario.events import Event
 from tests.helpers import bare, building, event, flow_usd, town

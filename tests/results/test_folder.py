@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from city_sim import InputError, load_results
-from city_sim.results.city_table import gini
+from city_sim.results.tables.city import gini
 from tests.helpers import assert_same_tables, bare, building, town
 
 

@@ -8,8 +8,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from city_sim.core.words import listed, money, percent, wrapped
-from city_sim.results.pages import column_groups, render_page
-from city_sim.results.report import render_report
+from city_sim.results.report.pages import column_groups, render_page
+from city_sim.results.report.render import render_report
 from tests.helpers import event, town
 
 A4_PIXELS = 718  # inside margins of 1 cm

@@ -1,8 +1,8 @@
 import polars as pl
 import pytest
 
-from city_sim.results.findings import findings
-from city_sim.results.ratios import energy_burden, mean
+from city_sim.results.report.findings import findings
+from city_sim.results.tables.ratios import energy_burden, mean
 from tests.helpers import bare
 
 

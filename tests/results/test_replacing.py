@@ -11,8 +11,8 @@ import pytest
 
 from city_sim import City, InputError, load_results
 from city_sim.cli.reading import export_tables
-from city_sim.results import destination
-from city_sim.results.folder import StoredRun
+from city_sim.results.folders import writing
+from city_sim.results.folders.reading import StoredRun
 from tests.helpers import town
 
 
@@ -100,7 +100,7 @@ def test_a_move_that_fails_puts_the_earlier_run_back(newer, out, monkeypatch, fa
 
 
 def test_a_first_save_that_fails_leaves_nothing(newer, tmp_path, monkeypatch):
-    monkeypatch.setattr(destination, "write_checkpoint", lambda *_: 1 / 0)
+    monkeypatch.setattr(writing, "write_checkpoint", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         newer.save(tmp_path / "out", report=False)
     assert not list(tmp_path.iterdir())
@@ -152,7 +152,7 @@ def test_a_table_that_only_the_earlier_run_had_goes_with_it(newer, out):
 
 
 def test_a_run_that_is_copied_into_a_claimed_folder_is_kept(both, newer, tmp_path):
-    with destination.claim(tmp_path / "out", force=True) as claimed:
+    with writing.claim(tmp_path / "out", force=True) as claimed:
         shutil.copytree(both / "older", tmp_path / "out")
         with pytest.raises(InputError, match="Another run"):
             newer._save_to(claimed, report=False)

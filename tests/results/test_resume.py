@@ -12,7 +12,8 @@ import numpy as np
 import pytest
 
 from city_sim import City, Company, Household, InputError, load_results
-from city_sim.results import archive, checkpoint, recorder
+from city_sim.results import archive, recorder
+from city_sim.simulation import checkpoint
 from tests.helpers import assert_same_tables, building, event, town
 from tests.test_determinism import EVENTS
 

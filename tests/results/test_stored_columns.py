@@ -8,7 +8,7 @@ import pytest
 
 from city_sim.core.fields import field, for_each, one_of, some_of
 from city_sim.core.tables import LINK, NO_ROW, Table, new_rows, record_type
-from city_sim.results.stored_columns import UnknownStateError, columns_of
+from city_sim.state.stored_columns import UnknownStateError, columns_of
 
 Fuel = IntEnum("Fuel", {"COAL": 0, "GAS": 1})
 MoreFuel = IntEnum("MoreFuel", {"PEAT": 0, "GAS": 1, "COAL": 2})

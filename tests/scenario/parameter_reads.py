@@ -4,9 +4,9 @@ import json
 
 from city_sim.core import tables
 from city_sim.planning.on_city.tariffs import review_tariffs
-from city_sim.results.findings import alerts, findings
+from city_sim.results.report.findings import alerts, findings
 from city_sim.scenario import announcing, loading, scenario
-from city_sim.town import town as town_module
+from city_sim.state import town as town_module
 from tests.helpers import building, event, town
 
 read = set()

@@ -12,7 +12,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from city_sim import City, InputError, load_results
-from city_sim.results import checkpoint
+from city_sim.simulation import checkpoint
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]

@@ -2,7 +2,8 @@ import math
 
 import pytest
 
-from city_sim.studies import measuring, reports
+from city_sim.studies.reporting import reports
+from city_sim.studies.runs import measuring
 
 
 @pytest.fixture(autouse=True)

@@ -4,7 +4,7 @@ from polars.testing import assert_frame_equal
 
 from city_sim import City, load_scenario
 from city_sim.studies.calibration import calibrate
-from city_sim.studies.study_file import built_in_studies
+from city_sim.studies.inputs.study_file import built_in_studies
 from tests.helpers import town
 from tests.studies.study_files import ORDER, RUINOUS_COUNT, TINY, finished, study
 

@@ -6,7 +6,7 @@ from scipy import stats
 
 from city_sim import City, InputError, load_scenario
 from city_sim.studies.comparison import compare
-from city_sim.studies.wording.summary import sections_of
+from city_sim.studies.reporting.wording.summary import sections_of
 from tests.helpers import EMPTY, building, event
 
 SMALL = {"city.residents": 300, "months": 2}

@@ -11,10 +11,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from city_sim.studies import compiling, progress
 from city_sim.studies.engines import worker
 from city_sim.studies.engines.base import Failure
 from city_sim.studies.engines.local import LocalPool
+from city_sim.studies.runs import compiling, progress
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from city_sim.studies import sensitivity
-from city_sim.studies.intervals import Estimate, difference, estimate, ratio
 from city_sim.studies.metrics import Metric
+from city_sim.studies.statistics import sensitivity
+from city_sim.studies.statistics.intervals import Estimate, difference, estimate, ratio
 
 
 def test_a_paired_difference_matches_a_hand_calculation():

@@ -13,12 +13,12 @@ from hypothesis import strategies as st
 from city_sim import InputError
 from city_sim.scenario.writing import toml_text
 from city_sim.studies.calibration import calibrate
-from city_sim.studies.designs import read_design
-from city_sim.studies.fingerprint import digest
-from city_sim.studies.goals import read_goals
+from city_sim.studies.folders.fingerprint import digest
+from city_sim.studies.inputs.designs import read_design
+from city_sim.studies.inputs.goals import read_goals
+from city_sim.studies.inputs.settings import value_at
+from city_sim.studies.inputs.study_file import built_in_studies, read_study
 from city_sim.studies.metrics import METRICS
-from city_sim.studies.settings import value_at
-from city_sim.studies.study_file import built_in_studies, read_study
 from city_sim.studies.sweeping import sweep
 from tests.studies.study_files import study
 

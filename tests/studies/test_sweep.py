@@ -8,9 +8,10 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from city_sim import InputError
-from city_sim.studies import measuring, sweeping
+from city_sim.studies import sweeping
 from city_sim.studies.findings import Findings
-from city_sim.studies.store import Store
+from city_sim.studies.folders.store import Store
+from city_sim.studies.runs import measuring
 from city_sim.studies.sweeping import sweep
 from tests.helpers import town
 from tests.studies.study_files import TINY, finished, study

@@ -3,9 +3,9 @@
 import pytest
 
 from city_sim import InputError
-from city_sim.studies.designs import read_design
-from city_sim.studies.goals import read_goals
-from city_sim.studies.study_file import read_study
+from city_sim.studies.inputs.designs import read_design
+from city_sim.studies.inputs.goals import read_goals
+from city_sim.studies.inputs.study_file import read_study
 from tests.studies.study_files import study
 
 

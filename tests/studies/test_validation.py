@@ -9,9 +9,10 @@ import pytest
 import city_sim
 from city_sim.cli.app import main
 from city_sim.core.tables import new_rows
-from city_sim.studies import shocks, steady_state, validation
-from city_sim.studies.labour_survey import LabourSurvey
-from city_sim.town.layouts import PERSON, Status
+from city_sim.state.layouts import PERSON, Status
+from city_sim.studies.validation import responses, steady_state
+from city_sim.studies.validation import targets as validation
+from city_sim.studies.validation.labour_survey import LabourSurvey
 
 
 def test_a_quick_seeded_part_of_the_validation_holds():
@@ -26,7 +27,11 @@ def test_a_quick_seeded_part_of_the_validation_holds():
 
 
 def test_the_experiments_measure_every_other_target_and_point_the_right_way():
-    experiments = (shocks.town_wide_shocks, shocks.spending_out_of_work, shocks.benefit_level)
+    experiments = (
+        responses.town_wide_shocks,
+        responses.spending_out_of_work,
+        responses.benefit_level,
+    )
     found = {name: value for each in experiments for name, value in each(201, 10_000, {}).items()}
     steady = steady_state.steady_state(201, 500, {})
     assert found.keys() == validation.read_bands("targets").keys() - steady.keys()

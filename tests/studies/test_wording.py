@@ -13,14 +13,14 @@ from scipy import stats
 
 from city_sim import load_scenario
 from city_sim.scenario.catalogue import all_parameters
-from city_sim.studies import contrasts, effects, sensitivity
 from city_sim.studies.findings import Comparison, Context, Sweep
-from city_sim.studies.jobs import cohorts_key
 from city_sim.studies.metrics import GROUP_MEASURES, METRICS
-from city_sim.studies.wording.comparison import TOPICS
-from city_sim.studies.wording.households import FIFTH_NAMES
-from city_sim.studies.wording.inputs import entry_text, key_labels, value_text
-from city_sim.studies.wording.summary import sections_of, worded
+from city_sim.studies.reporting.wording.comparison import TOPICS
+from city_sim.studies.reporting.wording.households import FIFTH_NAMES
+from city_sim.studies.reporting.wording.inputs import entry_text, key_labels, value_text
+from city_sim.studies.reporting.wording.summary import sections_of, worded
+from city_sim.studies.runs.jobs import cohorts_key
+from city_sim.studies.statistics import contrasts, effects, sensitivity
 
 BASE = load_scenario("baseline", {"months": 2})
 WAYS = {"higher": "rise", "lower": "fall"}

@@ -7,8 +7,8 @@ from threading import Thread
 
 import httpx
 
-from city_sim.web.options import Options
-from city_sim.web.server import open_server
+from city_sim.planning.web.options import Options
+from city_sim.planning.web.server import open_server
 
 SEED = 7_351_902_846_113
 BUILDING = ("maintain natural_gas 3", "build distributed_solar 6", "build battery 1")

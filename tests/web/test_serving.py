@@ -3,10 +3,10 @@ import sys
 
 import pytest
 
-from city_sim.cli import serve
 from city_sim.cli.app import main
-from city_sim.web.guard import LARGEST_UPLOAD_BYTES
-from city_sim.web.server import Server
+from city_sim.cli.plan import serve
+from city_sim.planning.web.guard import LARGEST_UPLOAD_BYTES
+from city_sim.planning.web.server import Server
 from tests.web.driving import words
 
 

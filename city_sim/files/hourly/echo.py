@@ -1,7 +1,7 @@
 """Says what was read: the rows, the series, and their units, totals and peaks."""
 
 from city_sim.core.words import counted
-from city_sim.files.hourly.mending import Series
+from city_sim.files.hourly.filling import Series
 from city_sim.files.hourly.request import Note
 from city_sim.files.hourly.series.choosing import Chosen
 from city_sim.files.hourly.steps import Timeline

@@ -9,8 +9,8 @@ from dataclasses import replace
 from city_sim.core.errors import InputError
 from city_sim.core.words import counted
 from city_sim.files.hourly import echo, inspection, span
+from city_sim.files.hourly.filling import Series, mended_load, mended_shares
 from city_sim.files.hourly.headers import WEATHER_RESOURCES, some_of
-from city_sim.files.hourly.mending import Series, mended_load, mended_shares
 from city_sim.files.hourly.request import LOAD, Hours, Note, Request
 from city_sim.files.hourly.series.choosing import Chosen, choose_series
 from city_sim.files.hourly.series.measures import read_series

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from city_sim.core.words import counted
-from city_sim.planning.board import ACTIONS
+from city_sim.planning.boards.board import ACTIONS
 from city_sim.planning.bots.advice import Advice, finishing_moves
 from city_sim.planning.bots.plan import Plan, Planner, Step
 from city_sim.planning.bots.search import best_plan

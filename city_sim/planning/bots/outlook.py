@@ -8,7 +8,7 @@ from city_sim.core.tables import Floats
 from city_sim.dispatch.estimate import Estimator
 from city_sim.dispatch.odds import chances_within
 from city_sim.dispatch.year import Year
-from city_sim.planning.board import Board
+from city_sim.planning.boards.board import Board
 from city_sim.planning.luck import disaster_starts, outage_chance, shock_at
 from city_sim.planning.scoring import CLEAN_DECIMALS, RELIABILITY_DECIMALS
 

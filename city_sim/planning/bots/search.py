@@ -8,7 +8,7 @@ import math
 from random import Random
 from typing import NamedTuple
 
-from city_sim.planning.board import ACTIONS
+from city_sim.planning.boards.board import ACTIONS
 from city_sim.planning.bots.plan import Plan, Planner
 from city_sim.planning.position import prices, tokens_to_keep
 

@@ -8,7 +8,7 @@ from random import Random
 import numpy as np
 
 from city_sim.dispatch.estimate import Estimator
-from city_sim.planning.board import ACTIONS
+from city_sim.planning.boards.board import ACTIONS
 from city_sim.planning.bots.advice import Advice, finishing_moves
 from city_sim.planning.game import Situation
 from city_sim.planning.position import gw_after, prices, why_closed

@@ -5,13 +5,13 @@ from datetime import date
 import polars as pl
 
 from city_sim.core.calendar import MONTHS_PER_YEAR
-from city_sim.model import City
 from city_sim.planning.town_record import TownOpening, TownStage
-from city_sim.results.city_table import city_month
-from city_sim.results.grid_tables import GRAMS_PER_TONNE
-from city_sim.results.ratios import energy_burden, mean
 from city_sim.results.results import Results
 from city_sim.results.summary import total
+from city_sim.results.tables.city import city_month
+from city_sim.results.tables.grid import GRAMS_PER_TONNE
+from city_sim.results.tables.ratios import energy_burden, mean
+from city_sim.simulation.city import City
 
 
 def opening_figures(city: City) -> TownOpening:

@@ -5,12 +5,12 @@ from typing import Any
 
 from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.errors import InputError
-from city_sim.model import City
-from city_sim.planning.board import Board
+from city_sim.planning.boards.board import Board
 from city_sim.planning.on_city.forecasts import town_over_board
 from city_sim.planning.town_record import STAGE_YEARS
 from city_sim.scenario.loading import scenario_from_settings
 from city_sim.scenario.scenario import Scenario, setup_of
+from city_sim.simulation.city import City
 
 _LAST_YEAR = 2999  # in which an event may fall
 

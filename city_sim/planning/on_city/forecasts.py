@@ -10,12 +10,12 @@ from city_sim.core.names import Weather, label
 from city_sim.core.tables import Floats
 from city_sim.dispatch.profiles import PEAK_OVER_MEAN, generate_profiles
 from city_sim.dispatch.year import MW_PER_GW, Year
-from city_sim.model import City
-from city_sim.planning.board import Board
+from city_sim.planning.boards.board import Board
+from city_sim.planning.boards.years import GAME_HOURS, fit_to_board
 from city_sim.planning.town_record import STAGE_YEARS
-from city_sim.planning.years import GAME_HOURS, fit_to_board
 from city_sim.scenario.events import DemandShock
 from city_sim.scenario.scenario import Scenario, setup_of
+from city_sim.simulation.city import City
 
 KW_PER_MW = 1_000
 

@@ -7,9 +7,8 @@ from typing import Any
 
 from city_sim.core.errors import InputError
 from city_sim.core.words import counted
-from city_sim.model import City
-from city_sim.planning.board import Board
-from city_sim.planning.boards import load_board
+from city_sim.planning.boards.board import Board
+from city_sim.planning.boards.finding import load_board
 from city_sim.planning.game import Game, new_game
 from city_sim.planning.moves import IllegalMoveError
 from city_sim.planning.on_city import differences
@@ -22,6 +21,7 @@ from city_sim.planning.town_record import STAGE_YEARS, Record, StageRecord, Town
 from city_sim.results.results import Results
 from city_sim.scenario.loading import load_scenario, scenario_from_settings
 from city_sim.scenario.scenario import Scenario, setup_of
+from city_sim.simulation.city import City
 
 _A_YEAR = re.compile(r"\b(19|2\d)\d\d\b")
 

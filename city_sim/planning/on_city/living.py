@@ -6,8 +6,7 @@ from typing import Any
 from city_sim.core.calendar import HOURS_PER_DAY, MONTHS_PER_YEAR
 from city_sim.dispatch.resources import Resource
 from city_sim.dispatch.year import MW_PER_GW, Year
-from city_sim.model import City
-from city_sim.planning.board import Board, Card
+from city_sim.planning.boards.board import Board, Card
 from city_sim.planning.on_city.forecasts import KW_PER_MW, first_from, growth
 from city_sim.planning.on_city.tariffs import review_tariffs
 from city_sim.planning.position import Position
@@ -15,6 +14,7 @@ from city_sim.planning.stage import StageResult
 from city_sim.planning.town_record import STAGE_YEARS
 from city_sim.scenario.announcing import unannounced
 from city_sim.scenario.scenario import Setup
+from city_sim.simulation.city import City
 
 _KINDS = {
     "nuclear": "nuclear_plant",

@@ -32,9 +32,9 @@ from city_sim.results.plots.style import (
     with_legend,
 )
 from city_sim.results.plots.timeline import as_percent, dollar_ticks, monthly, time_axes
-from city_sim.results.ratios import burden
 from city_sim.results.results import Results
 from city_sim.results.stories import company_history
+from city_sim.results.tables.ratios import burden
 
 _DRIFT = "Such groups drift towards the middle, with or without an event."
 _FIFTHS = ("poorest fifth", "second", "middle", "fourth", "richest")

@@ -21,7 +21,7 @@ from city_sim.results.plots.style import (
     new_panels,
 )
 from city_sim.results.results import Results
-from city_sim.town.land import TILE_M
+from city_sim.state.land import TILE_M
 
 _KM_PER_TILE = TILE_M / 1000
 _MOST_PIXELS = 500

@@ -10,8 +10,8 @@ from city_sim.core.errors import InputError
 from city_sim.studies.engines.base import Arguments, Engine, Failure, Result, StudyStoppedError
 from city_sim.studies.engines.worker import answer, installed_version, request
 from city_sim.studies.extras import needing
-from city_sim.studies.fingerprint import model_fingerprint
-from city_sim.studies.progress import warn
+from city_sim.studies.folders.fingerprint import model_fingerprint
+from city_sim.studies.runs.progress import warn
 
 CONNECT_SECONDS = 15.0
 SECONDS_WITHOUT_WORKERS = 300.0

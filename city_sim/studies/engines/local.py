@@ -18,7 +18,7 @@ from typing import Any
 
 from city_sim.studies.engines.base import Arguments, Engine, Failure, Result
 from city_sim.studies.engines.worker import request
-from city_sim.studies.progress import warn
+from city_sim.studies.runs.progress import warn
 
 _TRIES = 2
 _THREAD_COUNTS = ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")

@@ -11,7 +11,7 @@ from queue import SimpleQueue
 from typing import Any, BinaryIO
 
 from city_sim.studies.engines.base import attempt
-from city_sim.studies.fingerprint import model_fingerprint
+from city_sim.studies.folders.fingerprint import model_fingerprint
 
 # A Dask worker may have threads, but a run holds the interpreter, so more only cost memory.
 _ONE_AT_A_TIME = threading.Lock()

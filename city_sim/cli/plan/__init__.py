@@ -1,0 +1,1 @@
+"""The planning game's commands."""

@@ -1,0 +1,198 @@
+"""The planning commands that play no game: boards, dispatch and risk."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from typing import Any
+
+from city_sim import planning
+from city_sim.cli.browsing import print_wrapped
+from city_sim.cli.options import warn
+from city_sim.cli.plan import text as words
+from city_sim.cli.progress import progress_bar
+from city_sim.core.errors import InputError
+from city_sim.dispatch.reading import read_data
+from city_sim.dispatch.result import Dispatch
+from city_sim.files.hourly.request import Choices, Note, Request
+from city_sim.files.values import parse_number
+from city_sim.files.writing import replacing, write_csv
+from city_sim.planning.boards.board import Board, as_name
+from city_sim.planning.boards.finding import built_in_boards
+from city_sim.planning.boards.years import fit_to_board, generated_years, read_year_for
+from city_sim.planning.moves import resource_named
+from city_sim.planning.review.risk import stage_risk
+from city_sim.planning.review.worst_hour import worst_hour
+from city_sim.planning.scoring import run_trial
+
+_CHART_KINDS = (".png", ".svg", ".pdf")
+
+
+def print_boards() -> None:
+    for name, path in built_in_boards().items():
+        print(
+            name, words.wrapped(f"  {planning.load_board(name).description}"), f"  {path}", sep="\n"
+        )
+
+
+def parse_portfolio(texts: list[str], named: Callable[[str], str]) -> dict[str, float]:
+    """From `NAME=GW` pairs, with commas, semicolons or spaces between them."""
+    text, gw = re.sub(r"\s*=\s*", "=", ",".join(texts)), dict[str, float]()
+    for pair in filter(None, map(str.strip, re.split(r"[,;]|(?<=\d)(?i:\s*gw)?\s+(?=\S+=)", text))):
+        typed, equals, size = pair.partition("=")
+        if not equals or size.endswith("%"):
+            raise InputError(f"{pair!r} is not NAME=GW. An example: solar_pv=12.5,battery=4")
+        if (name := named(typed)) in gw:
+            raise InputError(f"{name} is given twice.")
+        try:
+            gw[name] = parse_number(size.casefold().removesuffix("gw"), ".")
+        except ValueError as error:
+            raise InputError(f"{name}: {words.printable(str(error))}.") from None
+    return gw
+
+
+def on_board(board: Board) -> Callable[[str], str]:
+    return lambda typed: resource_named(board, typed)
+
+
+@contextmanager
+def counting(task: str, total: int, unit: str) -> Iterator[Callable[[], None]]:
+    with progress_bar(unit) as bar:
+        row = bar.add_task(task, total=total)
+        yield lambda: bar.advance(row)
+
+
+def check_chart_name(path: Path | None) -> None:
+    if path and path.suffix.casefold() not in _CHART_KINDS:
+        raise InputError(f"A chart's name ends in {', '.join(_CHART_KINDS)}, unlike {path}.")
+
+
+def check_table_name(path: Path | None, data: Path | None) -> None:
+    """A slip must not replace a save, a board or the data with a table."""
+    if path and path.suffix.casefold() != ".csv":
+        raise InputError(f"A table's name ends in .csv, unlike {path}.")
+    if path and data and path.exists() and path.resolve().is_relative_to(data.resolve()):
+        raise InputError(f"--csv would write over {path}, which is in the data. Name another file.")
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror or error}.") from None
+
+
+def save_chart(chart: Any, path: Path) -> None:
+    check_chart_name(path)
+    with _writing(path), replacing(path) as draft:
+        chart.savefig(draft, dpi=130)
+
+
+def save_table(columns: Any, path: Path) -> None:
+    import polars as pl
+
+    with _writing(path):
+        write_csv(pl.DataFrame(columns, infer_schema_length=None), path)
+
+
+def _stage_index(board: Board, stage: int) -> int:
+    if not 1 <= stage <= len(board.stages):
+        raise InputError(f"--stage must be from 1 to {len(board.stages)}, not {stage}.")
+    return stage - 1
+
+
+def run_dispatch(
+    gw: list[str],
+    data: Path | None,
+    choices: Choices,
+    board_name: str | None,
+    stage: int | None,
+    plot: Path | None,
+    csv: Path | None,
+    as_json: bool,
+) -> None:
+    check_chart_name(plot)
+    check_table_name(csv, data)
+    if data is None and (given := Request("dispatch", choices).options_given):
+        raise InputError(f"{given[0]} chooses within a file. Name one with --data.")
+    trial, titles, points = None, {}, {}
+    if data and board_name is None and stage is None:
+        year = read_data(data, (), choices)
+        names = {as_name(name): name for name in year.names}
+        done = planning.dispatch(year, parse_portfolio(gw, lambda n: names.get(as_name(n), n)))
+    else:
+        board = planning.load_board(board_name or "standard")
+        index, titles = _stage_index(board, 1 if stage is None else stage), words.titles(board)
+        year = (
+            fit_to_board(board, read_year_for(board, data, choices))
+            if data
+            else generated_years(board)[index]
+        )
+        trial = run_trial(board, index, year, parse_portfolio(gw, on_board(board)))
+        done = trial.dispatch
+        points = {
+            "reliability_points": trial.reliability_points,
+            "clean_points": trial.clean_points,
+        }
+    if plot:
+        save_chart(planning.dispatch_chart(done, titles), plot)
+    if csv:
+        save_table(_hours(done), csv)
+    for note in year.notes:
+        if note.is_warning:
+            warn(words.printable(note.text))
+    if as_json:
+        more = {
+            "worst_hour": asdict(worst_hour(done)),
+            "hours": len(year.load_mw),
+            "load_mwh": float(year.load_mw.sum()),
+            "notes": [note.text for note in year.notes],
+        }
+        print(json.dumps(done.summary() | points | more))
+    else:
+        print(words.dispatch_text(done, trial))
+        _print_what_was_read(year.notes)
+
+
+def _print_what_was_read(notes: Sequence[Note]) -> None:
+    """Each note begins with its file's name."""
+    said = (words.printable(note.text).split(": ", 1) for note in notes)
+    for origin, parts in groupby(said, key=itemgetter(0)):
+        print(f"\nRead from {origin}:")
+        for _, text in parts:
+            print_wrapped(text)
+
+
+def _hours(done: Dispatch) -> dict[str, Any]:
+    return {
+        "hour": range(1, len(done.year.load_mw) + 1),
+        "load_mw": done.year.load_mw,
+        "unserved_mw": done.unserved_mw,
+        "spilled_mw": done.spilled_mw,
+        **{f"{name}_output_mw": hourly for name, hourly in done.output_mw.items()},
+        **{f"{name}_stored_mwh": hourly for name, hourly in done.stored_mwh.items()},
+    }
+
+
+def run_risk(
+    gw: list[str],
+    board_name: str,
+    data: Path | None,
+    stage: int,
+    resilient: bool,
+    draws: int,
+    as_json: bool,
+) -> None:
+    game = planning.new_game(board_name, data=data)
+    board, index = game.board, _stage_index(game.board, stage)
+    sizes, actions = parse_portfolio(gw, on_board(board)), ["resilience"] * resilient
+    with counting("Dispatching", draws, "years") as advance:
+        risk = stage_risk(board, index, game.years[index], sizes, actions, draws, advance)
+    found = asdict(risk) | {"expected_points": risk.expected_points}
+    print(json.dumps(found) if as_json else words.risk_text(risk))

@@ -1,0 +1,110 @@
+"""The commands that make many runs. Each imports its own work, so that --help loads little."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from city_sim.core.errors import InputError
+
+studies_app = typer.Typer()
+
+StudyName = Annotated[
+    str, typer.Argument(metavar="STUDY", help="A TOML file, or a built-in study's name.")
+]
+Jobs = Annotated[int | None, typer.Option(metavar="N", help="Processes. Default: one a core.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+]
+Out = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The study folder. Default: one in runs/.")
+]
+Resume = Annotated[bool, typer.Option("--resume", help="Make only the runs that DIR lacks.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace an earlier study in DIR.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")]
+
+
+@studies_app.command()
+def compare(
+    base: Annotated[
+        str, typer.Argument(metavar="BASE", help="A TOML file, or a built-in scenario's name.")
+    ],
+    variants: Annotated[
+        list[str], typer.Argument(metavar="VARIANT...", help="The scenarios to set against it.")
+    ],
+    seeds: Annotated[int, typer.Option(metavar="N", help="Run each on seeds 1 to N.")] = 10,
+    years: Annotated[int | None, typer.Option(metavar="N", help="Run this many years.")] = None,
+    months: Annotated[int | None, typer.Option(metavar="N", help="Run this many months.")] = None,
+    assignments: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Override a key in all. Repeatable."),
+    ] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    out: Out = None,
+    resume: Resume = False,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Set variants against a base on the same seeds, with 95% intervals."""
+    from city_sim.cli.studies import output
+    from city_sim.scenario.loading import parse_assignment
+    from city_sim.studies import comparison
+
+    if years is not None and months is not None:
+        raise InputError("Give --years or --months, not both.")
+    overrides: dict[str, Any] = dict(map(parse_assignment, assignments or ()))
+    overrides |= {key: n for key, n in (("years", years), ("months", months)) if n is not None}
+    where: Any = {"jobs": jobs, "scheduler": scheduler, "resume": resume, "force": force}
+    with (
+        output.comparison_folder(out, base, variants[0], reuse=resume or force) as out,
+        output.stopping_plainly(),
+    ):
+        found = comparison.compare(
+            base, *variants, seeds=seeds, overrides=overrides, out=out, **where
+        )
+    output.show_comparison(found, out, as_json)
+
+
+@studies_app.command()
+def sweep(
+    study: StudyName,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    out: Out = None,
+    resume: Resume = False,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Run a scenario over many settings, or rank what it is sensitive to."""
+    from city_sim.cli.studies import output
+    from city_sim.studies import sweeping
+
+    out = out or output.study_folder(study)
+    with output.stopping_plainly():
+        found = sweeping.sweep(
+            study, jobs=jobs, scheduler=scheduler, out=out, resume=resume, force=force
+        )
+    output.show_sweep(found, out, as_json)
+
+
+@studies_app.command()
+def calibrate(
+    study: StudyName,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    out: Out = None,
+    resume: Resume = False,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Fit parameters to your figures, or find the best setting within limits."""
+    from city_sim.cli.studies import output
+    from city_sim.studies import calibration
+
+    out = out or output.study_folder(study)
+    with output.stopping_plainly():
+        found = calibration.calibrate(
+            study, jobs=jobs, scheduler=scheduler, out=out, resume=resume, force=force
+        )
+    output.show_calibration(found, out, as_json)

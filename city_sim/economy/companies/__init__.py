@@ -1,0 +1,1 @@
+"""Companies, from a founder's venture to closure."""

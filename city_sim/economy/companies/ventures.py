@@ -1,0 +1,228 @@
+"""Residents think of a trade, size up empty premises, and decide whether to found."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from city_sim.core.calendar import MONTHS_PER_YEAR
+from city_sim.core.draws import Stream, happens, pick_weighted, uniform
+from city_sim.core.kernel import kernel
+from city_sim.core.ledger import CENTS_PER_USD, to_cents
+from city_sim.core.rings import make_ring, pick_from_ring
+from city_sim.core.tables import NO_ROW, Flags, Ints, Record, Rows, new_rows, record_type
+from city_sim.economy.companies.accounts import private_companies
+from city_sim.economy.companies.closures import accepted_pay_share
+from city_sim.economy.companies.earnings import (
+    is_exporter,
+    trade_wage_cents,
+    wage_overhead,
+    worker_brings_usd,
+)
+from city_sim.economy.companies.premises import asking_rent_cents, market_of, premises_to_let
+from city_sim.state.buildings import tiles_apart
+from city_sim.state.layouts import Status
+from city_sim.state.town import Town
+
+VENTURE = record_type(
+    person=np.int64, sector=np.int64, building=np.int64, staff=np.int64, hoped_profit_cents=np.int64
+)
+
+
+def candidate_founders(town: Town) -> Rows:
+    """This month's would-be founders, each as a venture with a trade but no premises yet."""
+    people = town.people.rows
+    rows = _find_dreamers(people, town.households.rows, town.world)
+    dreams = new_rows(VENTURE, len(rows))
+    dreams["person"], dreams["building"] = rows, NO_ROW
+    _think_of_trades(dreams, people, town.world)
+    return dreams
+
+
+@kernel
+def trade_in_mind(person: Record, world: Record) -> int:
+    """Drawn by each sector's share of employment."""
+    draw = uniform(world.now, Stream.FOUNDING_SECTOR, person.id, 0)
+    return pick_weighted(world.params.employment_by_sector, draw)
+
+
+@kernel
+def _think_of_trades(dreams: Rows, people: Rows, world: Record) -> None:
+    for dream in dreams:
+        dream.sector = trade_in_mind(people[dream.person], world)
+
+
+def size_up_ventures(town: Town, dreams: Rows) -> Rows:
+    """A row for each founder who finds premises to view, with a venture for each one viewed."""
+    companies, trading = town.companies.rows, private_companies(town)
+    ids, markets = companies["id"][trading], companies["market"][trading]
+    viewed = np.repeat(dreams[:, None], town.params.premises_looked_at, axis=1)
+    _size_up(
+        viewed,
+        premises_to_let(town),
+        make_ring(town.now, Stream.RIVAL_PLACE, trading, ids, markets),
+        town.people.rows,
+        town.households.rows,
+        companies,
+        town.buildings.rows,
+        town.roads.districts,
+        town.world,
+    )
+    return viewed[(viewed["building"] != NO_ROW).any(axis=1)]
+
+
+def most_promising(hoped_profits: ArrayLike) -> Ints:
+    """Which of the premises viewed a founder keeps."""
+    profits = np.asarray(hoped_profits)
+    return profits.argmax(axis=-1) if profits.size else np.empty(0, np.int64)
+
+
+@kernel
+def stake_cents(person: Record, household: Record, params: Record) -> int:
+    """The share of the household's savings that a founder would put in grows with optimism."""
+    share = min(1.0, max(0.0, person.optimism - params.optimism_before_investing))
+    return int((household.cash.cents + household.nest_egg.cents) * share)
+
+
+@kernel
+def _find_dreamers(people: Rows, households: Rows, world: Record) -> Ints:
+    """Any adult with savings may try their luck, in a job or out of one."""
+    params, count = world.params, 0
+    dreamers = np.empty(len(people), np.int64)
+    for row in range(len(people)):
+        person = people[row]
+        if (
+            happens(world.now, Stream.FOUNDING_URGE, person.id, params.monthly_founding_urge)
+            and person.alive
+            and person.status != Status.CHILD
+            and person.status != Status.OWNER
+            and stake_cents(person, households[person.household], params)
+            >= to_cents(params.smallest_stake_usd)
+        ):
+            dreamers[count] = row
+            count += 1
+    return dreamers[:count]
+
+
+@kernel
+def _size_up(
+    viewed: Rows,
+    to_let: Rows,
+    rivals: Rows,
+    people: Rows,
+    households: Rows,
+    companies: Rows,
+    buildings: Rows,
+    districts: Rows,
+    world: Record,
+) -> None:
+    """Each founder views a few premises near home."""
+    params, now = world.params, world.now
+    for ventures in viewed:
+        for look in range(len(ventures)):
+            venture = ventures[look]
+            person, sector = people[venture.person], venture.sector
+            home = buildings[households[person.household].home]
+            row = nearer_premises(to_let, sector, person.id, look, home, buildings, now)
+            if row == NO_ROW:
+                break
+            site = buildings[row]
+            staff = opening_staff(sector, site, params)
+            busy = rivals_custom(
+                market_of(sector, site), person.id, site, rivals, companies, buildings, world
+            )
+            if busy < 0:
+                busy = neighbours_custom(sector, site, staff, districts, world)
+            rent = asking_rent_cents(site, districts, params)
+            profit = hoped_profit_cents(sector, staff, person.optimism * busy, rent, world)
+            venture.building, venture.staff, venture.hoped_profit_cents = row, staff, profit
+
+
+@kernel
+def nearer_premises(
+    to_let: Rows, sector: int, person_id: int, look: int, home: Record, buildings: Rows, now: Record
+) -> int:
+    first = pick_from_ring(to_let, sector, uniform(now, Stream.PREMISES_LOOK, person_id, 2 * look))
+    second = pick_from_ring(
+        to_let, sector, uniform(now, Stream.PREMISES_LOOK, person_id, 2 * look + 1)
+    )
+    if first == NO_ROW or tiles_apart(home, buildings[first]) <= tiles_apart(
+        home, buildings[second]
+    ):
+        return first
+    return second
+
+
+@kernel
+def opening_staff(sector: int, site: Record, params: Record) -> int:
+    return max(1, round(site.seats * params.opening_staff_share_by_sector[sector]))
+
+
+@kernel
+def rivals_custom(
+    market: int,
+    person_id: int,
+    site: Record,
+    rivals: Rows,
+    companies: Rows,
+    buildings: Rows,
+    world: Record,
+) -> float:
+    """The share of its output that the nearest rival seen is selling, or -1 if there is none."""
+    if is_exporter(market):
+        return 1.0
+    busy, nearest = -1.0, np.inf
+    for look in range(world.params.rivals_looked_at):
+        seen = pick_from_ring(
+            rivals, market, uniform(world.now, Stream.RIVAL_LOOK, person_id, look)
+        )
+        if seen != NO_ROW and companies[seen].capacity > 0:
+            rival = companies[seen]
+            distance = tiles_apart(site, buildings[rival.building])
+            if distance < nearest:
+                busy, nearest = rival.sold / rival.capacity, distance
+    return busy
+
+
+@kernel
+def neighbours_custom(
+    sector: int, site: Record, staff: int, districts: Rows, world: Record
+) -> float:
+    """With no rival, a founder counts the households nearby, and what each now buys out of town."""
+    households = 0
+    for district in districts:
+        households += district.households
+    output = staff * world.params.monthly_output_per_worker_by_sector[sector] * households
+    wanted = (
+        world.markets.unmet_units[market_of(sector, site)]
+        * districts[site.district].households_nearby
+    )
+    return float(min(1.0, wanted / output)) if output else 0.0
+
+
+@kernel
+def hoped_profit_cents(sector: int, staff: int, hope: float, rent_cents: int, world: Record) -> int:
+    """A month's profit if each worker sells this multiple of an ordinary worker's output."""
+    wage = trade_wage_cents(sector, world) / CENTS_PER_USD * wage_overhead(world.params)
+    licence = world.policy.business_licence_usd_per_year / MONTHS_PER_YEAR
+    brings = worker_brings_usd(sector, hope, world)
+    return to_cents(staff * brings - (staff - 1) * wage - licence) - rent_cents
+
+
+@kernel
+def founds(person: Record, sector: int, hoped_profit: int, world: Record) -> bool:
+    """It is worth doing if the hoped-for profit beats the pay that the founder would settle for."""
+    job_pay = max(person.wage_cents, trade_wage_cents(sector, world))
+    return bool(hoped_profit > job_pay * accepted_pay_share(person.optimism, world.params))
+
+
+def answer_ventures(town: Town, ventures: Rows) -> Flags:
+    return _answer(ventures, town.people.rows, town.world)
+
+
+@kernel
+def _answer(ventures: Rows, people: Rows, world: Record) -> Flags:
+    going_ahead = np.empty(len(ventures), np.bool_)
+    for index in range(len(ventures)):
+        venture = ventures[index]
+        person = people[venture.person]
+        going_ahead[index] = founds(person, venture.sector, venture.hoped_profit_cents, world)
+    return going_ahead

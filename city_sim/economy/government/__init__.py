@@ -1,0 +1,1 @@
+"""The treasury, and what the city builds and runs."""

@@ -1,0 +1,1 @@
+"""Households: spending, housing, births and deaths, arriving and leaving."""

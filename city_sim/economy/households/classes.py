@@ -1,0 +1,99 @@
+"""Where each household stands: its class, and its fifth of the town by income."""
+
+import math
+
+import numpy as np
+
+from city_sim.core.kernel import kernel
+from city_sim.core.ledger import to_cents
+from city_sim.core.tables import Floats, Ints, Record, Rows
+from city_sim.state.layouts import Housing, IncomeClass
+from city_sim.state.town import Town
+from city_sim.state.world import FIFTHS
+
+_TIE_BREAK_STEPS = 1_000_003
+
+
+@kernel
+def equivalised_cents(household: Record) -> float:
+    """Usual income over the square root of the household's size.
+
+    A fraction of a cent from its id parts equal incomes, so that the fifths come out even.
+    """
+    size = max(1, household.adults + household.children)
+    tie_break = household.id * 7_919 % _TIE_BREAK_STEPS / _TIE_BREAK_STEPS
+    return float(household.usual_income_cents / math.sqrt(size) + tie_break)
+
+
+@kernel
+def is_high_net_worth(household: Record, params: Record) -> bool:
+    savings = household.cash.cents + household.nest_egg.cents
+    return bool(savings >= to_cents(params.high_net_worth_threshold))
+
+
+@kernel
+def income_class(household: Record, median_cents: float, params: Record) -> int:
+    if is_high_net_worth(household, params):
+        return IncomeClass.HIGH_NET_WORTH.value
+    income = equivalised_cents(household)
+    if income > params.upper_income_ratio * median_cents:
+        return IncomeClass.UPPER.value
+    is_middle = income >= params.middle_income_ratio * median_cents
+    return IncomeClass.MIDDLE.value if is_middle else IncomeClass.LOWER.value
+
+
+def rank_households(town: Town) -> None:
+    """Classes every household, and adds up each fifth's month."""
+    incomes = np.sort(_incomes(town.households.rows))
+    if len(incomes):
+        _rank(town.households.rows, _cuts(incomes), incomes[len(incomes) // 2], town.world)
+
+
+def todays_fifths(town: Town) -> Ints:
+    """The fifth of each living household, in the order of their rows. The poorest is 0."""
+    incomes = _incomes(town.households.rows)
+    cuts = _cuts(np.sort(incomes)) if len(incomes) else incomes
+    return np.searchsorted(cuts, incomes, side="right")
+
+
+def _cuts(sorted_incomes: Floats) -> Floats:
+    """The least income of each fifth but the first."""
+    return sorted_incomes[len(sorted_incomes) * np.arange(1, FIFTHS) // FIFTHS]
+
+
+@kernel
+def _incomes(households: Rows) -> Floats:
+    incomes, count = np.empty(len(households)), 0
+    for household in households:
+        incomes[count] = equivalised_cents(household)
+        count += household.alive
+    return incomes[:count]
+
+
+@kernel
+def _rank(households: Rows, cuts: Floats, median_cents: float, world: Record) -> None:
+    for household in households:
+        if not household.alive:
+            continue
+        household.income_class = income_class(household, median_cents, world.params)
+        income, place = equivalised_cents(household), 0
+        for cut in cuts:
+            place += income >= cut
+        add_to_fifth(world.fifths[place], household)
+
+
+@kernel
+def add_to_fifth(fifth: Record, household: Record) -> None:
+    """Adds the last month of a household, or an earlier one that `cohorts` has kept of it."""
+    fifth.households += 1
+    fifth.homeless += household.housing != Housing.HOUSED
+    fifth.income_cents += household.last_income_cents
+    fifth.spending_cents += household.spending_cents
+    fifth.energy_cents += household.energy_cents
+    fifth.missed_cents += household.missed_cents
+    fifth.missing_payments += household.missed_cents > 0
+    fifth.dark_days += household.dark_days
+    fifth.dark_hours += household.dark_hours
+    fifth.power_kwh += household.power_kwh
+    fifth.power_bill_cents += household.power_bill_cents
+    fifth.missed_power_bill_cents += household.missed_power_bill_cents

@@ -1,0 +1,35 @@
+"""Counts who is in each household."""
+
+from city_sim.core.kernel import kernel
+from city_sim.core.tables import Rows
+from city_sim.economy.labour.jobs import is_jobless
+from city_sim.state.layouts import Status
+from city_sim.state.town import Town
+
+
+def count_household_members(town: Town) -> None:
+    town.world.markets.seekers = _count_household_members(
+        town.people.rows, town.households.rows, town.day
+    )
+
+
+@kernel
+def _count_household_members(people: Rows, households: Rows, today: int) -> int:
+    """Returns how many are looking for work."""
+    seekers = 0
+    for household in households:
+        household.adults = household.children = household.drivers = household.workers = 0
+        household.owners = household.longest_spell_days = 0
+    for person in people:
+        if person.alive:
+            household, adult = households[person.household], person.status != Status.CHILD
+            household.children += not adult
+            household.adults += adult
+            household.drivers += adult & person.drives
+            household.workers += person.employer >= 0
+            household.owners += person.status == Status.OWNER
+            if is_jobless(person):
+                spell = today - person.jobless_since
+                household.longest_spell_days = max(household.longest_spell_days, spell)
+                seekers += person.status == Status.SEEKING
+    return seekers

@@ -1,0 +1,139 @@
+"""Households that leave town, and those that come for its jobs."""
+
+from enum import IntEnum, auto
+
+import numpy as np
+
+from city_sim.core.calendar import DAYS_PER_MONTH
+from city_sim.core.draws import Stream, uniform
+from city_sim.core.kernel import kernel
+from city_sim.core.ledger import Purpose, pay, to_cents
+from city_sim.core.tables import Flags, Ints, Record, Rows
+from city_sim.economy.companies.closures import leave_work
+from city_sim.economy.households.housing import give_up_home, is_finest
+from city_sim.economy.households.spending import settle_in
+from city_sim.state import residents
+from city_sim.state.layouts import Housing, IncomeClass, SpellEnd
+from city_sim.state.town import Town
+
+
+class Leaving(IntEnum):
+    STAYS = 0
+    OWN_REASONS = auto()
+    NO_WORK = auto()
+    UNPAID_BILLS = auto()
+    NO_SUITABLE_HOME = auto()
+
+
+@kernel
+def reason_to_leave(household: Record, world: Record) -> Leaving:
+    """A few move for reasons of their own, and more after long joblessness or unpaid bills.
+
+    The well-off go for certain once they have looked long enough for a home that suits them.
+    """
+    params = world.params
+    if not world.migration:
+        return Leaving.STAYS
+    choosy = household.income_class >= IncomeClass.UPPER
+    if choosy and household.unsettled_months >= params.months_seeking_a_suitable_home:
+        return Leaving.NO_SUITABLE_HOME
+    if household.owners:
+        return Leaving.STAYS
+    chances = params.monthly_leaving_chance
+    draw = uniform(world.now, Stream.DEPARTURE, household.id, 0) - chances.background
+    if draw < 0:
+        return Leaving.OWN_REASONS
+    if household.longest_spell_days >= params.jobless_months_before_leaving * DAYS_PER_MONTH:
+        draw -= chances.with_a_job_seeker if household.workers else chances.with_no_earner
+        if draw < 0:
+            return Leaving.NO_WORK
+    in_trouble = household.missed_cents or household.housing != Housing.HOUSED
+    return (
+        Leaving.UNPAID_BILLS if in_trouble and draw < chances.with_unpaid_bills else Leaving.STAYS
+    )
+
+
+@kernel
+def leaves_town(household: Record, world: Record) -> bool:
+    return reason_to_leave(household, world) != Leaving.STAYS
+
+
+def propose_departures(town: Town, rows: Ints) -> Flags:
+    return _departures(rows, town.households.rows, town.world)
+
+
+@kernel
+def _departures(rows: Ints, households: Rows, world: Record) -> Flags:
+    leaving = np.empty(len(rows), np.bool_)
+    for index in range(len(rows)):
+        leaving[index] = leaves_town(households[rows[index]], world)
+    return leaving
+
+
+def depart(town: Town, rows: Ints, leaving: Flags) -> None:
+    """Leavers take their savings with them. So do the heirs of a household with no adult left."""
+    people, households = town.people.rows, town.households.rows
+    households["leaving"][rows[leaving | (households["adults"][rows] == 0)]] = True
+    _depart(people, households, town.companies.rows, town.buildings.rows, town.spells, town.world)
+
+
+@kernel
+def _depart(
+    people: Rows, households: Rows, companies: Rows, buildings: Rows, spells: Rows, world: Record
+) -> None:
+    ledger = world.ledger
+    for person in people:
+        if person.alive and households[person.household].leaving:
+            leave_work(
+                person, SpellEnd.LEFT_TOWN, companies, households[person.household], spells, world
+            )
+            person.alive = False
+            world.tally.departures += 1
+            world.residents -= 1
+    for household in households:
+        if household.leaving:
+            purpose = Purpose.LEAVERS_SAVINGS if household.adults else Purpose.ESTATES
+            pay(ledger, household.cash, ledger.outside, purpose, household.cash.cents)
+            pay(ledger, household.nest_egg, ledger.outside, purpose, household.nest_egg.cents)
+            give_up_home(household, buildings)
+            household.alive = household.leaving = False
+
+
+def newcomers_arrive(town: Town) -> None:
+    """Each empty home may draw a household, the likelier the more openings there are per seeker."""
+    if not town.setup.city["migration"]:
+        return
+    openings = town.companies.rows["openings"].sum()
+    seekers = town.world.markets.seekers
+    all_homes = int(town.roads.districts["homes"].sum())  # as surveyed at this close
+    homes = _homes_let(
+        town.buildings.rows, all_homes, openings / max(1, openings + seekers), town.world
+    )
+    sizes = residents.draw_household_sizes(town, len(homes))
+    buildings = town.buildings.rows
+    # Only the wealthy are let into the finest homes.
+    rows = residents.add_households(town, sizes, buildings["premium"][homes], newcomers=True)
+    households = town.households.rows
+    households["usual_income_cents"][rows] = to_cents(town.params.newcomer_usual_income_usd)
+    residents.take_homes(rows, homes, households, buildings)
+    settle_in(rows, households, buildings, town.world)
+    town.world.tally["arrivals"] += sizes.sum()
+
+
+@kernel
+def _homes_let(buildings: Rows, all_homes: int, openings_share: float, world: Record) -> Ints:
+    pull = world.params.monthly_arrival_chance
+    chance = pull.background + pull.with_openings * openings_share**world.params.arrival_exponent
+    homes, count = np.empty(all_homes, np.int64), 0
+    for row in range(len(buildings)):
+        building = buildings[row]
+        vacant = building.households < building.homes
+        if vacant and building.alive and building.works_from <= world.now.day:
+            appeal = 1.0
+            if building.premium:
+                appeal = world.params.wealthy_newcomer_share * is_finest(building, world)
+            for home in range(building.households, building.homes):
+                if uniform(world.now, Stream.ARRIVAL, building.id, home) < chance * appeal:
+                    homes[count] = row
+                    count += 1
+    return homes[:count]

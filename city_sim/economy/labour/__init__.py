@@ -1,0 +1,1 @@
+"""Jobs: looking, hiring, pay and leaving."""

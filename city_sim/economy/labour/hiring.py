@@ -1,0 +1,268 @@
+"""The weekly job market: people apply, employers make offers, and those who accept start work."""
+
+import numpy as np
+
+from city_sim.core.draws import Stream, uniform
+from city_sim.core.kernel import kernel
+from city_sim.core.ledger import whole_cents
+from city_sim.core.prefetch import ROWS_AHEAD, prefetch
+from city_sim.core.rings import make_ring, pick_from_ring
+from city_sim.core.tables import NO_ROW, Flags, Ints, Record, Rows, new_rows, record_type
+from city_sim.economy.companies.earnings import offer_wage_cents
+from city_sim.economy.labour.jobs import end_job, end_spell, is_jobless, start_job
+from city_sim.economy.labour.seekers import reservation_wage_cents
+from city_sim.economy.transport.trips import connections
+from city_sim.state.buildings import tiles_apart
+from city_sim.state.layouts import Housing, JobEnd, SpellEnd, Status
+from city_sim.state.town import Town
+
+APPLICANT = record_type(person=np.int64, asking_cents=np.int64)
+APPLICATION = record_type(
+    person=np.int64,
+    company=np.int64,
+    rank=np.float64,
+    wage_cents=np.int64,
+    asking_cents=np.int64,
+    answered=np.bool_,
+)
+_SEAT_BITS = 24  # an opening's id is its company's id and then its seat
+
+
+def review_openings(town: Town) -> None:
+    _review_openings(town.companies.rows, town.world)
+
+
+@kernel
+def review_offer(company: Record, world: Record) -> None:
+    """A new opening starts at the trade's wage, and rises weekly once it has stood a month.
+
+    An opening whose worker would cost more than they bring in is withdrawn, even when sold out.
+    """
+    params, today = world.params, world.now.day
+    usual = offer_wage_cents(company, world)
+    wanted = max(0, company.planned_staff - company.staff)
+    if not company.civic and usual > company.worth_cents:
+        wanted = 0
+    if wanted == 0 or company.openings == 0:
+        company.wage_offer_cents, company.empty_since = usual, today
+    elif not company.civic and today - company.empty_since >= params.days_empty_before_raise:
+        raised = whole_cents(company.wage_offer_cents * (1 + params.weekly_offer_raise))
+        company.wage_offer_cents = min(raised, company.worth_cents)
+    company.wage_offer_cents = max(company.wage_offer_cents, usual)
+    company.openings = wanted
+
+
+@kernel
+def _review_openings(companies: Rows, world: Record) -> None:
+    for company in companies:
+        if company.open:
+            review_offer(company, world)
+            company.offers_left = 0
+            for seat in range(company.openings):
+                draw = uniform(world.now, Stream.OPENING_DECIDES, company.id, seat)
+                company.offers_left += draw < world.params.weekly_hiring_decision_chance
+
+
+def find_applicants(town: Town) -> Rows:
+    """Who applies this week, each with the least that they would work for."""
+    lookers = job_market_followers(town)
+    found = new_rows(APPLICANT, len(lookers))
+    people, households = town.people.rows, town.households.rows
+    return found[: _find_applicants(found, lookers, people, households, town.world)]
+
+
+@kernel
+def _find_applicants(
+    found: Rows, lookers: Ints, people: Rows, households: Rows, world: Record
+) -> int:
+    count = 0
+    for row in lookers:
+        person = people[row]
+        just_started = world.now.month_start <= person.hired_on and person.employer != NO_ROW
+        if person.status != Status.DISCOURAGED and not just_started:
+            asking = reservation_wage_cents(person, households[person.household], world)
+            found[count].person, found[count].asking_cents = row, asking
+            count += 1
+    return count
+
+
+def collect_applications(town: Town, applicants: Rows, wages_cents: Ints) -> Rows:
+    """The applications that reach an employer's shortlist, each company's best first."""
+    companies = town.companies.rows
+    openings = companies["openings"]
+    rows = np.repeat(np.arange(len(companies)), openings)
+    seats = np.arange(len(rows)) - np.repeat(np.cumsum(openings) - openings, openings)
+    ring = make_ring(
+        town.now, Stream.OPENING_PLACE, rows, companies["id"][rows] << _SEAT_BITS | seats
+    )
+    people = town.people.rows
+    found = new_rows(APPLICATION, len(applicants) * town.params.applications_per_week)
+    count = _apply(
+        found,
+        applicants,
+        wages_cents,
+        ring,
+        connections(town),
+        people,
+        town.households.rows,
+        companies,
+        town.buildings.rows,
+        town.world,
+    )
+    found = found[:count]
+    return found[np.lexsort((found["rank"], found["company"]))]
+
+
+def job_market_followers(town: Town) -> Ints:
+    """Found once a month, and again if an event puts people out of work."""
+    if town.lookers is None:
+        town.lookers = _find_lookers(town.people.rows, town.world)
+    return town.lookers
+
+
+@kernel
+def _find_lookers(people: Rows, world: Record) -> Ints:
+    """Everyone who wants work, and the few in work who look around this month."""
+    lookers, count = np.empty(len(people), np.int64), 0
+    chance = world.params.on_the_job_search_share
+    for row in range(len(people)):
+        person = people[row]
+        curious = uniform(world.now, Stream.LOOKS_AROUND, person.id, 0) < chance
+        looks = is_jobless(person) | ((person.status == Status.EMPLOYED) & curious)
+        lookers[count] = row
+        count += person.alive & looks
+    return lookers[:count]
+
+
+@kernel
+def shortlist_chance(person: Record, params: Record) -> float:
+    """The more talented suit more jobs, so long spells fall mostly on the others."""
+    edge = params.shortlist_talent_effect * (2 * person.talent - 1)
+    return float(params.shortlist_chance * (1 + edge))
+
+
+@kernel
+def applicant_rank(person: Record, household: Record, company: Record, world: Record) -> float:
+    """Lower is better: the right skills first, then former staff, then the shortest spell.
+
+    A criminal record, or having no address, moves it down. A shelter bed is an address.
+    """
+    marks = int(person.has_record) + int(household.housing == Housing.ON_THE_STREET)
+    spell = 0 if person.status == Status.EMPLOYED else world.now.day - person.jobless_since
+    tie_break = uniform(world.now, Stream.SHORTLIST, person.id, company.id)
+    within_tier = 1 - 1 / (1 + spell + tie_break)
+    tier = 2 * (person.trade != company.sector) + (person.last_employer_id != company.id)
+    return float(tier + within_tier + marks * world.params.ranks_lost_per_mark)
+
+
+@kernel
+def _apply(
+    found: Rows,
+    applicants: Rows,
+    wages_cents: Ints,
+    ring: Rows,
+    connected: Flags,
+    people: Rows,
+    households: Rows,
+    companies: Rows,
+    buildings: Rows,
+    world: Record,
+) -> int:
+    """Of a few openings seen, an application goes to the nearest that pays enough, if any does."""
+    params, now, count = world.params, world.now, 0
+    if len(ring) == 0:
+        return 0
+    for place in range(len(applicants)):
+        prefetch(people[applicants[min(place + ROWS_AHEAD, len(applicants) - 1)].person])
+        applicant = applicants[place]
+        person, asking = people[applicant.person], applicant.asking_cents
+        looks = params.openings_seen_per_application
+        for application in range(params.applications_per_week):
+            draws_from = application * (looks + 1)
+            if uniform(now, Stream.APPLICATION, person.id, draws_from) >= shortlist_chance(
+                person, params
+            ):
+                continue
+            household = households[person.household]
+            home = buildings[household.home]
+            chosen, chosen_pays, nearest = NO_ROW, False, np.inf
+            for look in range(1, looks + 1):
+                draw = uniform(now, Stream.APPLICATION, person.id, draws_from + look)
+                seen = pick_from_ring(ring, np.int64(0), draw)  # type: ignore[arg-type]
+                distance = tiles_apart(home, buildings[companies[seen].building])
+                pays = wages_cents[seen] >= asking
+                if (pays, -distance) > (chosen_pays, -nearest):
+                    chosen, chosen_pays, nearest = seen, pays, distance
+            company = companies[chosen]
+            reachable = connected[household.district, company.district]
+            if reachable and company.offers_left > 0 and chosen != person.employer:
+                entry = found[count]
+                entry.person, entry.company = applicant.person, chosen
+                entry.rank = applicant_rank(person, household, company, world)
+                entry.wage_cents, entry.asking_cents = wages_cents[chosen], asking
+                count += 1
+    return count
+
+
+def make_offers(town: Town, applications: Rows) -> Rows:
+    """One round: each seat goes to the best applicant who is not already weighing an offer."""
+    people, companies = town.people.rows, town.companies.rows
+    return applications[_choose_applicants(applications, people, companies, town.day)]
+
+
+@kernel
+def _choose_applicants(applications: Rows, people: Rows, companies: Rows, today: int) -> Flags:
+    chosen = np.zeros(len(applications), np.bool_)
+    for index in range(len(applications)):
+        application = applications[index]
+        person, company = people[application.person], companies[application.company]
+        just_hired = person.employer != NO_ROW and person.hired_on == today
+        if company.offers_left > 0 and not (
+            application.answered or person.weighing_offer or just_hired
+        ):
+            chosen[index] = application.answered = person.weighing_offer = True
+            company.offers_left -= 1
+    return chosen
+
+
+def hire(town: Town, offers: Rows, accepted: Flags) -> None:
+    people, households, companies = town.people.rows, town.households.rows, town.companies.rows
+    _hire(offers, accepted, people, households, companies, town.spells, town.world)
+
+
+@kernel
+def _hire(
+    offers: Rows,
+    accepted: Flags,
+    people: Rows,
+    households: Rows,
+    companies: Rows,
+    spells: Rows,
+    world: Record,
+) -> None:
+    today = world.now.day
+    for index in range(len(offers)):
+        offer = offers[index]
+        person, company = people[offer.person], companies[offer.company]
+        person.weighing_offer = False
+        if not accepted[index]:
+            if offer.wage_cents >= offer.asking_cents:
+                person.last_offer_on = today  # a lower offer gives no heart to go on looking
+            company.offers_left += 1
+            continue
+        end_spell(person, SpellEnd.HIRED, spells, world)
+        if person.employer != NO_ROW:
+            end_job(
+                person,
+                companies[person.employer],
+                households[person.household],
+                JobEnd.BETTER_JOB,
+                world,
+            )
+            world.tally.quits += 1
+        start_job(person, company, offer.company, offer.wage_cents, today)
+        world.budget.new_wages_cents += offer.wage_cents * company.civic
+        company.openings -= 1
+        company.wage_offer_cents = offer_wage_cents(company, world)
+        company.empty_since = today
+        world.tally.hires += 1

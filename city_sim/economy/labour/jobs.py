@@ -1,0 +1,123 @@
+"""Starting a job, being paid for it, and leaving it."""
+
+import math
+
+from city_sim.core.calendar import DAYS_PER_MONTH
+from city_sim.core.kernel import kernel
+from city_sim.core.ledger import Purpose, pay, whole_cents
+from city_sim.core.tables import NO_ROW, Record, Rows
+from city_sim.state.layouts import BASIS_POINTS, JobEnd, SpellEnd, Status
+from city_sim.state.residents import start_looking
+
+
+@kernel
+def start_job(person: Record, company: Record, company_row: int, wage_cents: int, day: int) -> None:
+    person.status, person.employer, person.trade = Status.EMPLOYED, company_row, company.sector
+    person.wage_cents = wage_cents
+    person.hired_on = person.paid_until = day
+    person.benefit_until = person.absent_months = person.unpaid_basis_points = 0
+    company.staff += 1
+
+
+@kernel
+def count_work(person: Record, company: Record, until: int, world: Record) -> None:
+    """Adds the unpaid days before `until` to the company's month. A trainee makes nothing."""
+    days = world.now.month_days
+    trained_on = person.hired_on + world.params.new_hire_training_days
+    company.labour += max(0, until - max(person.paid_until, trained_on)) / days
+    company.wages_cents += wages_owed_cents(person, until, world)
+
+
+@kernel
+def wages_owed_cents(person: Record, until: int, world: Record) -> int:
+    if person.status == Status.OWNER:
+        return 0
+    return whole_cents(person.wage_cents * ((until - person.paid_until) / world.now.month_days))
+
+
+@kernel
+def pay_earnings(
+    payer: Record, household: Record, purpose: Purpose, cents: int, world: Record
+) -> int:
+    """Pays a household and takes income tax on what arrived. Returns the amount before tax."""
+    ledger = world.ledger
+    paid = pay(ledger, payer, household.cash, purpose, cents)
+    tax = whole_cents(paid * world.policy.income_tax)
+    household.income_cents += paid - pay(
+        ledger, household.cash, ledger.treasury, Purpose.INCOME_TAX, tax
+    )
+    return paid
+
+
+@kernel
+def pay_wage(person: Record, company: Record, household: Record, until: int, world: Record) -> int:
+    """Pays for the days before `until`, and returns what the employer could not."""
+    owed = wages_owed_cents(person, until, world)
+    payer = world.ledger.treasury if company.civic else company.account
+    missed = owed - pay_earnings(payer, household, Purpose.WAGES, owed, world)
+    company.missed_cents += missed
+    company.unpaid_wages_cents += missed
+    person.unpaid_basis_points = math.ceil(missed / owed * BASIS_POINTS) if missed else 0
+    person.paid_until = until
+    return missed
+
+
+@kernel
+def end_job(person: Record, company: Record, household: Record, why: JobEnd, world: Record) -> None:
+    """Settles the days worked and starts the search. Being let go may start a benefit claim."""
+    params, today, let_go = world.params, world.now.day, why >= JobEnd.LAID_OFF
+    if person.paid_until < today:
+        count_work(person, company, today, world)
+        pay_wage(person, company, household, today, world)
+    left_on = person.paid_until
+    months_there = (left_on - person.hired_on + 1) / DAYS_PER_MONTH
+    if person.status == Status.OWNER:
+        company.owner = NO_ROW
+    elif let_go and round(months_there, 1) >= params.benefit_qualifying_months:
+        person.benefit_until = left_on + round(
+            params.unemployment_benefit_max_months * DAYS_PER_MONTH
+        )
+        person.benefit_payments_left = params.unemployment_benefit_max_months
+    person.employer, person.last_employer_id, person.job_end = NO_ROW, company.id, why
+    company.staff -= 1
+    world.tally.separations += 1
+    world.tally.layoffs += let_go
+    start_looking(person, left_on)
+
+
+@kernel
+def is_working(person: Record) -> bool:
+    return bool(person.alive and person.employer != NO_ROW)
+
+
+@kernel
+def draws_benefit(person: Record, world: Record) -> bool:
+    """A claim pays only while its holder keeps looking."""
+    claim_open = person.benefit_payments_left > 0 and world.now.day <= person.benefit_until
+    is_paid = world.policy.unemployment_benefit_usd > 0
+    return bool(person.status == Status.SEEKING and claim_open and is_paid)
+
+
+@kernel
+def is_jobless(person: Record) -> bool:
+    return bool(Status.SEEKING <= person.status <= Status.DISCOURAGED)
+
+
+@kernel
+def end_spell(person: Record, outcome: SpellEnd, spells: Rows, world: Record) -> None:
+    """Puts a finished spell out of work on record. One that never began is left out."""
+    if is_jobless(person) and person.jobless_since <= world.now.day:
+        if world.spells_ended == len(spells):
+            raise IndexError("more spells ended in a month than there is room to record")
+        spell = spells[world.spells_ended]
+        world.spells_ended += 1
+        spell.person, spell.began, spell.ended = person.id, person.jobless_since, world.now.day
+        spell.outcome, spell.job_end = outcome, person.job_end
+        spell.from_work = person.last_employer_id > 0
+        spell.had_benefit = person.benefit_until > 0
+
+
+@kernel
+def is_staffed(building: Record, companies: Rows) -> bool:
+    """A service stops when the department that runs it has nobody left."""
+    return bool(building.tenant == NO_ROW or companies[building.tenant].staff > 0)

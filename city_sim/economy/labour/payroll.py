@@ -1,0 +1,148 @@
+"""The month's wages, pensions, benefits and basic income."""
+
+from itertools import takewhile
+
+import numpy as np
+
+from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
+from city_sim.core.kernel import kernel
+from city_sim.core.ledger import Purpose, pay, to_cents, whole_cents
+from city_sim.core.tables import Ints, Record, Rows
+from city_sim.core.words import counted, dollars
+from city_sim.economy.government.water import runs_water_works
+from city_sim.economy.labour.jobs import count_work, draws_benefit, is_working, pay_wage
+from city_sim.state.layouts import Status
+from city_sim.state.town import Town
+
+
+def civic_pay_floor_cents(living_costs_cents: float, income_tax: float, params: Record) -> int:
+    """Public pay keeps ahead of living costs after tax, but makes up for tax only up to a cap."""
+    floor = living_costs_cents * params.job_acceptance_floor_fraction
+    kept = 1 - min(income_tax, params.civic_wage_tax_gross_up_cap)
+    return whole_cents(floor * params.civic_wage_floor_headroom / kept)
+
+
+def publish_living_costs(town: Town) -> None:
+    """One adult's mean rent and basics, which set the public pay floor."""
+    costs = _single_living_costs_cents(town.households.rows)
+    floor = civic_pay_floor_cents(costs, town.policy.income_tax, town.params)
+    town.world.markets.civic_pay_floor_cents = floor
+
+
+@kernel
+def _single_living_costs_cents(households: Rows) -> float:
+    total = count = 0
+    for household in households:
+        alone = household.alive & (household.adults + household.children == 1)
+        total += alone * (household.rent_cents + household.basics_cents)
+        count += alone
+    return total / max(1, count)
+
+
+def count_the_work(town: Town) -> None:
+    _count_the_work(town.people.rows, town.companies.rows, town.world)
+
+
+@kernel
+def _count_the_work(people: Rows, companies: Rows, world: Record) -> None:
+    """Salaries never fall, and rise to a new legal minimum on the next payroll."""
+    minimum = to_cents(world.policy.minimum_wage_usd)
+    for person in people:
+        if is_working(person):
+            company = companies[person.employer]
+            floor = world.markets.civic_pay_floor_cents if company.civic else 0
+            person.wage_cents = max(person.wage_cents, minimum, floor)
+            count_work(person, company, world.now.day + 1, world)
+
+
+def pay_wages(town: Town) -> None:
+    """The city pays last, with the tax on the others' wages in hand.
+
+    If it is short, it pays each in full until the money is gone: first those who keep the water
+    running, and then the longest-serving.
+    """
+    people, companies = town.people.rows, town.companies.rows
+    state = people, town.households.rows, companies, town.world
+    public_staff = _pay_private_wages(*state)
+    if companies["wages_cents"][companies["civic"]].sum() > town.ledger.treasury.cents:
+        can_wait = ~runs_water_works(town, people["employer"][public_staff])
+        public_staff = public_staff[np.lexsort((people["hired_on"][public_staff], can_wait))]
+    unpaid, missed_cents = _pay_public_wages(public_staff, *state)
+    if unpaid:
+        _note_missed_wages(town, unpaid, missed_cents)
+
+
+def _note_missed_wages(town: Town, unpaid: int, missed_cents: int) -> None:
+    """Each such month is logged, and the first after a year without one is a warning."""
+    text = (
+        f"The treasury could not pay {counted(unpaid, 'public employee')} in full: "
+        f"{dollars(missed_cents)} of wages were missed."
+    )
+    a_year_ago = add_months(town.today, -MONTHS_PER_YEAR)
+    recent = takewhile(lambda notice: notice.date > a_year_ago, reversed(town.log))
+    is_news = all(notice.topic != "wages" for notice in recent)
+    if is_news:
+        text += (
+            " Those left with too little to live on quit, and departments hire only as far as the "
+            "treasury's cash goes."
+        )
+    town.note("wages", text, warning=is_news)
+
+
+@kernel
+def _pay_private_wages(people: Rows, households: Rows, companies: Rows, world: Record) -> Ints:
+    """Returns the public staff, who are still to be paid."""
+    public_staff, count = np.empty(len(people), np.int64), 0
+    for row in range(len(people)):
+        person = people[row]
+        if not is_working(person):
+            continue
+        employer = companies[person.employer]
+        if employer.civic:
+            public_staff[count] = row
+            count += 1
+        else:
+            pay_wage(person, employer, households[person.household], world.now.day + 1, world)
+    return public_staff[:count]
+
+
+@kernel
+def _pay_public_wages(
+    staff: Ints, people: Rows, households: Rows, companies: Rows, world: Record
+) -> tuple[int, int]:
+    """Returns how many went short, and by how much in all."""
+    unpaid = missed_cents = 0
+    for row in staff:
+        person = people[row]
+        employer, household = companies[person.employer], households[person.household]
+        missed = pay_wage(person, employer, household, world.now.day + 1, world)
+        unpaid += missed > 0
+        missed_cents += missed
+    return unpaid, missed_cents
+
+
+def pay_support(town: Town) -> None:
+    _pay_support(town.people.rows, town.households.rows, town.world)
+
+
+@kernel
+def _pay_support(people: Rows, households: Rows, world: Record) -> None:
+    """Pensions, the unemployment benefit and a basic income for each adult. None is taxed."""
+    ledger, policy = world.ledger, world.policy
+    treasury, pension = ledger.treasury, to_cents(policy.pension_usd)
+    from_outside = whole_cents(pension * policy.pension_outside_share)
+    benefit, grant = to_cents(policy.unemployment_benefit_usd), to_cents(policy.basic_income_usd)
+    for person in people:
+        if not person.alive or person.status == Status.CHILD:
+            continue
+        household = households[person.household]
+        cash, received = household.cash, 0
+        if person.status == Status.RETIRED:
+            received += pay(ledger, ledger.outside, cash, Purpose.PENSIONS, from_outside)
+            received += pay(ledger, treasury, cash, Purpose.PENSIONS, pension - from_outside)
+        elif draws_benefit(person, world):
+            received += pay(ledger, treasury, cash, Purpose.UNEMPLOYMENT_BENEFIT, benefit)
+            person.benefit_payments_left -= 1
+        if grant:
+            received += pay(ledger, treasury, cash, Purpose.BASIC_INCOME, grant)
+        household.income_cents += received

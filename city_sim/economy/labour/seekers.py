@@ -1,0 +1,119 @@
+"""How a person weighs a job offer."""
+
+from enum import IntEnum, auto
+
+import numpy as np
+
+from city_sim.core.draws import Stream, uniform
+from city_sim.core.kernel import kernel
+from city_sim.core.ledger import to_cents, whole_cents
+from city_sim.core.tables import Flags, Record, Rows
+from city_sim.economy.labour.jobs import draws_benefit
+from city_sim.state.layouts import Status
+from city_sim.state.town import Town
+
+
+class Answer(IntEnum):
+    """Why an offer is taken or, from RISE_TOO_SMALL on, turned down."""
+
+    PAYS_ENOUGH = 0
+    A_RISE = auto()
+    A_CALLING = auto()
+    RISE_TOO_SMALL = auto()
+    BELOW_ASKING = auto()
+    TOO_LITTLE_TO_LIVE_ON = auto()
+    PREFERS_SUPPORT = auto()
+
+
+@kernel
+def reservation_wage_cents(person: Record, household: Record, world: Record) -> int:
+    """The old wage while cash savings cover a month of basics; then less, as they run down.
+
+    The pay in hand for this month's usual outgoings is not savings.
+    """
+    if person.status == Status.EMPLOYED:
+        return int(person.wage_cents)
+    savings = max(0, household.cash.cents - household.usual_income_cents)
+    wanted = household.basics_cents * world.params.holdout_months_of_basics
+    return whole_cents(person.wage_cents * (min(1.0, savings / wanted) if wanted else 1.0))
+
+
+@kernel
+def chance_despite_support(person: Record, wage_cents: int, world: Record) -> float:
+    """A job must beat the benefit, and clear it and a basic income by a margin to be sure."""
+    params, chance = world.params, 1.0
+    if draws_benefit(person, world):
+        benefit = to_cents(world.policy.unemployment_benefit_usd)
+        sure = benefit * params.unemployment_reservation_wage_multiplier
+        if wage_cents <= benefit:
+            return 0.0
+        if wage_cents < sure:
+            chance = (wage_cents - benefit) / (sure - benefit)
+    sure = to_cents(world.policy.basic_income_usd) * params.ubi_reservation_wage_multiplier
+    return chance * wage_cents / sure if wage_cents < sure else chance
+
+
+@kernel
+def quit_floor_cents(household: Record, params: Record) -> float:
+    """Take-home pay so low, against one adult's part of the basics, that work is not worth it."""
+    return float(params.job_quit_floor_fraction * household.basics_cents / max(1, household.adults))
+
+
+@kernel
+def has_a_calling(person: Record, company: Record) -> bool:
+    """An altruist takes and keeps hospital, fire and police work, whatever support would pay."""
+    return bool(person.altruist and company.vocation)
+
+
+@kernel
+def answer_to_offer(
+    person: Record,
+    household: Record,
+    company: Record,
+    wage_cents: int,
+    asking_cents: int,
+    world: Record,
+) -> Answer:
+    """Someone in work moves for any rise within their trade, and for a premium outside it."""
+    if person.status == Status.EMPLOYED:
+        premium = 1.0 if person.trade == company.sector else world.params.job_switch_pay_premium
+        return Answer.A_RISE if wage_cents > asking_cents * premium else Answer.RISE_TOO_SMALL
+    if wage_cents < asking_cents:
+        return Answer.BELOW_ASKING
+    if wage_cents * (1 - world.policy.income_tax) < quit_floor_cents(household, world.params):
+        return Answer.TOO_LITTLE_TO_LIVE_ON
+    if has_a_calling(person, company):
+        return Answer.A_CALLING
+    draw = uniform(world.now, Stream.OFFER, person.id, company.id)
+    if draw < chance_despite_support(person, wage_cents, world):
+        return Answer.PAYS_ENOUGH
+    return Answer.PREFERS_SUPPORT
+
+
+@kernel
+def accepts_offer(
+    person: Record,
+    household: Record,
+    company: Record,
+    wage_cents: int,
+    asking_cents: int,
+    world: Record,
+) -> bool:
+    answer = answer_to_offer(person, household, company, wage_cents, asking_cents, world)
+    return answer < Answer.RISE_TOO_SMALL
+
+
+def answer_offers(town: Town, offers: Rows) -> Flags:
+    return _answer(offers, town.people.rows, town.households.rows, town.companies.rows, town.world)
+
+
+@kernel
+def _answer(offers: Rows, people: Rows, households: Rows, companies: Rows, world: Record) -> Flags:
+    accepted = np.empty(len(offers), np.bool_)
+    for index in range(len(offers)):
+        offer = offers[index]
+        person, company = people[offer.person], companies[offer.company]
+        household = households[person.household]
+        asking = reservation_wage_cents(person, household, world)
+        accepted[index] = accepts_offer(person, household, company, offer.wage_cents, asking, world)
+    return accepted

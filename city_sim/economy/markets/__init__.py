@@ -1,0 +1,1 @@
+"""Selling, and the outside world that buys, builds and sets prices."""

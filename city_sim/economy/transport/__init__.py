@@ -1,0 +1,1 @@
+"""Trips, and whom they fail to bring."""

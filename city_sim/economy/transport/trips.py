@@ -1,0 +1,283 @@
+"""Getting there: who arrives at each company in a month, and what stops the rest.
+
+Cars are routed between districts, never one by one, so the cost does not grow with distance.
+"""
+
+import numpy as np
+
+from city_sim.core.draws import Stream, happens
+from city_sim.core.kernel import kernel
+from city_sim.core.tables import Flags, Floats, Ints, Record, Rows, new_rows, record_type
+from city_sim.economy.labour.jobs import is_staffed, is_working
+from city_sim.state.layouts import Obstacle
+from city_sim.state.roads import Routes
+from city_sim.state.town import Town
+
+# From one district to another. The first two are shares of the month's trips.
+WAY = record_type(no_road=np.float64, traffic=np.float64, walkable=np.bool_, no_bus=np.bool_)
+
+
+def note_open_roads(town: Town) -> None:
+    roads = town.roads
+    today = roads.open_on(town.day)
+    roads.days_open[today] = roads.days_open.get(today, 0) + 1
+
+
+def count_trips(town: Town) -> None:
+    """Sets each company's access for the month just ended."""
+    roads, companies, world = town.roads, town.companies.rows, town.world
+    origins = _customer_origins(town)
+    ways = _find_ways(town, _car_trips(town, origins))
+    roads.days_open.clear()
+    roads.rows["peak_load"] = np.maximum(roads.rows["peak_load"], roads.rows["load"])
+    _send_workers(ways, town.people.rows, town.households.rows, companies, world)
+    _send_customers(ways, origins, roads.districts, town.params)
+    _judge_access(companies, town.buildings.rows, roads.districts, world)
+
+
+def size_the_roads(town: Town) -> None:
+    """Builds the first roads for the first traffic, with room to spare."""
+    roads, headroom = town.roads, town.params.road_headroom
+    rows, routes = roads.rows, roads.routes(roads.open_on(town.day))
+    load = _load_roads(_car_trips(town, _customer_origins(town)), routes, len(rows))
+    river = rows["crosses_river"]
+    usual_bridge = load[river].sum() / max(1, len(roads.plan.first_bridges))
+    needed = np.where(river, np.maximum(load, usual_bridge), load[~river].max())
+    rows["capacity"] = np.maximum(needed * headroom, town.params.least_road_capacity)
+
+
+def _customer_origins(town: Town) -> Floats:
+    """The share of each district's customers, by column, who live in each district, by row."""
+    roads = town.roads
+    pull = (
+        roads.districts["households"][:, None]
+        / (1 + roads.distances / town.params.nearby_tiles) ** 2
+    )
+    origins: Floats = pull / np.maximum(pull.sum(axis=0), np.finfo(float).tiny)
+    return origins
+
+
+def _car_trips(town: Town, origins: Floats) -> Floats:
+    """The cars at a day's peak, from each district to each."""
+    cars = np.zeros_like(origins)
+    _add_cars(
+        cars, origins, town.people.rows, town.households.rows, town.companies.rows, town.world
+    )
+    return cars
+
+
+@kernel
+def monthly_visits(company: Record, params: Record) -> float:
+    """Customers visit shops, restaurants, hotels and stages, and no other trade."""
+    spend = params.spend_per_visit_by_sector[company.sector]
+    if spend == 0:
+        return 0.0
+    return float(company.usual_demand * params.unit_price_by_sector[company.sector] / spend)
+
+
+@kernel
+def _add_cars(
+    cars: Floats, origins: Floats, people: Rows, households: Rows, companies: Rows, world: Record
+) -> None:
+    params = world.params
+    for person in people:
+        if is_working(person):
+            home = households[person.household].district
+            cars[home, companies[person.employer].district] += person.drives
+    visits = np.zeros(len(cars))
+    for company in companies:
+        if company.open:
+            visits[company.district] += monthly_visits(company, params)
+    at_the_peak = params.driver_share * params.customers_peak_share / world.now.month_days
+    for origin in range(len(cars)):
+        for district in range(len(cars)):
+            cars[origin, district] += origins[origin, district] * visits[district] * at_the_peak
+
+
+def _load_roads(cars: Floats, routes: Routes, road_count: int) -> Floats:
+    load = np.zeros(road_count)
+    _add_loads(load, cars.copy(), routes.previous, routes.road, routes.nearest_first)
+    return load
+
+
+@kernel
+def _add_loads(load: Floats, cars: Floats, previous: Ints, road: Ints, nearest_first: Ints) -> None:
+    """Walks each origin's tree inwards, so that a road carries everyone bound beyond it."""
+    for origin in range(len(cars)):
+        for place in range(len(cars) - 1, 0, -1):
+            district = nearest_first[origin, place]
+            if previous[origin, district] >= 0:
+                load[road[origin, district]] += cars[origin, district]
+                cars[origin, previous[origin, district]] += cars[origin, district]
+
+
+def _find_ways(town: Town, cars: Floats) -> Rows:
+    roads, districts = town.roads, town.roads.districts
+    ways = new_rows(WAY, cars.size).reshape(cars.shape)
+    roads.rows["load"] = 0
+    for open_roads, days in roads.days_open.items():
+        routes, share = roads.routes(open_roads), days / town.now.month_days
+        load = _load_roads(cars, routes, len(roads.rows))
+        gets_through = roads.rows["capacity"] / np.maximum(load, roads.rows["capacity"])
+        _add_hold_ups(ways, share, gets_through, routes.previous, routes.road, routes.nearest_first)
+        roads.rows["load"] += load * share
+    served = (districts["bus_stops"] > 0) & _buses_run(town)
+    ways["walkable"] = roads.distances <= town.params.walking_tiles
+    ways["no_bus"] = ~np.outer(served, served)
+    return ways
+
+
+def _buses_run(town: Town) -> bool:
+    buildings = town.buildings.rows
+    depots = buildings[town.facilities[buildings["buses"][town.facilities] > 0]]
+    standing = depots[depots["alive"] & (depots["works_from"] <= town.day)]
+    return any(is_staffed(depot, town.companies.rows) for depot in standing)
+
+
+@kernel
+def _add_hold_ups(
+    ways: Rows, share: float, gets_through: Floats, previous: Ints, road: Ints, nearest_first: Ints
+) -> None:
+    """A way lets through what its worst road does: that road's capacity over its load."""
+    through = np.empty(len(ways))
+    for origin in range(len(ways)):
+        through[origin] = 1.0
+        for place in range(1, len(ways)):
+            district = nearest_first[origin, place]
+            way, before = ways[origin, district], previous[origin, district]
+            if before < 0:
+                way.no_road += share
+            else:
+                through[district] = min(through[before], gets_through[road[origin, district]])
+                way.traffic += share * (1 - through[district])
+
+
+def connections(town: Town) -> Flags:
+    """Which districts can be reached from which today."""
+    previous = town.roads.routes(town.roads.open_on(town.day)).previous
+    connected: Flags = (previous >= 0) | np.eye(len(previous), dtype=np.bool_)
+    return connected
+
+
+@kernel
+def travel(way: Record, drives: bool, trips: float, tally: Record) -> float:
+    """Adds trips to a tally, and returns the share that gets as far as the door.
+
+    Drivers drive. Others walk if it is near, and otherwise need a bus stop at both ends.
+    """
+    tally.trips += trips
+    tally.no_road += trips * way.no_road
+    if not drives and way.walkable:
+        return float(1 - way.no_road)
+    if not drives and way.no_bus:
+        tally.no_bus += trips * (1 - way.no_road)
+        return 0.0
+    tally.traffic += trips * way.traffic
+    arriving = max(0.0, 1 - way.no_road - way.traffic)
+    tally.by_car += trips * arriving * drives
+    return float(arriving)
+
+
+@kernel
+def _clear(tally: Record) -> None:
+    tally.trips = tally.no_road = tally.traffic = tally.no_bus = tally.by_car = 0.0
+
+
+@kernel
+def is_judged(company: Record, params: Record) -> bool:
+    """Departments, and companies with too few trips to judge, run as if everyone arrived."""
+    trips = company.staff * params.trips_per_worker + monthly_visits(company, params)
+    return bool(not company.civic and trips >= params.fewest_trips_judged)
+
+
+@kernel
+def _send_workers(
+    ways: Rows, people: Rows, households: Rows, companies: Rows, world: Record
+) -> None:
+    """A worker's month counts as missed with the chance that any one of their trips fails."""
+    for company in companies:
+        _clear(company.commutes)
+    for person in people:
+        if is_working(person):
+            company = companies[person.employer]
+            way = ways[households[person.household].district, company.district]
+            arriving = travel(way, person.drives, 1.0, company.commutes)
+            arriving *= company.parked_share if person.drives else 1.0
+            missed = (
+                arriving < 1
+                and is_judged(company, world.params)
+                and happens(world.now, Stream.ABSENCE, person.id, 1 - arriving)
+            )
+            person.absent_months = person.absent_months + 1 if missed else 0
+
+
+@kernel
+def _send_customers(ways: Rows, origins: Floats, districts: Rows, params: Record) -> None:
+    for district in range(len(districts)):
+        visits = districts[district].visits
+        _clear(visits)
+        for origin in range(len(districts)):
+            way, share = ways[origin, district], origins[origin, district]
+            for drives in (True, False):
+                part = params.driver_share if drives else 1 - params.driver_share
+                travel(way, drives, share * part, visits)
+
+
+@kernel
+def _cars_to_park(company: Record, district: Record, world: Record) -> float:
+    daily_visits = monthly_visits(company, world.params) / world.now.month_days
+    customers = daily_visits * district.visits.by_car * world.params.customers_peak_share
+    return float(company.commutes.by_car + customers)
+
+
+@kernel
+def _judge_access(companies: Rows, buildings: Rows, districts: Rows, world: Record) -> None:
+    """Cars fill their company's own spaces, and then share the district's public ones."""
+    overflow = np.zeros(len(districts))
+    for company in companies:
+        if company.open:
+            cars = _cars_to_park(company, districts[company.district], world)
+            overflow[company.district] += max(0.0, cars - buildings[company.building].parking)
+    for company in companies:
+        if not company.open:
+            continue
+        district = districts[company.district]
+        cars = _cars_to_park(company, district, world)
+        extra = cars - buildings[company.building].parking
+        company.parked_share = 1.0
+        if extra > 0 and overflow[company.district] > district.public_parking:
+            turned_away = extra * (1 - district.public_parking / overflow[company.district])
+            company.parked_share = 1 - turned_away / cars
+        set_access(company, district.visits, world.params)
+
+
+@kernel
+def _share_lost(tally: Record, parked_share: float, lost: Floats) -> float:
+    """Raises `lost`, by obstacle, to this tally's shares. Returns their sum."""
+    if tally.trips == 0:
+        return 0.0
+    total = 0.0
+    for obstacle, trips in (
+        (Obstacle.NO_ROAD, tally.no_road),
+        (Obstacle.TRAFFIC, tally.traffic),
+        (Obstacle.PARKING, tally.by_car * (1 - parked_share)),
+        (Obstacle.NO_BUS, tally.no_bus),
+    ):
+        lost[obstacle] = max(lost[obstacle], trips / tally.trips)
+        total += trips / tally.trips
+    return min(1.0, total)
+
+
+@kernel
+def set_access(company: Record, visits: Record, params: Record) -> None:
+    """A company is hard to reach when too few of its workers, or of its customers, get there."""
+    company.worker_access = company.customer_access = 1.0
+    company.obstacle = Obstacle.NONE
+    if not is_judged(company, params):
+        return
+    lost = np.zeros(Obstacle.NO_BUS.value + 1)
+    company.worker_access -= _share_lost(company.commutes, company.parked_share, lost)
+    if params.spend_per_visit_by_sector[company.sector]:
+        company.customer_access -= _share_lost(visits, company.parked_share, lost)
+    if min(company.worker_access, company.customer_access) < params.hard_to_reach_below:
+        company.obstacle = lost.argmax()

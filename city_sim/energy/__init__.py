@@ -1,0 +1,1 @@
+"""What buildings draw, the weather, meters and bills. `grid` supplies them."""

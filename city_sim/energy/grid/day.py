@@ -1,0 +1,71 @@
+"""One day of the grid."""
+
+import numpy as np
+
+from city_sim.core.calendar import HOURS_PER_DAY
+from city_sim.core.kernel import kernel
+from city_sim.core.names import RUNG_COUNT, Source
+from city_sim.core.tables import Record, Rows
+from city_sim.energy.grid.ladder import mark_dark, serve_ladder
+from city_sim.energy.grid.supply import carbon_g_per_kwh, cover_delivery, fuel_cost_usd
+from city_sim.energy.grid.trade import import_cost_usd, sell_surplus
+
+
+@kernel
+def supply_the_city(
+    day: Record,
+    totals: Record,
+    civic: Rows,
+    homes: Rows,
+    region: Record,
+    params: Record,
+    season: float,
+    backup_order: int,
+) -> None:
+    """Fills a blank day with the city's own power, cost and carbon. It changes nothing else."""
+    serve_ladder(day, totals, civic, homes, season * totals.demand_multiplier, np.ones(RUNG_COUNT))
+    cover_delivery(day, totals, region, backup_order)
+    day.short_hours = day.short * HOURS_PER_DAY
+    price_the_day(day, region, params)
+
+
+@kernel
+def price_the_day(day: Record, region: Record, params: Record) -> None:
+    day.import_cost_usd = import_cost_usd(day, region, params)
+    day.fuel_cost_usd = fuel_cost_usd(day, region)
+    day.carbon_g_per_kwh = carbon_g_per_kwh(day, region)
+
+
+@kernel
+def run_day(
+    day: Record,
+    load_level: float,
+    totals: Record,
+    civic: Rows,
+    homes: Rows,
+    plants: Rows,
+    region: Record,
+    buyers: Rows,
+    buildings: Rows,
+    world: Record,
+) -> None:
+    params, policy = world.params, world.policy
+    day.day = world.now.day
+    season = params.seasonal_demand[world.now.month_of_year] * load_level
+    supply_the_city(day, totals, civic, homes, region, params, season, policy.backup_order)
+    if policy.sell_surplus and not day.short:
+        sell_surplus(day, totals, buyers, params, 1.0)
+        day.fuel_cost_usd = fuel_cost_usd(day, region)
+    mark_dark(civic, day.civic_lit, buildings, day.day)
+    mark_dark(homes, day.homes_lit, buildings, day.day)
+    note_coal_burned(day, totals, plants, buildings)
+
+
+@kernel
+def note_coal_burned(day: Record, totals: Record, plants: Rows, buildings: Rows) -> None:
+    burned = day.used_kwh[Source.COAL] + day.exported_kwh[Source.COAL]
+    if burned > 0.0:
+        running_at = burned / totals.output_kwh[Source.COAL]
+        for plant in plants:
+            if buildings[plant.building].source == Source.COAL:
+                buildings[plant.building].burned_kwh += plant.output_kwh * running_at

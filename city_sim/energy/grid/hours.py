@@ -1,0 +1,221 @@
+"""One day of the grid, hour by hour.
+
+Each hour is run as a day at that hour's rates, by the daily rules, and counts for a twenty-fourth.
+"""
+
+import numpy as np
+
+from city_sim.core.calendar import HOURS_PER_DAY
+from city_sim.core.kernel import kernel
+from city_sim.core.names import (
+    PLANT_SOURCE_COUNT,
+    RUNG_COUNT,
+    SIDE_COUNT,
+    WEATHER_COUNT,
+    Rung,
+    Source,
+)
+from city_sim.core.tables import Floats, Record, Rows
+from city_sim.dispatch.storage import level_change, most_charge, most_discharge, output_for
+from city_sim.energy.grid.day import note_coal_burned, price_the_day
+from city_sim.energy.grid.ladder import darken, serve_ladder
+from city_sim.energy.grid.supply import cover_delivery
+from city_sim.energy.grid.trade import sell_surplus
+
+
+@kernel
+def _output_kwh(totals: Record, shape: Record, source: int) -> float:
+    kwh = 0.0
+    for weather in range(WEATHER_COUNT):
+        kwh += totals.output_by_weather_kwh[source, weather] * shape.output[weather]
+    return kwh
+
+
+@kernel
+def _margins_kwh(totals: Record, shape: Record, season: float) -> tuple[float, float]:
+    """An hour's supply less its demand: from the plants that run first, and with all backup."""
+    first = backup = 0.0
+    for rung in range(RUNG_COUNT):
+        first -= totals.draw_kwh[rung] * season * shape.load[rung]
+    for source in range(PLANT_SOURCE_COUNT):
+        if source == Source.COAL or source == Source.GAS:
+            backup += _output_kwh(totals, shape, source)
+        else:
+            first += _output_kwh(totals, shape, source)
+    for side in range(SIDE_COUNT):
+        backup += totals.importable_kwh[side]
+    return first / HOURS_PER_DAY, (first + backup) / HOURS_PER_DAY
+
+
+@kernel
+def energy_to_keep(totals: Record, shapes: Rows, season: float) -> Floats:
+    """What the batteries must hold after each hour to cover the shortfalls that are forecast."""
+    store, keep = totals.store, np.zeros(len(shapes))
+    for hour in range(len(shapes) - 1, 0, -1):
+        margin = _margins_kwh(totals, shapes[hour], season)[1]
+        output = min(store.power * totals.store_available, max(-margin, -store.power))
+        keep[hour - 1] = min(store.capacity, max(0.0, keep[hour] - level_change(store, output)))
+    return keep
+
+
+@kernel
+def battery_output(
+    totals: Record, level: float, keep: float, first_margin: float, margin: float
+) -> float:
+    """Negative while charging. A shortfall is met at once, and spare clean power is stored.
+
+    Backup charges the batteries only up to what they must keep, and the rest displaces backup.
+    """
+    output = max(-margin, min(-first_margin, output_for(totals.store, keep - level)))
+    most_out = most_discharge(totals.store, level, totals.store_available)
+    return max(-most_charge(totals.store, level), min(most_out, output))
+
+
+@kernel
+def run_hours(
+    day: Record,
+    hours: Rows,
+    shapes: Rows,
+    scratch: Rows,
+    state: Record,
+    surveyed: Rows,
+    civic: Rows,
+    homes: Rows,
+    plants: Rows,
+    region: Record,
+    buyers: Rows,
+    buildings: Rows,
+    world: Record,
+) -> None:
+    params, policy = world.params, world.policy
+    day.day = world.now.day
+    season = params.seasonal_demand[world.now.month_of_year]
+    selling_to = buyers if policy.sell_surplus else buyers[:0]
+    supply_the_hours(
+        day,
+        hours,
+        shapes,
+        scratch,
+        state,
+        surveyed,
+        civic,
+        homes,
+        region,
+        selling_to,
+        params,
+        season,
+        policy.backup_order,
+    )
+    note_coal_burned(day, surveyed[0], plants, buildings)
+    if day.short:
+        _mark_dark_hours(
+            civic, scratch["civic_lit"], shapes["load"][:, Rung.CIVIC.value], buildings, day.day
+        )
+        _mark_dark_hours(
+            homes, scratch["homes_lit"], shapes["load"][:, Rung.HOMES.value], buildings, day.day
+        )
+
+
+@kernel
+def supply_the_hours(
+    day: Record,
+    hours: Rows,
+    shapes: Rows,
+    scratch: Rows,
+    state: Record,
+    surveyed: Rows,
+    civic: Rows,
+    homes: Rows,
+    region: Record,
+    buyers: Rows,
+    params: Record,
+    season: float,
+    backup_order: int,
+) -> None:
+    """Fills a blank day and its hours. It changes nothing else but the batteries and the buyers.
+
+    `scratch` has a blank day for each hour. `surveyed` has the totals, and a spare row.
+    """
+    totals, now = surveyed[0], surveyed[1]
+    season *= totals.demand_multiplier
+    keep = energy_to_keep(totals, shapes, season) if totals.store.power else np.zeros(HOURS_PER_DAY)
+    state.stored_kwh = min(state.stored_kwh, totals.store.capacity)
+    surveyed[1] = totals
+    for at in range(HOURS_PER_DAY):
+        hour, shape = scratch[at], shapes[at]
+        output = 0.0
+        if totals.store.power:
+            first, margin = _margins_kwh(totals, shape, season)
+            output = battery_output(totals, state.stored_kwh, keep[at], first, margin)
+            state.stored_kwh += level_change(totals.store, output)
+        hour.battery_kwh = max(0.0, output) * HOURS_PER_DAY
+        hour.charging_kwh = max(0.0, -output) * HOURS_PER_DAY
+        _set_the_hour(now, totals, shape)
+        serve_ladder(hour, now, civic, homes, season, shape.load)
+        if hour.short:  # the ladder lights buildings whole, so it may leave some of the discharge
+            taken = min(hour.battery_kwh, max(0.0, hour.delivered_kwh - now.supply_kwh))
+            state.stored_kwh -= level_change(
+                totals.store, (hour.battery_kwh - taken) / HOURS_PER_DAY
+            )
+            hour.battery_kwh = taken
+        cover_delivery(hour, now, region, backup_order)
+        if len(buyers) and not hour.short:
+            sell_surplus(hour, now, buyers, params, 1 / HOURS_PER_DAY)
+        _add_hour(day, hours[at], hour)
+        hours[at].day, hours[at].stored_kwh = day.day, max(0.0, state.stored_kwh)
+    price_the_day(day, region, params)
+
+
+@kernel
+def _set_the_hour(now: Record, totals: Record, shape: Record) -> None:
+    now.supply_kwh = 0.0
+    for source in range(PLANT_SOURCE_COUNT):
+        now.output_kwh[source] = _output_kwh(totals, shape, source)
+        now.supply_kwh += now.output_kwh[source]
+    for side in range(SIDE_COUNT):
+        now.supply_kwh += now.importable_kwh[side]
+
+
+@kernel
+def _add_hour(day: Record, kept: Record, hour: Record) -> None:
+    part = 1 / HOURS_PER_DAY
+    kept.dark_homes = hour.dark_homes
+    kept.demand_kwh, kept.delivered_kwh = hour.demand_kwh * part, hour.delivered_kwh * part
+    kept.battery_kwh, kept.charging_kwh = hour.battery_kwh * part, hour.charging_kwh * part
+    day.demand_kwh += kept.demand_kwh
+    day.delivered_kwh += kept.delivered_kwh
+    day.battery_kwh += kept.battery_kwh
+    day.charging_kwh += kept.charging_kwh
+    day.supply_kwh += hour.supply_kwh * part
+    day.local_supply_kwh += hour.local_supply_kwh * part
+    day.export_revenue_usd += hour.export_revenue_usd * part
+    day.short = day.short or hour.short
+    day.short_hours += hour.short
+    day.dark_homes = max(day.dark_homes, hour.dark_homes)
+    for rung in range(RUNG_COUNT):
+        day.asked_kwh[rung] += hour.asked_kwh[rung] * part
+        day.served_kwh[rung] += hour.served_kwh[rung] * part
+    for source in range(PLANT_SOURCE_COUNT):
+        kept.used_kwh[source] = hour.used_kwh[source] * part
+        kept.exported_kwh += hour.exported_kwh[source] * part
+        day.used_kwh[source] += kept.used_kwh[source]
+        day.exported_kwh[source] += hour.exported_kwh[source] * part
+    for side in range(SIDE_COUNT):
+        kept.imported_kwh += hour.imported_kwh[side] * part
+        day.imported_kwh[side] += hour.imported_kwh[side] * part
+
+
+@kernel
+def _mark_dark_hours(queue: Rows, lit: Rows, load: Rows, buildings: Rows, today: int) -> None:
+    """Each building is dark in the hours that lit fewer than its place in the queue."""
+    hours, lost, next_place = 0, 0.0, lit.min()
+    whole_day = load[:HOURS_PER_DAY].sum()
+    for place in range(next_place, len(queue)):
+        if place == next_place:
+            hours, lost, next_place = 0, 0.0, len(queue)
+            for hour in range(HOURS_PER_DAY):
+                if lit[hour] <= place:
+                    hours, lost = hours + 1, lost + load[hour]
+                else:
+                    next_place = min(next_place, lit[hour])
+        darken(buildings[queue[place].building], hours, min(1.0, lost / whole_day), today)

@@ -1,0 +1,147 @@
+"""The city at its January peak: spare power, the forecast, backup quotes and the founding gate."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from city_sim.core.calendar import HOURS_PER_DAY
+from city_sim.core.names import Rung, Source
+from city_sim.core.tables import Record, new_record, new_rows
+from city_sim.energy.demand import full_draw_kwh
+from city_sim.energy.grid.day import supply_the_city
+from city_sim.energy.grid.grid import Grid
+from city_sim.energy.grid.hours import supply_the_hours
+from city_sim.energy.grid.ladder import fits
+from city_sim.energy.grid.layouts import BACKUP_ORDERS, GRID_DAY, GRID_HOUR, GRID_STATE
+from city_sim.energy.grid.survey import Survey
+
+_JANUARY = 0
+_JANUARY_DAYS = 31
+_FORECAST_MONTH = 9
+
+
+@dataclass(frozen=True)
+class Outlook:
+    demand_kwh: float
+    supply_kwh: float
+    spare: float | None  # None where nothing draws power
+    band: str
+
+
+@dataclass(frozen=True)
+class Quote:
+    """A January day under one backup order. Cost is imports and the fuel burned for the city."""
+
+    cost_usd: float
+    carbon_g_per_kwh: float
+
+
+def january_survey(grid: Grid, with_orders: bool = False) -> Survey:
+    """The city as it stands, or with what will be finished by January.
+
+    An outage counts only if it will still last on 1 January.
+    """
+    january = date(grid.town.today.year + 1, 1, 1).toordinal()
+    if grid.survey.totals.changes_on > january:
+        return grid.survey
+    return grid.survey_on(january if with_orders else grid.town.day, outages_on=january)
+
+
+def _january_season(grid: Grid) -> float:
+    """With a load file, that of the mean day of this year's January."""
+    level = grid.load.year(grid.town.today.year)[:_JANUARY_DAYS].mean() if grid.load else 1.0
+    return float(grid.town.params.seasonal_demand[_JANUARY] * level)
+
+
+def january_outlook(grid: Grid, with_orders: bool = False) -> Outlook:
+    totals = january_survey(grid, with_orders).totals
+    demand = float(totals.draw_kwh.sum() * (_january_season(grid) * totals.demand_multiplier))
+    supply, bands = float(totals.supply_kwh), grid.town.params.reserve_margin_bands
+    if fits(demand * (1 + bands.comfortable), supply, supply):
+        band = "comfortable"
+    else:
+        band = "tight" if fits(demand * (1 + bands.tight), supply, supply) else "brownout"
+    return Outlook(demand, supply, supply / demand - 1 if demand else None, band)
+
+
+def log_january_forecast(grid: Grid) -> None:
+    """Each 1 September, looks ahead to January with whatever will be finished by then."""
+    town = grid.town
+    if (town.today.month, town.today.day) != (_FORECAST_MONTH, 1):
+        return
+    outlook = january_outlook(grid, with_orders=True)
+    spare = "nothing draws power" if outlook.spare is None else f"{outlook.spare:+.1%} spare"
+    town.note(
+        "forecast",
+        f"January {town.today.year + 1} forecast: {outlook.band}, {spare} "
+        f"({outlook.supply_kwh:,.0f} kWh a day for a demand of {outlook.demand_kwh:,.0f}).",
+        warning=outlook.band == "brownout",
+    )
+
+
+def backup_quotes(grid: Grid) -> dict[str, Quote]:
+    """Each order at a January peak. With fewer than two backup sources there is no choice."""
+    survey = january_survey(grid)
+    totals = survey.totals
+    if (
+        np.count_nonzero([*totals.importable_kwh, *totals.output_kwh[[Source.COAL, Source.GAS]]])
+        < 2
+    ):
+        return {}
+    quote = _quote_by_the_hour if grid.is_hourly else _quote_by_the_day
+    return {name: quote(grid, survey, order) for order, name in enumerate(BACKUP_ORDERS)}
+
+
+def _quote_by_the_day(grid: Grid, survey: Survey, order: int) -> Quote:
+    day, standing = new_record(GRID_DAY), (survey.totals, survey.civic, survey.homes, grid.region)
+    supply_the_city(day, *standing, grid.town.params, _january_season(grid), order)
+    return Quote(day.import_cost_usd + day.fuel_cost_usd, day.carbon_g_per_kwh)
+
+
+def _quote_by_the_hour(grid: Grid, survey: Survey, order: int) -> Quote:
+    """The mean day of this year's January, lived again by the city as it stands."""
+    params, days = grid.town.params, new_rows(GRID_DAY, _JANUARY_DAYS)
+    shapes, state = grid.forecaster.year(grid.town.today.year), new_record(GRID_STATE)
+    hours, scratch = (
+        new_rows(GRID_HOUR, HOURS_PER_DAY),
+        new_rows(GRID_DAY, HOURS_PER_DAY * len(days)),
+    )
+    standing = (
+        survey.totals_rows,
+        survey.civic,
+        survey.homes,
+        grid.region,
+        grid.buyers[:0],
+        params,
+    )
+    season, ahead = params.seasonal_demand[_JANUARY], params.battery_forecast_days * HOURS_PER_DAY
+    for day, first in zip(days, range(0, len(scratch), HOURS_PER_DAY), strict=True):
+        workings = (hours, shapes[first : first + ahead], scratch[first : first + HOURS_PER_DAY])
+        supply_the_hours(day, *workings, state, *standing, season, order)
+    delivered = days["delivered_kwh"].sum()
+    grams = (days["delivered_kwh"] * days["carbon_g_per_kwh"]).sum()
+    cost_usd = (days["import_cost_usd"] + days["fuel_cost_usd"]).mean()
+    return Quote(float(cost_usd), float(grams / delivered) if delivered else 0.0)
+
+
+class FoundingGate:
+    """Whether January's supply has room for one more company, and then for the next."""
+
+    def __init__(self, grid: Grid) -> None:
+        self._params = grid.town.params
+        totals = january_survey(grid).totals
+        self._season = _january_season(grid) * float(totals.demand_multiplier)
+        self._supply, self._draws = totals.supply_kwh, totals.draw_kwh.tolist()
+
+    def admit(self, building: Record, leaving: Record | None = None) -> bool:
+        """A shop needs its rung fully served. Industry needs its whole draw spare, and takes it."""
+        draws, rung = list(self._draws), building["rung"]
+        if leaving is not None and leaving["rung"] == Rung.INDUSTRY:
+            draws[Rung.INDUSTRY] -= full_draw_kwh(leaving, self._params)
+        if rung == Rung.INDUSTRY:
+            draws[Rung.INDUSTRY] += full_draw_kwh(building, self._params)
+        if not fits(sum(draws[: rung + 1]) * self._season, self._supply, self._supply):
+            return False
+        self._draws = draws
+        return True

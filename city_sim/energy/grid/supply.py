@@ -1,0 +1,44 @@
+"""Where the delivered power comes from, and its fuel and carbon."""
+
+from city_sim.core.kernel import kernel
+from city_sim.core.names import PLANT_SOURCE_COUNT, SIDE_COUNT, Source
+from city_sim.core.tables import Record
+from city_sim.energy.grid.layouts import OWN_BACKUP
+
+
+@kernel
+def cover_delivery(day: Record, totals: Record, region: Record, backup_order: int) -> None:
+    """Wind, solar, nuclear and clean firm plants run first. The backup order meets the rest."""
+    for source in range(PLANT_SOURCE_COUNT):
+        day.local_supply_kwh += totals.output_kwh[source]
+    needed = max(0.0, day.delivered_kwh + day.charging_kwh - day.battery_kwh)
+    for first in (Source.WIND, Source.SOLAR, Source.NUCLEAR, Source.CLEAN_FIRM):
+        day.used_kwh[first] = min(needed, totals.output_kwh[first])
+        needed -= day.used_kwh[first]
+    for backup in region.backup_orders[backup_order]:
+        if backup >= OWN_BACKUP:
+            day.used_kwh[backup - OWN_BACKUP] = min(needed, totals.output_kwh[backup - OWN_BACKUP])
+            needed -= day.used_kwh[backup - OWN_BACKUP]
+        else:
+            day.imported_kwh[backup] = min(needed, totals.importable_kwh[backup])
+            needed -= day.imported_kwh[backup]
+
+
+@kernel
+def fuel_cost_usd(day: Record, region: Record) -> float:
+    """A plant pays for its fuel whether the city or a buyer gets the power."""
+    usd = 0.0
+    for source in range(PLANT_SOURCE_COUNT):
+        usd += (day.used_kwh[source] + day.exported_kwh[source]) * region.own_usd_per_kwh[source]
+    return usd
+
+
+@kernel
+def carbon_g_per_kwh(day: Record, region: Record) -> float:
+    """What the city used, with each import at its seller's figure, over what was delivered."""
+    grams = 0.0
+    for source in range(PLANT_SOURCE_COUNT):
+        grams += day.used_kwh[source] * region.own_carbon_g_per_kwh[source]
+    for side in range(SIDE_COUNT):
+        grams += day.imported_kwh[side] * region.carbon_g_per_kwh[side]
+    return float(grams / day.delivered_kwh) if day.delivered_kwh else 0.0

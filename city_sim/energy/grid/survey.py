@@ -1,0 +1,175 @@
+"""Adds up what stands on a given day, so that the days themselves need not scan the buildings."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from city_sim.core.kernel import kernel
+from city_sim.core.names import Rung, Source, Weather
+from city_sim.core.tables import Floats, Ints, Record, Rows, new_rows
+from city_sim.dispatch.resources import STANDARD_RESOURCES
+from city_sim.energy.demand import draw_kwh
+from city_sim.energy.grid.layouts import PLANT, QUEUE, TOTALS
+from city_sim.energy.grid.shocks import shocks_on
+from city_sim.state.buildings import tiles_apart, within_reach
+from city_sim.state.town import Town
+
+
+@dataclass(frozen=True)
+class Survey:
+    totals: Record
+    totals_rows: Rows  # the totals, and a spare row for an hour's
+    civic: Rows
+    homes: Rows
+    plants: Rows
+    industry: Ints
+    shock: float  # what demand shocks multiply every draw by
+    file_kwh_day: float | None  # a load file's mean day, where the town draws it as given
+
+    @property
+    def file_scale(self) -> float:
+        """What brings the buildings' draw to the level of such a file."""
+        if self.file_kwh_day is None:
+            return 1.0
+        return self.file_kwh_day / (float(self.totals["draw_kwh"].sum()) or np.inf)
+
+    def set_demand_multiplier(self) -> None:
+        """Call after a change of draw."""
+        self.totals["demand_multiplier"] = self.shock * self.file_scale
+
+
+def take_survey(
+    town: Town,
+    region: Record,
+    oldest_first: Ints,
+    day: int,
+    outages_on: int,
+    file_kwh_day: float | None,
+) -> Survey:
+    """What is finished by `day`, less the plants and towers that are out on `outages_on`."""
+    buildings = town.buildings.rows
+    standing = oldest_first[buildings["works_from"][oldest_first] <= day]
+    rungs, sources = buildings["rung"][standing], buildings["source"][standing]
+    totals_rows, shocks = new_rows(TOTALS, 2), shocks_on(town, outages_on)
+    survey = Survey(
+        totals=totals_rows[0],
+        totals_rows=totals_rows,
+        civic=_listing(QUEUE, standing[rungs == Rung.CIVIC]),
+        homes=_listing(QUEUE, standing[rungs == Rung.HOMES]),
+        plants=_listing(PLANT, standing[sources != Source.NONE]),
+        industry=standing[rungs == Rung.INDUSTRY],
+        shock=shocks.demand_multiplier,
+        file_kwh_day=file_kwh_day,
+    )
+    _add_up_draws(survey.totals, survey.civic, survey.homes, standing, buildings, town.params)
+    # Only a building that could shade some wind farm needs measuring against them all.
+    turbines = buildings["height_m"][standing[sources == Source.WIND]]
+    heights = np.where(sources == Source.NONE, buildings["height_m"][standing], -1.0)
+    tall_from = turbines.min() * town.params.wind_shadow_height_share if len(turbines) else np.inf
+    farms, radius = standing[sources == Source.WIND], town.params.wind_shadow_radius_tiles
+    tall = within_reach(buildings, standing[heights >= tall_from], farms, radius)
+    regime = town.setup.params["energy"]["wind_output_multiplier_by_regime"][
+        town.setup.city["wind"]
+    ]
+    _add_up_supply(
+        survey.totals,
+        survey.plants,
+        tall,
+        shocks.available,
+        buildings,
+        region,
+        town.params,
+        regime,
+        outages_on,
+    )
+    coming = np.maximum(buildings["works_from"], buildings["out_until"])
+    survey.totals["changes_on"] = coming[coming > day].min(initial=shocks.end_on)
+    survey.set_demand_multiplier()
+    battery, store = STANDARD_RESOURCES["battery"], survey.totals["store"]
+    store["charge_efficiency"] = battery.charge_efficiency
+    store["discharge_efficiency"] = battery.discharge_efficiency
+    return survey
+
+
+def _listing(layout: np.dtype[np.void], building_rows: Ints) -> Rows:
+    listing = new_rows(layout, len(building_rows))
+    listing["building"] = building_rows
+    return listing
+
+
+@kernel
+def _add_up_draws(
+    totals: Record, civic: Rows, homes: Rows, standing: Ints, buildings: Rows, params: Record
+) -> None:
+    civic_count = homes_count = dwellings = 0
+    for row in standing:
+        building = buildings[row]
+        if building.rung == Rung.NONE:
+            continue
+        totals.draw_kwh[building.rung] += draw_kwh(building, params)
+        if building.rung == Rung.CIVIC:
+            civic[civic_count].running_kwh = totals.draw_kwh[Rung.CIVIC]
+            civic_count += 1
+        elif building.rung == Rung.HOMES:
+            dwellings += building.homes
+            homes[homes_count].running_kwh = totals.draw_kwh[Rung.HOMES]
+            homes[homes_count].running_homes = dwellings
+            homes_count += 1
+
+
+@kernel
+def total_draw_kwh(rows: Ints, buildings: Rows, params: Record) -> float:
+    total = 0.0
+    for row in rows:
+        total += draw_kwh(buildings[row], params)
+    return total
+
+
+@kernel
+def wind_share(farm: Record, obstacles: Ints, buildings: Rows, params: Record) -> float:
+    """What a wind farm keeps: each tall building inside its ring takes one step, up to a limit."""
+    shading = 0
+    for row in obstacles:
+        is_tall = buildings[row].height_m >= farm.height_m * params.wind_shadow_height_share
+        if is_tall and tiles_apart(farm, buildings[row]) <= params.wind_shadow_radius_tiles:
+            shading += 1
+    return float(
+        1 - min(params.wind_shadow_max_loss, shading * params.wind_shadow_loss_per_building)
+    )
+
+
+@kernel
+def _add_up_supply(
+    totals: Record,
+    plants: Rows,
+    obstacles: Ints,
+    available: Floats,
+    buildings: Rows,
+    region: Record,
+    params: Record,
+    wind_regime: float,
+    day: int,
+) -> None:
+    for plant in plants:
+        building = buildings[plant.building]
+        share = available[building.kind] * (building.out_until <= day)
+        if building.source == Source.TOWER:
+            if region.has_neighbour[building.faces]:
+                totals.wires_kwh[building.faces] += building.carries_kwh_day * share
+        elif building.source == Source.BATTERY:
+            totals.store.capacity += building.stores_kwh
+            totals.store.power += building.power_kw * (building.out_until <= day)
+            totals.store_available += building.power_kw * share
+        else:
+            plant.output_kwh = building.output_kwh_day * share
+            if building.source == Source.WIND:
+                sheltered = building.weather != Weather.OFFSHORE_WIND
+                kept = wind_share(building, obstacles, buildings, params) if sheltered else 1.0
+                plant.output_kwh *= wind_regime * kept
+            totals.output_kwh[building.source] += plant.output_kwh
+            totals.output_by_weather_kwh[building.source, building.weather] += plant.output_kwh
+            totals.supply_kwh += plant.output_kwh
+    totals.store_available /= totals.store.power or 1.0
+    for side in range(len(totals.wires_kwh)):
+        totals.importable_kwh[side] = min(region.spare_kwh[side], totals.wires_kwh[side])
+        totals.supply_kwh += totals.importable_kwh[side]

@@ -1,0 +1,91 @@
+"""The hours' sun, wind and habits, each as a multiple of its mean."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+import numpy as np
+
+from city_sim.core.calendar import HOURS_PER_DAY
+from city_sim.core.names import RUNG_COUNT, Rung, Weather, label
+from city_sim.core.tables import Floats, Rows, new_rows
+from city_sim.dispatch.profiles import generate_profiles
+from city_sim.energy.grid.layouts import HOUR_SHAPE
+from city_sim.energy.hourly_files import read_weather_file
+from city_sim.energy.load import LoadCalendar, days_of, undated_year
+from city_sim.scenario.scenario import Setup
+
+_DRIVEN = [each for each in Weather if each != Weather.STEADY]
+
+
+@dataclass
+class Forecaster:
+    """Gives each day its hours, and those of the days just after it."""
+
+    setup: Setup
+    seed: int
+    load: LoadCalendar | None
+
+    def __post_init__(self) -> None:
+        self._file = read_weather_file(self.setup)
+        self._years: dict[int, Rows] = {}
+
+    def hours_from(self, day: date, days: int) -> Rows:
+        first = (day.timetuple().tm_yday - 1) * HOURS_PER_DAY
+        hours = self.year(day.year)[first : first + days * HOURS_PER_DAY]
+        if (day + timedelta(days - 1)).year > day.year:
+            more = self.year(day.year + 1)[: days * HOURS_PER_DAY - len(hours)]
+            return np.concatenate([hours, more], dtype=HOUR_SHAPE)
+        return hours
+
+    def year(self, year: int) -> Rows:
+        if year not in self._years:
+            self._years = {each: rows for each, rows in self._years.items() if each == year - 1}
+            self._years[year] = self._make_year(year)
+        return self._years[year]
+
+    def _make_year(self, year: int) -> Rows:
+        hours = new_rows(HOUR_SHAPE, len(days_of(year)) * HOURS_PER_DAY)
+        hours["load"] = hours["output"] = 1
+        if self.setup.grid.weather != "flat":
+            self._add_weather_and_habits(hours, year)
+        if self.load:
+            hours["load"] = self.load.year(year).reshape(-1, 1)
+        return hours
+
+    def _add_weather_and_habits(self, hours: Rows, year: int) -> None:
+        days = len(hours) // HOURS_PER_DAY
+        habits = self.setup.params["hourly"]["load_by_hour"]
+        for rung in range(RUNG_COUNT):
+            hours["load"][:, rung] = _over_each_days_mean(np.tile(habits[label(Rung(rung))], days))
+        shares = generate_profiles(self.seed, year).availability
+        if self._file is not None:
+            shares |= {
+                name: self._on_the_calendar(each, year)
+                for name, each in self._file.availability.items()
+            }
+            if self._file.load_mw is not None:
+                load = _over_each_days_mean(self._on_the_calendar(self._file.load_mw, year))
+                hours["load"] = load[:, None]
+        for each in _DRIVEN:
+            share = shares[label(each)]
+            hours["output"][:, each] = share / (share.mean() or 1)
+
+    def _on_the_calendar(self, hourly: Floats, year: int) -> Floats:
+        """Each day takes the file's day of that date or, if it has none, the day before's."""
+        held = len(hourly) // HOURS_PER_DAY
+        undated = datetime(undated_year(held), 1, 1)
+        start = (self._file and self._file.start) or undated
+        row_of = {f"{start + timedelta(row):%m%d}": row for row in reversed(range(held))}
+        dates = sorted(row_of)
+        wanted = [f"{day:%m%d}" for day in days_of(year)]
+        rows = [row_of[dates[bisect_right(dates, each) - 1]] for each in wanted]
+        return np.roll(hourly, start.hour).reshape(-1, HOURS_PER_DAY)[rows].ravel()
+
+
+def _over_each_days_mean(hourly: Floats) -> Floats:
+    """The buildings and the season say how much a day draws; a shape says only when."""
+    by_day = hourly.reshape(-1, HOURS_PER_DAY).astype(np.float64)
+    means = by_day.mean(axis=1, keepdims=True)
+    shape: Floats = np.divide(by_day, means, out=np.ones_like(by_day), where=means > 0)
+    return shape.ravel()

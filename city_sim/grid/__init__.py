@@ -1,1 +1,0 @@
-"""The daily power grid: demand, supply, the ladder, trade and the award."""

@@ -1,0 +1,1 @@
+"""Boards: their settings, their files and their hourly forecasts."""

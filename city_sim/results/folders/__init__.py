@@ -1,0 +1,1 @@
+"""Run folders, which are one whole run or are refused."""

@@ -1,0 +1,1 @@
+"""A run's findings in words, and its report."""

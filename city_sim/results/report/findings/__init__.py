@@ -1,0 +1,39 @@
+"""The run's answers in plain sentences, for the terminal and the report."""
+
+from city_sim.results.report.findings.aftermath import before_and_after
+from city_sim.results.report.findings.alerts import run_warnings
+from city_sim.results.report.findings.cost import cost_and_carbon
+from city_sim.results.report.findings.economy import jobs, treasury
+from city_sim.results.report.findings.events import event_sentences
+from city_sim.results.report.findings.households import who_is_hurt
+from city_sim.results.report.findings.lights import lights, worst_shortage
+from city_sim.results.report.findings.upsets import upsets
+from city_sim.results.results import Results
+
+__all__ = ["WARNINGS", "findings", "run_warnings"]
+
+WARNINGS = "Warnings"
+_UNEVENTFUL = (
+    "No event fell in the run. Power and water never ran short, jobs and people did not fall "
+    "sharply, and the treasury held."
+)
+
+
+def findings(results: Results) -> dict[str, list[str]]:
+    """Sentences under each question, after any warnings. A month must have closed."""
+    happened = [
+        *worst_shortage(results),
+        *event_sentences(results),
+        *upsets(results),
+        *before_and_after(results),
+    ]
+    answers = {
+        WARNINGS: run_warnings(results),
+        "What happened?": happened or [_UNEVENTFUL],
+        "Will the lights stay on?": lights(results),
+        "At what cost and carbon?": cost_and_carbon(results),
+        "How are jobs doing?": jobs(results),
+        "Who is hurt?": who_is_hurt(results),
+        "Does the city pay its way?": treasury(results),
+    }
+    return {question: sentences for question, sentences in answers.items() if sentences}

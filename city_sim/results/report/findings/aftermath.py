@@ -1,0 +1,116 @@
+"""The months after an event against the same months a year earlier, so that seasons cancel."""
+
+import math
+from datetime import date
+
+import polars as pl
+
+from city_sim.core.calendar import MONTHS_PER_YEAR
+from city_sim.core.names import PRIVATE_LETTERS, SECTOR_NAMES
+from city_sim.core.words import counted, in_words, money, percent
+from city_sim.results.report.findings.periods import Months, first_year_of, past_events, whole_run
+from city_sim.results.results import Results
+from city_sim.results.summary import total
+from city_sim.results.tables.grid import GRAMS_PER_TONNE
+from city_sim.results.tables.ratios import mean
+from city_sim.scenario.events import Event, Incident, SetPolicy
+from city_sim.scenario.scenario import setup_of
+
+_MOST_COMPARED = 2
+_POWER_POLICIES = {"backup_order", "sell_surplus", "efficiency_programme"}
+_ECONOMIC_KINDS = ("close_companies", "demolish", "close_road")
+# In calm baselines of 1,500 to 40,000 residents, 19 in 20 changes of the unemployment rate on the
+# year were within this over the square root of the jobs: for one month, and for a year's mean.
+_CHANCE_IN_A_MONTH, _CHANCE_IN_A_YEAR = 1.7, 0.9
+_NO_CAUSE = (
+    "Figures from before and after an event say what followed it, not why. To measure its effect, "
+    "use city-sim compare against a scenario without it."
+)
+
+
+def before_and_after(results: Results) -> list[str]:
+    windows: dict[str, dict[date, Months]] = {"jobs": {}, "power": {}}
+    for _, event in past_events(results):
+        months = first_year_of(results, event.on, _ends(event))
+        if months.a_year_earlier().first >= whole_run(results).first:
+            for topic in _topics(event):
+                windows[topic].setdefault(months.first, months)
+    said = [
+        sentence
+        for topic, describe in (("jobs", _jobs), ("power", _power))
+        for months in list(windows[topic].values())[:_MOST_COMPARED]
+        for sentence in describe(results, months)
+    ]
+    return [*said, _NO_CAUSE] if said else []
+
+
+def _ends(event: Event) -> date:
+    return event.ends if isinstance(event, Incident) else date.max
+
+
+def _topics(event: Event) -> set[str]:
+    if isinstance(event, SetPolicy):
+        return {"power" if name in _POWER_POLICIES else "jobs" for name in event.changes}
+    if isinstance(event, Incident) or event.kind in _ECONOMIC_KINDS:
+        return {"jobs"}
+    return {"power"} if event.kind == "turn_tower" else set()
+
+
+def _jobs(results: Results, months: Months) -> list[str]:
+    after, before = (each.rows(results.city_monthly) for each in (months, months.a_year_earlier()))
+    rate, rate_before = mean(after, "unemployment_rate"), mean(before, "unemployment_rate")
+    jobs, jobs_before = mean(after, "employed"), mean(before, "employed")
+    if rate is None or rate_before is None or jobs is None or not jobs_before:
+        return []
+    length = (after.height - 1) / (MONTHS_PER_YEAR - 1)
+    chance = _CHANCE_IN_A_MONTH + (_CHANCE_IN_A_YEAR - _CHANCE_IN_A_MONTH) * length
+    chance /= math.sqrt(jobs_before)
+    said = (
+        f"The town averaged {counted(round(jobs), 'job')} and {percent(rate)} unemployment "
+        f"{months.during}, against {jobs_before:,.0f} and {percent(rate_before)} a year earlier."
+    )
+    if abs(rate - rate_before) <= chance:
+        said += " In a town this size, chance alone moves the rate that much."
+    return [said, *_sales(results, months)]
+
+
+def _sales(results: Results, months: Months) -> list[str]:
+    """Of the sectors whose prices an incident of that month moves."""
+    params, said = setup_of(results.scenario).params, []
+    kinds = {
+        event.kind for _, event in past_events(results) if event.on.replace(day=1) == months.first
+    }
+    for kind, multipliers in (
+        ("oil_crisis", params["energy"]["oil_crisis_sector_revenue_multipliers"]),
+        ("tech_boom", params["companies"]["tech_boom_sector_revenue_multipliers"]),
+        ("recession", dict.fromkeys(PRIVATE_LETTERS, 0)),
+    ):
+        letters = [letter for letter, multiple in multipliers.items() if multiple != 1]
+        if kind in kinds and letters:
+            sectors = results.sectors_monthly.filter(pl.col("sector").is_in(letters))
+            after, before = (
+                money(total(each.rows(sectors), "revenue_usd"))
+                for each in (months, months.a_year_earlier())
+            )
+            whose = SECTOR_NAMES[letters[0]].lower() if len(letters) == 1 else "the sectors it hit"
+            said.append(
+                f"In those months of the {in_words(kind)}, sales in {whose} were {after}, "
+                f"against {before} a year earlier."
+            )
+    return said
+
+
+def _power(results: Results, months: Months) -> list[str]:
+    figures = []
+    for each in (months, months.a_year_earlier()):
+        grid = each.rows(results.grid_monthly)
+        days = each.rows(results.grid_daily.with_columns(month=pl.col("date").dt.month_start()))
+        if not (delivered := total(grid, "delivered_kwh")):
+            return []
+        grams = total(grid, "carbon_tonnes") * GRAMS_PER_TONNE / delivered
+        figures.append((grams, total(days, "import_cost_usd") + total(days, "fuel_cost_usd")))
+    (grams, usd), (grams_before, usd_before) = figures
+    return [
+        f"Carbon was {grams:.0f} g per kWh {months.during}, and imports and fuel cost "
+        f"{money(usd)}, against {grams_before:.0f} g and {money(usd_before)} a year earlier."
+    ]

@@ -1,0 +1,118 @@
+"""Who is hurt: the same households, followed by their fifth of income before the first event."""
+
+from collections.abc import Callable
+from datetime import date, timedelta
+
+import polars as pl
+
+from city_sim.core.calendar import add_months
+from city_sim.core.words import listed, percent
+from city_sim.results.report.findings.periods import Months, first_year_of, past_events, whole_run
+from city_sim.results.results import Results
+from city_sim.results.summary import total
+from city_sim.results.tables.ratios import energy_burden, mean, ratio
+from city_sim.scenario.events import Incident
+
+_FIFTHS = {1: "poorest", 2: "second", 3: "middle", 4: "fourth", 5: "richest"}
+_CLEAR_LEAD = 1.1
+_Measure = Callable[[pl.DataFrame], float | None]
+
+
+def who_is_hurt(results: Results) -> list[str]:
+    table, months = results.cohorts_monthly, whole_run(results)
+    if table.is_empty():  # a run stored by 0.1.0
+        table, earlier = results.fifths_monthly, None
+        how = (
+            "This run did not follow households. Each month ranks them afresh into fifths by "
+            "income, so one that loses its pay moves down."
+        )
+    else:
+        grouped_on = table["grouped_on"][0]
+        months = _months_told(results, grouped_on)
+        # The same months a year earlier, as far as they come before the grouping.
+        earlier = months.a_year_earlier()
+        earlier = Months(earlier.first, min(earlier.last, add_months(months.first, -1)))
+        earlier = earlier if Months.of(table).first <= earlier.first else None
+        how = f"The same households are followed, by their fifth of income on {grouped_on}."
+    rows = months.rows(table)
+    if not total(rows, "households"):
+        return []
+
+    def told(measure: _Measure, write: Callable[[float], str]) -> str:
+        now = _by_fifth(rows, measure, write)
+        if earlier is None:
+            return now
+        return f"{now} (before: {_by_fifth(earlier.rows(table), measure, write)})"
+
+    before = f', and "before" is {earlier}' if earlier else ""
+    said = [
+        *_worst_off(rows, months),
+        f"{how} Each list runs from the poorest fifth to the richest, where a small gap may be "
+        f"chance. It covers {months}{before}.",
+        f"Power and petrol, as a share of income: {told(energy_burden, percent)}.",
+        f"Households missing a payment, in a mean month: {told(_missing_share, percent)}.",
+    ]
+    if rows["power_bill_usd"].null_count() < rows.height:
+        said.append(f"Paid for power, a month: {told(_mean_of('power_bill_usd'), _usd)}.")
+    if mean(rows, "dark_hours"):
+        hours = told(_mean_of("dark_hours"), lambda hours: f"{hours:,.1f}")
+        said.append(f"Hours in the dark, a month: {hours}.")
+    if "left" in rows.columns and months.first < months.last:
+        last = rows.filter(month=months.last)
+        gone = _by_fifth(last, _share_gone, percent)
+        said.append(f"Had left town or died before {months.last:%B %Y}: {gone}.")
+    return said
+
+
+def _months_told(results: Results, grouped_on: date) -> Months:
+    """To the end of the last incident, or a year past any other event; or else of the run."""
+    run = whole_run(results)
+    lasts = [
+        (event.ends - timedelta(1)).replace(day=1)
+        if isinstance(event, Incident)
+        else first_year_of(results, event.on).last
+        for _, event in past_events(results)
+        if event.on >= grouped_on
+    ]
+    return Months(grouped_on.replace(day=1), min(run.last, max(lasts, default=run.last)))
+
+
+def _worst_off(rows: pl.DataFrame, months: Months) -> list[str]:
+    said = []
+    if found := _clear_of_the_rest(rows, energy_burden):
+        said.append(
+            f"Energy weighed most on the {found[1]} fifth, taking {percent(found[0])} of its "
+            f"income {months.during}."
+        )
+    if (found := _clear_of_the_rest(rows, _mean_of("dark_hours"))) and found[0] >= 1:
+        said.append(f"The {found[1]} fifth spent longest in the dark {months.during}.")
+    return said
+
+
+def _clear_of_the_rest(rows: pl.DataFrame, measure: _Measure) -> tuple[float, str] | None:
+    """The highest value and its fifth's name, unless another comes close or has no figure."""
+    values = {name: measure(rows.filter(fifth=fifth)) for fifth, name in _FIFTHS.items()}
+    known = sorted((value, name) for name, value in values.items() if value is not None)
+    is_clear = len(known) == len(_FIFTHS) and known[-1][0] > _CLEAR_LEAD * known[-2][0]
+    return known[-1] if is_clear else None
+
+
+def _by_fifth(rows: pl.DataFrame, measure: _Measure, write: Callable[[float], str]) -> str:
+    values = (measure(rows.filter(fifth=fifth)) for fifth in _FIFTHS)
+    return listed(["no figure" if value is None else write(value) for value in values])
+
+
+def _missing_share(rows: pl.DataFrame) -> float | None:
+    return ratio(total(rows, "missing_payments"), total(rows, "households"))
+
+
+def _share_gone(rows: pl.DataFrame) -> float | None:
+    return ratio(total(rows, "left"), total(rows, "left") + total(rows, "households"))
+
+
+def _mean_of(column: str) -> _Measure:
+    return lambda rows: mean(rows, column)
+
+
+def _usd(usd: float) -> str:
+    return f"${usd:,.0f}"

@@ -1,0 +1,72 @@
+"""The tables of payments, balances and the Budget Report."""
+
+import numpy as np
+import polars as pl
+
+from city_sim.core.ledger import CENTS_PER_USD, Holder, Purpose
+from city_sim.core.tables import Rows, new_rows, record_type
+from city_sim.results.tables.columns import dates, frame, names
+from city_sim.state.town import Town
+
+FLOW = record_type(
+    month=np.int32, payer=np.int8, payee=np.int8, purpose=np.int8, paid=np.int64, missed=np.int64
+)
+BALANCE = record_type(month=np.int32, account=np.int8, opening=np.int64, closing=np.int64)
+
+
+def month_of_flows(town: Town) -> Rows:
+    paid, missed = town.ledger.paid_cents, town.ledger.missed_cents
+    where = np.nonzero(paid | missed)
+    rows = new_rows(FLOW, len(where[0]))
+    rows["payer"], rows["payee"], rows["purpose"] = where
+    rows["paid"], rows["missed"] = paid[where], missed[where]
+    return rows
+
+
+def flows_monthly(rows: Rows) -> pl.DataFrame:
+    return frame(
+        {
+            "month": dates(rows["month"]),
+            "payer": names(rows["payer"], Holder),
+            "payee": names(rows["payee"], Holder),
+            "purpose": names(rows["purpose"], Purpose),
+            "paid_cents": rows["paid"],
+            "missed_cents": rows["missed"],
+        }
+    )
+
+
+def month_of_balances(town: Town) -> Rows:
+    rows = new_rows(BALANCE, len(Holder))
+    rows["account"] = list(Holder)
+    rows["opening"], rows["closing"] = town.ledger.opening_cents, town.ledger.closing_cents
+    return rows
+
+
+def balances_monthly(rows: Rows) -> pl.DataFrame:
+    return frame(
+        {
+            "month": dates(rows["month"]),
+            "account": names(rows["account"], Holder),
+            "opening_cents": rows["opening"],
+            "closing_cents": rows["closing"],
+        }
+    )
+
+
+def budget_monthly(flows: pl.DataFrame) -> pl.DataFrame:
+    """The Budget Report: the treasury's flows, a line for each purpose."""
+    is_income = pl.col("payee") == "treasury"
+    return (
+        flows.filter(is_income | (pl.col("payer") == "treasury"))
+        .group_by(
+            "month",
+            side=pl.when(is_income).then(pl.lit("income")).otherwise(pl.lit("expense")),
+            line=pl.col("purpose").str.replace_all("_", " ").str.to_titlecase(),
+        )
+        .agg(
+            paid_usd=pl.col("paid_cents").sum() / CENTS_PER_USD,
+            missed_usd=pl.col("missed_cents").sum() / CENTS_PER_USD,
+        )
+        .sort("month", "side", "line", descending=[False, True, False])
+    )

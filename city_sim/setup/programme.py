@@ -1,0 +1,98 @@
+"""Decides what a town of a given size is made of, before any of it has a place."""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from city_sim.core.draws import Stream, uniforms
+from city_sim.core.names import SECTOR_LETTERS, Sector
+from city_sim.core.tables import Floats, Ints
+from city_sim.state.town import Town
+
+NO_SECTOR = -1
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Buildings of one kind. A workplace with no jobs starts empty."""
+
+    kind: str
+    jobs: Ints
+    seats: Ints
+    sector: int = NO_SECTOR
+
+
+def share_out(total: int, weights: Floats) -> Ints:
+    """Whole numbers in proportion to the weights that add up to `total`, or zeros if all are 0."""
+    if not weights.any():
+        return np.zeros(len(weights), np.int64)
+    running = np.cumsum(weights)
+    return np.array(np.diff(np.rint(running / running[-1] * total), prepend=0), np.int64)
+
+
+def plan_homes(town: Town, households: int, premium: bool) -> list[Batch]:
+    """Homes for these households and some to spare. The smallest kind makes up the remainder."""
+    wanted = math.ceil(households / (1 - town.params.empty_homes_share))
+    kinds = {
+        kind: plan
+        for kind, plan in town.setup.blueprints.items()
+        if plan.town_share and not plan.sectors and plan.premium == premium
+    }
+    if not kinds:
+        return plan_homes(town, households, premium=False)
+    *larger, smallest = sorted(kinds, key=lambda kind: -kinds[kind].homes)
+    all_shares = sum(plan.town_share for plan in kinds.values())
+    counts = {
+        kind: int(wanted * kinds[kind].town_share / all_shares / kinds[kind].homes)
+        for kind in larger
+    }
+    housed = sum(count * kinds[kind].homes for kind, count in counts.items())
+    counts[smallest] = math.ceil((wanted - housed) / kinds[smallest].homes)
+    return [_as_drawn(town, kind, count) for kind, count in counts.items()]
+
+
+def plan_amenities(town: Town, residents: int) -> list[Batch]:
+    return [
+        _as_drawn(town, kind, round(plan.per_1000_residents * residents / 1000))
+        for kind, plan in town.setup.blueprints.items()
+    ]
+
+
+def plan_workplaces(town: Town, labour_force: int) -> list[Batch]:
+    """Shares the town's jobs among sectors, then kinds of building, then buildings."""
+    jobs = round(labour_force * (1 - town.params.starting_unemployment_rate))
+    batches = []
+    for sector, sector_jobs in enumerate(share_out(jobs, town.params.starting_jobs_by_sector)):
+        kinds = {
+            kind: plan
+            for kind, plan in town.setup.blueprints.items()
+            if plan.town_share and SECTOR_LETTERS[sector] in plan.sectors
+        }
+        shares = np.array([plan.town_share for plan in kinds.values()])
+        # A small town gets no miniature paper mill: such jobs go to the sector's commonest kind.
+        seats = np.array([plan.seats for plan in kinds.values()])
+        too_few = share_out(sector_jobs, shares) < seats * town.params.smallest_workplace_share
+        shares[too_few & (shares < shares.max(initial=0))] = 0
+        for kind, kind_jobs in zip(kinds, share_out(sector_jobs, shares), strict=True):
+            if kind_jobs:
+                batches.append(_workplaces(town, kind, Sector(sector), kind_jobs))
+    return batches
+
+
+def _workplaces(town: Town, kind: str, sector: Sector, jobs: int) -> Batch:
+    params, usual_seats = town.params, town.setup.blueprints[kind].seats
+    filled = params.starting_seats_filled_by_sector[sector]
+    count = min(jobs, max(1, round(jobs / (usual_seats * filled))))
+    empty = round(count * params.starting_empty_premises_by_sector[sector])
+    stream = list(town.setup.blueprints).index(kind) * len(Sector) + sector
+    draws = uniforms(town.now, Stream.BUILDING_SIZE, (stream << 32) + np.arange(count))
+    weights = np.exp(params.workplace_size_spread * np.array([*map(NormalDist().inv_cdf, draws)]))
+    staff = 1 + share_out(jobs - count, weights)
+    seats = np.rint(staff / filled).astype(np.int64)
+    return Batch(kind, np.pad(staff, (0, empty)), np.resize(seats, count + empty), sector)
+
+
+def _as_drawn(town: Town, kind: str, count: int) -> Batch:
+    return Batch(kind, np.zeros(count, np.int64), np.full(count, town.setup.blueprints[kind].seats))

@@ -1,0 +1,20 @@
+"""Finds a scenario's automatic supply without running it, so that another can be given it."""
+
+from city_sim.energy.grid.grid import Grid
+from city_sim.scenario.scenario import Scenario, setup_of
+from city_sim.setup.first_morning import open_first_companies
+from city_sim.setup.generator import generate_town
+from city_sim.setup.starting_supply import Ratings, given_supply, size_supply
+from city_sim.state.town import Town
+
+
+def automatic_supply(scenario: Scenario, seed: int) -> Ratings | None:
+    """A value for `grid.automatic_supply`, or None where the town's power is not "auto"."""
+    town = Town(setup_of(scenario), seed)
+    if town.setup.city["power"] != "auto":
+        return None
+    if (given := given_supply(town)) is not None:
+        return given
+    grid = Grid(town)
+    open_first_companies(town, generate_town(town))
+    return size_supply(grid)

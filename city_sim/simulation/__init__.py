@@ -1,0 +1,1 @@
+"""The live city: its public face, its schedule, its rules and its checkpoint."""

@@ -1,0 +1,152 @@
+"""Everything that a city is made of, and how it is stored, restored and copied."""
+
+import json
+import warnings
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import mesa
+
+from city_sim.agents.own_state import copy_agents, is_plain_data, restore_agents, stored_agents
+from city_sim.agents.registry import Registry, Subclasses
+from city_sim.core.errors import InputError
+from city_sim.core.kernel import Stopwatch
+from city_sim.core.ledger import Holder
+from city_sim.core.names import label
+from city_sim.economy.government.orders import Works
+from city_sim.energy.grid.grid import Grid
+from city_sim.results.folders.reading import StoredRun
+from city_sim.results.folders.swap import CHECKPOINT_FILE
+from city_sim.results.folders.writing import Destination
+from city_sim.results.recorder import Recorder
+from city_sim.results.results import Results
+from city_sim.scenario.loading import scenario_from_settings
+from city_sim.scenario.scenario import Scenario, as_run, setup_of
+from city_sim.simulation.checkpoint import read_checkpoint, restore_checkpoint, take_checkpoint
+from city_sim.state.stored_columns import UnknownStateError
+from city_sim.state.town import Town
+
+
+class CityState:
+    """It starts as an empty town, which is then laid out, restored or copied into."""
+
+    def __init__(
+        self, model: mesa.Model, scenario: Scenario, seed: int, subclasses: Subclasses
+    ) -> None:
+        self.model = model
+        self.town = Town(setup_of(scenario), seed)
+        self.grid = Grid(self.town)
+        self.works = Works()
+        self.agents = Registry(model, self.grid, subclasses)
+        self.recorder = Recorder(self.grid, self.agents.tracer)
+        self.stopwatch = Stopwatch()
+
+    @property
+    def scenario(self) -> Scenario:
+        """As planned, with any events added since."""
+        return as_run(Scenario(self.town.setup), int(self.town.now.seed), 0)
+
+    def plan_to_last(self, months: int) -> None:
+        self.town.setup = setup_of(as_run(self.scenario, self.scenario.seed, months))
+
+    @property
+    def results(self) -> Results:
+        now = self.town.now
+        scenario = as_run(self.scenario, int(now.seed), int(now.months_closed))
+        return Results(scenario, self.recorder.tables())
+
+    def save(self, destination: Destination, report: bool, extras: dict[str, Any]) -> Results:
+        """`extras` are the attributes that a user has given the city itself."""
+        kept = {name: value for name, value in extras.items() if is_plain_data(value)}
+        left_out = {*extras, *(type(each).__name__ for each in self.agents.plain_agents())} - {
+            *kept
+        }
+        checkpoint = take_checkpoint(
+            self.grid,
+            self.works,
+            self.recorder.columns(),
+            scenario=json.loads(json.dumps(setup_of(self.scenario).settings, default=str)),
+            agents=stored_agents(self.agents),
+            history_lengths=self.recorder.history_lengths(),
+            extras=kept,
+            left_out=sorted(left_out),
+            **self._other_facts(),
+        )
+        results = self.results
+        destination.write(results, checkpoint, self.stopwatch.seconds, report)
+        return results
+
+    def copy_from(self, source: "CityState", twins: dict[int, Any]) -> None:
+        restore_checkpoint(take_checkpoint(source.grid, source.works), self.grid, self.works)
+        self.recorder.copy_history(source.recorder)
+        self._restore_other_facts(source._other_facts())
+        copy_agents(source.agents, self.agents, twins)
+
+    def _other_facts(self) -> dict[str, Any]:
+        return {
+            "followed": self.agents.tracer.followed,
+            "notes": [[str(on), *rest] for on, *rest in self.agents.tracer.notes],
+            "seconds": self.stopwatch.seconds,
+            "random": self.model.random.getstate(),
+            "rng": self.model.rng.bit_generator.state,
+        }
+
+    def _restore_other_facts(self, facts: dict[str, Any]) -> None:
+        self.agents.tracer.go_on_following(facts["followed"])
+        self.agents.tracer.notes = [
+            (date.fromisoformat(on), kind, agent_id, topic, text)
+            for on, kind, agent_id, topic, text in facts["notes"]
+        ]
+        self.stopwatch.seconds = facts["seconds"]
+        version, words, spare = facts["random"]
+        self.model.random.setstate((version, tuple(words), spare))
+        self.model.rng.bit_generator.state = facts["rng"]
+
+
+class StoredCity:
+    """A run folder, read as far as is needed to go on from it."""
+
+    def __init__(self, folder: Path) -> None:
+        self._run, self._path = StoredRun(folder), folder / CHECKPOINT_FILE
+        with self._run.unchanged():
+            self._checkpoint = read_checkpoint(self._path)
+        settings = self._checkpoint.facts.get("scenario")
+        if not isinstance(settings, dict):
+            raise InputError(f"{self._path} is damaged: it holds no scenario.")
+        self.scenario = scenario_from_settings(settings, str(self._path))
+
+    def restore(self, state: CityState) -> None:
+        town, facts = state.town, self._checkpoint.facts
+        try:
+            restore_checkpoint(self._checkpoint, state.grid, state.works)
+            state._restore_other_facts(facts)
+            state.recorder.restore(self._checkpoint.columns)
+            agents, lengths = facts["agents"], facts["history_lengths"]
+            state.model.__dict__.update(facts["extras"])
+            with self._run.unchanged():
+                state.recorder.read_history(self._run.table, town.today)
+            if unknown := lengths.keys() - state.recorder.history_lengths().keys():
+                raise UnknownStateError(f"the table {min(unknown)}")
+        except UnknownStateError as error:
+            raise InputError(
+                f"{self._run.folder} holds {error}, which this version of city_sim does not know. "
+                "Upgrade city_sim."
+            ) from None
+        except InputError:
+            raise
+        except (KeyError, ValueError, TypeError, IndexError) as error:
+            raise InputError(f"{self._path} is damaged: {error!r}.") from None
+        restore_agents(state.agents, agents)
+        if not _books_agree(state) or lengths.items() - state.recorder.history_lengths().items():
+            raise InputError(f"{self._path} does not belong with the tables beside it.")
+        if facts["left_out"]:
+            names = ", ".join(name.lstrip("_") for name in facts["left_out"])
+            warnings.warn(f"A checkpoint holds only plain data, so not: {names}.", stacklevel=3)
+
+
+def _books_agree(state: CityState) -> bool:
+    """Whether the ledger holds what the tables say that the last month closed with."""
+    stored = dict(state.results.balances_monthly.select("account", "closing_cents").rows())
+    closing = state.town.ledger.closing_cents
+    return all(stored.get(label(holder), 0) == closing[holder] for holder in Holder)

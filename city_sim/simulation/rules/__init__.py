@@ -1,0 +1,1 @@
+"""What a rule is made of, and the built-in rules that are declared the same way."""

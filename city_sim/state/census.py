@@ -1,0 +1,38 @@
+"""Counts of people and households, each in one pass."""
+
+import numpy as np
+
+from city_sim.core.kernel import kernel
+from city_sim.core.tables import Ints, Rows
+from city_sim.state.layouts import Housing, Status
+
+
+@kernel
+def count_by_status(people: Rows) -> Ints:
+    counts = np.zeros(Status.RETIRED.value + 1, np.int64)
+    for person in people:
+        counts[person.status] += person.alive
+    return counts
+
+
+@kernel
+def count_households(households: Rows) -> tuple[Ints, int, Ints]:
+    """Their number by housing, the sum of their rents, and each one's usual income."""
+    by_housing = np.zeros(Housing.ON_THE_STREET.value + 1, np.int64)
+    incomes, count, rents = np.empty(len(households), np.int64), 0, 0
+    for household in households:
+        if household.alive:
+            by_housing[household.housing] += 1
+            rents += household.rent_cents
+            incomes[count] = household.usual_income_cents
+            count += 1
+    return by_housing, rents, incomes[:count]
+
+
+@kernel
+def household_balances(households: Rows) -> Ints:
+    balances = np.empty(2 * len(households), np.int64)
+    for row in range(len(households)):
+        balances[2 * row] = households[row].cash.cents
+        balances[2 * row + 1] = households[row].nest_egg.cents
+    return balances

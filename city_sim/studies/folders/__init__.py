@@ -1,0 +1,1 @@
+"""Study folders: storing runs and tables, and opening them again."""

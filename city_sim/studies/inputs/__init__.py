@@ -1,0 +1,1 @@
+"""What a study is asked: its file, factors, designs and goals."""

@@ -1,0 +1,75 @@
+"""What a study varies: a scenario key, with a list of choices or a range of numbers."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from city_sim.scenario.loading import changed
+from city_sim.scenario.scenario import Scenario
+from city_sim.studies.inputs.fields import Fields
+from city_sim.studies.inputs.settings import value_at
+from city_sim.studies.runs.runner import MOST_RUNS
+
+RANGE_KEYS = ("low", "high", "steps", "log")
+
+
+@dataclass(frozen=True)
+class Choices:
+    key: str
+    values: list[Any]
+
+    def at(self, share: float) -> Any:
+        return self.values[min(int(share * len(self.values)), len(self.values) - 1)]
+
+
+@dataclass(frozen=True)
+class Range:
+    key: str
+    low: float
+    high: float
+    steps: int | None  # in a grid
+    log: bool
+    whole: bool
+
+    def at(self, share: float) -> float:
+        """The value this far along. Each whole number gets a stretch of its own."""
+        if self.whole:
+            return min(math.floor(self._between(share, self.high + 1)), int(self.high))
+        return self._between(share, self.high)
+
+    @property
+    def values(self) -> list[float]:
+        assert self.steps is not None
+        even = (self._between(step / (self.steps - 1), self.high) for step in range(self.steps))
+        return list(dict.fromkeys(round(value) if self.whole else value for value in even))
+
+    def _between(self, share: float, high: float) -> float:
+        low = self.low
+        value = low * (high / low) ** share if self.log else low + (high - low) * share
+        # Rounded so that a grid holds 0.3, not 0.30000000000000004.
+        return float(min(max(float(f"{value:.12g}"), low), high))
+
+
+Factor = Choices | Range
+
+
+def read_factor(vary: Fields, key: str, base: Scenario) -> Factor:
+    given = vary.values[key]
+    if isinstance(given, list) and given:
+        return Choices(key, given)
+    if not isinstance(given, dict):
+        raise vary.fault(
+            key,
+            "give a list of values, or a range such as { low = 1, high = 5 }. "
+            "A value that stays the same belongs under [set].",
+        )
+    fields = vary.table(key)
+    fields.allow_only(RANGE_KEYS)
+    low, high, log = fields.number("low"), fields.number("high"), fields.flag("log")
+    if low >= high:
+        raise fields.fault("low", f"{low:g} must be below high, {high:g}.")
+    if log and low <= 0:
+        raise fields.fault("low", f"{low:g} must be above 0 on a log scale.")
+    ends = [value_at(changed(base, {key: end}, vary.origin), key) for end in (low, high)]
+    steps = fields.whole("steps", 2, MOST_RUNS) if "steps" in fields else None
+    return Range(key, low, high, steps, log, whole=all(isinstance(end, int) for end in ends))

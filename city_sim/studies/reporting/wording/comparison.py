@@ -1,0 +1,186 @@
+"""What a comparison found. Each sentence is made from the verdicts of the tables beneath it."""
+
+from collections.abc import Iterator, Mapping
+
+from city_sim.core.names import SECTOR_NAMES
+from city_sim.core.words import counted, listed
+from city_sim.studies.findings import Comparison, context_of
+from city_sim.studies.metrics import GROUP_MEASURES, METRICS, Metric
+from city_sim.studies.reporting.wording import households
+from city_sim.studies.reporting.wording.sections import (
+    CLEAR,
+    NOISE_EXPLAINED,
+    Row,
+    Section,
+    Table,
+    capitalised,
+    claim,
+    first_rows,
+    interval_cells,
+)
+
+# Every metric but the budget rule's, by topic, the most telling first.
+TOPICS = {
+    "reliability": (
+        *("short_days", "delivered_share", "most_dark_homes", "lost_load_hours"),
+        *("lost_load_kwh", "short_january_days", "january_spare"),
+    ),
+    "carbon": ("carbon_tonnes", "carbon_g_per_kwh", "wins_clean_current"),
+    "the cost of power": (
+        *("power_cost_usd", "export_revenue_usd", "import_cost_usd", "fuel_cost_usd"),
+        "plants_price_usd",
+    ),
+    "jobs": ("mean_unemployment_rate", "employed", "peak_unemployment_rate", "unemployment_rate"),
+    "incomes": ("mean_household_income_usd", "mean_income_gini"),
+    "the population": ("residents",),
+    "companies": ("value_added_usd", "companies_closed", "companies", "companies_opened"),
+    "the city's budget": (
+        *("treasury_missed_usd", "treasury_usd", "treasury_income_usd", "power_bills_usd"),
+    ),
+}
+_MOST_OF_A_TOPIC = 2
+_MOST_OF_THE_TAKINGS = 0.75
+_USD, _NUMBER = Metric("", "usd"), Metric("")
+Rows = Mapping[str, Row]  # one variant's differences, by metric
+
+
+def sections(found: Comparison) -> list[Section]:
+    base, *variants = found.runs["scenario"].unique(maintain_order=True)
+    context, leads, details = context_of(found), [], []
+    for name in variants:
+        table = found.differences.filter(scenario=name)
+        rows = {row["metric"]: row for row in table.iter_rows(named=True)}
+        said = [
+            " ".join(context.variants.get(name, ())),
+            *_results(rows, context.period),
+            _budget_rule(rows, context.budget_rule and not _starts_with_other_works(found, name)),
+            *households.sentences(found, name),
+        ]
+        leads.append(Section(f"{name} against {base}", [*filter(None, said)], leads=True))
+        parts = [*_inputs(found, name), *_differences(found, name, rows)]
+        parts += [*households.tables(found, name), *_sectors(found, name)]
+        details += [Section(f"{name} in figures", parts)] * bool(parts)
+    return leads + details
+
+
+def _results(rows: Rows, period: str) -> Iterator[str]:
+    verdicts = {row["verdict"] for row in rows.values()}
+    if verdicts <= {"too few runs"}:
+        yield "Too few runs finished to compare them."
+        return
+    if verdicts <= {"no change", "too few runs"}:
+        yield "No metric differs on any seed."
+        return
+    sentences, unsaid, unclear = [], 0, []
+    for topic, names in TOPICS.items():
+        own = [rows[name] for name in names if name in rows]
+        clear = [row for row in own if row["verdict"] in CLEAR]
+        claims = [claim(METRICS[row["metric"]], row) for row in clear[:_MOST_OF_A_TOPIC]]
+        sentences += [f"{capitalised(', and '.join(claims))}."] * bool(claims)
+        unsaid += len(clear) - len(claims)
+        if not clear and any(row["verdict"] == "within noise" for row in own):
+            unclear.append(topic)
+    if sentences:
+        sentences += [f"The table has {counted(unsaid, 'more clear result')}."] * bool(unsaid)
+        yield " ".join([f"Over {period}, these results are clear.", *sentences])
+    if unclear:
+        yield f"Any change in {listed(unclear, len(TOPICS))} is within noise."
+
+
+def _starts_with_other_works(found: Comparison, name: str) -> bool:
+    """A difference in public works is then not the rule's doing alone."""
+    keys = found.inputs.filter(scenario=name)["key"]
+    return any(key == "city.residents" or "starting_public_works" in key for key in keys)
+
+
+def _budget_rule(rows: Rows, is_on: bool) -> str:
+    """The rule turns any gain or loss of the city's into public works, and so into jobs."""
+    works = rows.get("public_works_usd")
+    if works is None or works["verdict"] not in CLEAR:
+        in_noise = is_on and works is not None and works["verdict"] == "within noise"
+        return "Any money that the budget rule moved is within noise." * in_noise
+    if not is_on:
+        return f"{capitalised(claim(METRICS['public_works_usd'], works))}."
+    more, size = works["verdict"] == "higher", _USD.size(works["mean"])
+    takings, bills = rows["treasury_income_usd"], rows["power_bills_usd"]
+    if more and takings["verdict"] == "higher":
+        most = works["mean"] >= _MOST_OF_THE_TAKINGS * takings["mean"]
+        of_bills = f" ({_USD.size(bills['mean'])} more in power bills)"
+        text = (
+            f"The budget rule spent {'' if most else 'part of '}the takings: the city took in "
+            f"{_USD.size(takings['mean'])} more{of_bills * (bills['verdict'] == 'higher')}, and "
+            f"the rule put {size} more into public works."
+        )
+    elif more:
+        text = f"The budget rule put {size} more into public works."
+    else:
+        text = f"The budget rule cut public works by {size}."
+    return (
+        f"{text} That is the local builders' income, so the changes in jobs and incomes include "
+        "its effect. To leave it out, add --set policy.budget_rule=false."
+    )
+
+
+def _inputs(found: Comparison, name: str) -> list[str | Table]:
+    rows = found.inputs.filter(scenario=name).drop("scenario").fill_null("none").rows()
+    table = Table(["Input", "Base", "Variant"], [*map(list, rows)], (0, 1, 2))
+    return first_rows(table, "inputs") if rows else []
+
+
+def _differences(found: Comparison, name: str, rows: Rows) -> Iterator[str | Table]:
+    same = [METRICS[key].label for key, row in rows.items() if row["verdict"] == "no change"]
+    moved = {METRICS[key]: row for key, row in rows.items() if row["verdict"] != "no change"}
+    if all(row["verdict"] == "too few runs" for row in moved.values()):
+        return
+    yield (
+        f"Amounts and counts are totals for {context_of(found).period}, unless their names say "
+        "otherwise. A difference is the variant less the base on the same seed. Among many that "
+        "are really none, about one in twenty will still be called higher or lower."
+    )
+    cells = [
+        [metric.label, metric.text(row["base"]), *interval_cells(metric, row)]
+        for metric, row in moved.items()
+    ]
+    yield Table(["Metric", "Base", "Difference", "95% interval", "Verdict"], cells, (0, 4))
+    if any(row["verdict"] == "within noise" for row in moved.values()):
+        yield NOISE_EXPLAINED
+    if same:
+        yield f"No change on any seed: {'; '.join(same)}."
+    yield _carbon(found.carbon.filter(scenario=name).row(0, named=True), rows)
+
+
+def _carbon(carbon: Row, rows: Rows) -> str:
+    verdicts = {name: row["verdict"] for name, row in rows.items()}
+    if carbon["usd_per_tonne"] is None:
+        why = {
+            "higher": f"it emits {_NUMBER.size(carbon['tonnes_avoided'] or 0)} tonnes more",
+            "no change": "its emissions are the same",
+            "within noise": "the change in emissions is within noise",
+        }.get(verdicts["carbon_tonnes"], "too few runs finished")
+        return f"It has no cost per tonne of CO2e avoided, because {why}."
+    span = _USD.span(carbon["low"], carbon["high"])
+    text = f"It avoids {_NUMBER.text(carbon['tonnes_avoided'])} tonnes of CO2e, at "
+    if verdicts["power_cost_usd"] == "within noise":
+        text += f"a cost that is within noise ({span} a tonne)."
+    else:
+        text += f"{_USD.text(carbon['usd_per_tonne'])} a tonne{f' ({span})' if span else ''}."
+    if verdicts["power_cost_usd"] == "lower":
+        text += " Below zero, power costs the city less as well."
+    if verdicts["delivered_share"] == "lower":
+        text += " It also leaves more demand unmet, and that harm is not in the price."
+    if verdicts["value_added_usd"] == "lower":
+        text += " The town's value added also falls, and that loss is not in the price."
+    return text
+
+
+def _sectors(found: Comparison, name: str) -> list[str]:
+    rows = found.groups.filter(scenario=name, by="sector", measure="jobs")
+    metric, sides = GROUP_MEASURES["sector"]["jobs"], []
+    for verdict, word in (("higher", "Gains"), ("lower", "Losses")):
+        moved = rows.filter(verdict=verdict).select("group", "mean").rows()
+        each = [f"{SECTOR_NAMES[group].lower()} {metric.text(mean, True)}" for group, mean in moved]
+        sides += [f"{word}: {', '.join(each)}."] * bool(each)
+    if "within noise" in rows["verdict"]:
+        sides.append(f"Every {'other ' * bool(sides)}change is within noise.")
+    topic = f"Jobs by sector, in a mean month of {context_of(found).period}."
+    return [" ".join([topic, *sides])] * bool(sides)

@@ -1,0 +1,1 @@
+"""Differences, intervals and sensitivity, over seeds."""

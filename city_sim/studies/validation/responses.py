@@ -1,0 +1,143 @@
+"""How a town answers a shock or a policy, against the same seed without it."""
+
+import math
+from datetime import date
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from city_sim.core.calendar import MONTHS_PER_YEAR
+from city_sim.results.results import Results
+from city_sim.results.summary import total
+from city_sim.scenario.loading import load_scenario
+from city_sim.simulation.city import City
+from city_sim.state.layouts import Status
+from city_sim.studies.validation.steady_state import Measures, Settings, advance
+
+_SHOCK_DAY = date(2028, 1, 1)
+_BEFORE = MONTHS_PER_YEAR  # months from the start to the shock
+_AFTER = 5 * MONTHS_PER_YEAR
+_CLOSED_JOBS_PER_RESIDENT = 0.03
+_MODEST_MINIMUM_WAGE_USD = (
+    2_600  # a tenth above the pay of the lowest-paid trade, and below the next
+)
+_BENEFITS_USD = (2_400, 3_200)  # the default lies below every wage, where it would change little
+_BENEFIT_MONTHS = 6  # as in the United States, where the spending figures were measured
+# The experiments vary these themselves.
+FIXED_SETTINGS = (
+    "policy.minimum_wage_usd",
+    "policy.unemployment_benefit_usd",
+    "params.economy.unemployment_benefit_max_months",
+)
+
+
+def _city(seed: int, residents: int, settings: Settings, **event: Any) -> City:
+    events = [{"on": _SHOCK_DAY, **event}] if event else []
+    overrides = {**settings, "city.residents": residents, "events": events}
+    return City(load_scenario("baseline", overrides), seed)
+
+
+def _mean(results: Results, column: str, first: int, last: int, sectors: str = "") -> float:
+    """The mean from the `first` month of the shock, counting from 0, up to the `last`."""
+    months = results.city_monthly[_BEFORE + first : _BEFORE + last]
+    if not sectors:
+        return float(total(months, column) / months.height)
+    chosen = pl.col("month").is_in(months["month"].to_list()) & pl.col("sector").is_in(
+        list(sectors)
+    )
+    return float(total(results.sectors_monthly.filter(chosen), column) / months.height)
+
+
+def town_wide_shocks(seed: int, residents: int, settings: Settings) -> Measures:
+    def run(length: int, **event: Any) -> Results:
+        return _city(seed, residents, settings, **event).run(_BEFORE + length)
+
+    def ratio(shocked: Results, *where: Any) -> float:
+        return _mean(shocked, *where) / _mean(calm, *where)
+
+    def gap(shocked: Results, *where: Any) -> float:
+        return _mean(shocked, *where) - _mean(calm, *where)
+
+    calm = run(_AFTER)
+    jobs = round(residents * _CLOSED_JOBS_PER_RESIDENT)
+    closure = run(_AFTER, kind="close_companies", sector="C", jobs=jobs)
+    oil = run(24, kind="oil_crisis", months=18)
+    floor = run(_AFTER, kind="policy", set={"minimum_wage_usd": _MODEST_MINIMUM_WAGE_USD})
+    jobs_kept = ratio(floor, "jobs", 0, _AFTER, "I")
+    pay_rise = ratio(floor, "wages_usd", 0, _AFTER, "I") / jobs_kept
+    cycle = run(48, kind="recession", months=12).city_monthly
+    openings = cycle["vacancies"] / (cycle["vacancies"] + cycle["employed"])
+    return {
+        "local_multiplier": gap(closure, "employed", 48, _AFTER)
+        / gap(closure, "jobs", 48, _AFTER, "ACJ"),
+        "oil_unemployment": gap(oil, "unemployment_rate", 12, 24),
+        "oil_value_added": ratio(oil, "value_added_usd", 11, 13) - 1,
+        "minimum_wage_elasticity": math.log(jobs_kept) / math.log(pay_rise),
+        "beveridge_correlation": float(np.corrcoef(cycle["unemployment_rate"], openings)[0, 1]),
+    }
+
+
+def _follow_claimants(city: City, months: int) -> pl.DataFrame:
+    """A row for each close and each person let go with a claim who is still out of work."""
+    town, seen = city._town, []
+    for month in range(months):
+        advance(city, 1)
+        people, households = town.people.rows, town.households.rows
+        out = people[
+            people["alive"] & (people["status"] == Status.SEEKING) & (people["benefit_until"] > 0)
+        ]
+        homes = households[out["household"]]
+        columns = {
+            "month": np.full(len(out), month),
+            "person": out["id"],
+            "began": out["jobless_since"],
+            "payments_left": out["benefit_payments_left"],
+            "spending": homes["spending_cents"].astype(float),
+            "cash_months": homes["cash"]["cents"] / np.maximum(1, homes["usual_income_cents"]),
+        }
+        seen.append(pl.DataFrame(columns))
+    month_out = pl.col("month") - pl.col("month").min().over("person", "began")
+    return pl.concat(seen).with_columns(month_out=month_out)
+
+
+def _spending_change(claims: pl.DataFrame, earlier: int, later: int) -> float:
+    """Between two closes of a spell, for the households that are still out of work at the later."""
+    first, second = (claims.filter(month_out=month) for month in (earlier, later))
+    both = first.join(second, on=["person", "began"])
+    both = both.filter(pl.col("spending") > 0, pl.col("spending_right") > 0)
+    return float(total(both, "spending_right") / total(both, "spending") - 1)
+
+
+def spending_out_of_work(seed: int, residents: int, settings: Settings) -> Measures:
+    """A close spends the income of the close before, so each change shows one close later."""
+    length = {"params.economy.unemployment_benefit_max_months": _BENEFIT_MONTHS}
+    claims = _follow_claimants(_city(seed, residents, {**settings, **length}), 36)
+    # Claims that the town started with are part-way through, so their months would be miscounted.
+    claims = claims.filter(
+        (pl.col("payments_left").first().over("person", "began")) == _BENEFIT_MONTHS
+    )
+    last_paid = _BENEFIT_MONTHS + 1  # the close that spends the last benefit
+    return {
+        "spending_at_job_loss": _spending_change(claims, 1, 2),
+        "spending_on_benefit": _spending_change(claims, 2, last_paid) / (last_paid - 2),
+        "spending_at_benefit_end": _spending_change(claims, last_paid, last_paid + 1),
+    }
+
+
+def benefit_level(seed: int, residents: int, settings: Settings) -> Measures:
+    """Time out of work is claimants' months on the books for each claim that began."""
+    durations = []
+    for usd in _BENEFITS_USD:
+        city = _city(seed, residents, {**settings, "policy.unemployment_benefit_usd": usd})
+        claims = _follow_claimants(city, 48)
+        started = pl.col("month").min().over("person", "began")
+        claims = claims.filter(
+            started.is_between(1, 47 - MONTHS_PER_YEAR), pl.col("month_out") < MONTHS_PER_YEAR
+        )
+        cash = pl.col("cash_months").first().over("person", "began")
+        low_saver = cash < claims.filter(month_out=0)["cash_months"].median()
+        groups = (claims, claims.filter(low_saver), claims.filter(~low_saver))
+        durations.append([each.height / each.filter(month_out=0).height for each in groups])
+    everyone, low, high = np.diff(np.log(durations), axis=0)[0] / np.diff(np.log(_BENEFITS_USD))
+    return {"benefit_elasticity": everyone, "benefit_effect_on_low_savers": low - high}

@@ -1,1 +1,0 @@
-"""The map, its buildings and people, and the generator that lays them out."""
