@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from city_sim.scenario.announcing import load_scenario
     from city_sim.scenario.scenario import Scenario
     from city_sim.simulation.city import City
+    from city_sim.simulation.rules.columns import Column
+    from city_sim.simulation.rules.outputs import Output
+    from city_sim.simulation.rules.rule import Rule, step
+    from city_sim.simulation.rules.streams import RandomStream
     from city_sim.studies.calibration import calibrate
     from city_sim.studies.comparison import compare
     from city_sim.studies.findings import Calibration, Comparison, Sweep
@@ -27,6 +31,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Calibration",
     "City",
+    "Column",
     "Company",
     "Comparison",
     "DecisionError",
@@ -34,7 +39,10 @@ __all__ = [
     "Household",
     "InputError",
     "JobSeeker",
+    "Output",
+    "RandomStream",
     "Results",
+    "Rule",
     "Scenario",
     "Sweep",
     "__version__",
@@ -43,11 +51,17 @@ __all__ = [
     "load_results",
     "load_scenario",
     "load_study",
+    "step",
     "sweep",
 ]
 
 # Imported on first use, so that `--help`, `check` and `params` load neither mesa nor numba.
 _MODULE_OF = {
+    "Column": "simulation.rules.columns",
+    "Output": "simulation.rules.outputs",
+    "RandomStream": "simulation.rules.streams",
+    "Rule": "simulation.rules.rule",
+    "step": "simulation.rules.rule",
     "City": "simulation.city",
     "Company": "agents.company",
     "DecisionError": "core.errors",

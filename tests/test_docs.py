@@ -27,7 +27,8 @@ def test_every_rule_names_a_function_that_exists():
     assert len(names) > 60
     for name in names:
         module, _, function = name.rpartition(".")
-        package = "city_sim" if "." in module else "city_sim.economy"
+        is_economy = (ROOT / "city_sim/economy" / module.partition(".")[0]).is_dir()
+        package = "city_sim.economy" if is_economy or "." not in module else "city_sim"
         assert hasattr(import_module(f"{package}.{module}"), function), name
 
 

@@ -7,6 +7,7 @@ from city_sim.core.names import label
 from city_sim.core.tables import Record
 from city_sim.economy.households.migration import leaves_town
 from city_sim.economy.households.spending import budget_cents
+from city_sim.energy.demand import dwelling_kwh
 from city_sim.state.layouts import Housing, IncomeClass
 
 
@@ -97,7 +98,7 @@ class Household(Followable):
     @property
     def draw_kwh_day(self) -> float:
         """What its home asks of the grid at this season."""
-        usual = self._town.params.residential_kwh_per_unit_day * self._registry.grid.season
+        usual = dwelling_kwh(self._home, self._town.params) * self._registry.grid.season
         return float(usual) if self._record.housing == Housing.HOUSED else 0.0
 
     @property

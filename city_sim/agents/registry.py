@@ -29,7 +29,7 @@ def _applies_to_all(subclass: type[Any]) -> bool:
     return getattr(subclass.applies_to, "__func__", None) is vars(TableAgent)["applies_to"].__func__
 
 
-def sort_subclasses(agent_classes: Iterable[type]) -> Subclasses:
+def sort_subclasses(agent_classes: Iterable[type], warn: bool = True) -> Subclasses:
     """The user's subclasses of each kind of agent, in the order given."""
     if isinstance(agent_classes, type):
         agent_classes = [agent_classes]
@@ -46,7 +46,8 @@ def sort_subclasses(agent_classes: Iterable[type]) -> Subclasses:
                 f"agent_classes: {earlier[-1].__name__} stands for every {kinds[0].__name__}, so "
                 f"{subclass.__name__} would stand for none. Give the first an applies_to method."
             )
-        _warn_of_misspellings(subclass, kinds[0])
+        if warn:
+            _warn_of_misspellings(subclass, kinds[0])
         earlier.append(subclass)
     return chosen
 
@@ -58,7 +59,7 @@ def _warn_of_misspellings(subclass: type, kind: type) -> None:
         near = get_close_matches(name, unanswered, n=1, cutoff=0.75)
         if near and callable(value) and name[0] != "_" and not hasattr(kind, name):
             text = f"{subclass.__name__}.{name} is not a decision. Did you mean {near[0]}?"
-            warnings.warn(text, stacklevel=5)
+            warnings.warn(text, stacklevel=6)
 
 
 class Registry(Mapping[type, AgentSet]):

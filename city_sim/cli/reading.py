@@ -12,7 +12,7 @@ from city_sim.files.writing import write_csv, write_text
 from city_sim.results.folders.exports import EXPORT_FOLDER, note_exports
 from city_sim.results.folders.reading import StoredRun
 from city_sim.results.folders.swap import REPORT_FILE
-from city_sim.results.results import TABLE_NAMES
+from city_sim.scenario.scenario import Scenario
 
 
 def write_report(folder: Path, out: Path | None, force: bool) -> None:
@@ -47,15 +47,17 @@ def _write_study_report(folder: Path, out: Path | None, force: bool) -> None:
 
 
 def print_story(folder: Path, kind: str, agent_id: int) -> None:
-    from city_sim.simulation.city import tell_story
+    from city_sim.simulation.city import City
+    from city_sim.simulation.replay import tell_story
 
     run = StoredRun(folder)
     results, classes = run.results(), run.facts["agent_classes"]
 
-    def announce() -> None:
+    def replay(scenario: Scenario) -> City:
         print("It was not followed, so the run is being replayed to trace it.", file=sys.stderr)
+        return City(scenario)
 
-    history = tell_story(results, folded(kind), agent_id, not classes, announce)
+    history = tell_story(results, folded(kind), agent_id, None if classes else replay)
     print(history.title)
     for on, _, text in history.events.rows():
         print_wrapped(f"{on}  {text}", indent=0, hang=len(f"{on}  "))
@@ -68,7 +70,7 @@ def export_tables(folder: Path, file_format: str, out: Path | None, force: bool)
         )
     run, out = StoredRun(folder), out or folder / EXPORT_FOLDER
     results = run.results()
-    paths = {name: out / f"{name}.csv" for name in TABLE_NAMES}
+    paths = {name: out / f"{name}.csv" for name in results.table_names}
     _make_way(list(paths.values()), force)
     with run.unchanged():
         for name, path in paths.items():

@@ -78,6 +78,7 @@ class Stream(IntEnum):
     EXPOSURE = auto()
     FIRST_SPELL = auto()
     TRACING = auto()
+    OF_A_RULE = auto()
 
 
 quick_to_pass(Stream)
@@ -139,6 +140,15 @@ def uniforms(now: Record, stream: Stream, agent_ids: Ints) -> Floats:
     draws = np.empty(len(agent_ids))
     for index in range(len(agent_ids)):
         draws[index] = uniform(now, stream, agent_ids[index], 0)
+    return draws
+
+
+@kernel
+def named_uniforms(now: Record, key: int, agent_ids: Ints) -> Floats:
+    """For a rule's stream, which `key` tells apart from every other."""
+    draws = np.empty(len(agent_ids))
+    for index in range(len(agent_ids)):
+        draws[index] = _nth_uniform(now, Stream.OF_A_RULE, agent_ids[index], key)
     return draws
 
 

@@ -62,15 +62,14 @@ class Stopwatch:
         self.seconds = 0.0
         self.by_step: dict[str, float] | None = None  # kept only when it is given a dict
 
-    def take(self, steps: list[Callable[[], None]]) -> None:
-        """Calls each step, inside a `running` block."""
-        for step in steps:
-            if self.by_step is None:
-                step()
-            else:
-                name, before = getattr(step, "func", step).__name__, self._reading()
-                step()
-                self.by_step[name] = self.by_step.get(name, 0.0) + self._reading() - before
+    def take(self, name: str, step: Callable[[], None]) -> None:
+        """Calls a step, inside a `running` block."""
+        if self.by_step is None:
+            step()
+        else:
+            before = self._reading()
+            step()
+            self.by_step[name] = self.by_step.get(name, 0.0) + self._reading() - before
 
     def _reading(self) -> float:
         return self.seconds + time.process_time()

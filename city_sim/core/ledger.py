@@ -1,4 +1,4 @@
-"""The ledger. Money is whole cents, and `pay` is the only code that changes a balance."""
+"""The ledger. Money is whole cents, and only `pay` and `pay_each` change a balance."""
 
 import math
 from enum import IntEnum, auto
@@ -9,7 +9,7 @@ from city_sim.core.errors import BooksError
 from city_sim.core.fields import for_each, one_of
 from city_sim.core.kernel import kernel, quick_to_pass
 from city_sim.core.names import MARKET_NAMES, label
-from city_sim.core.tables import Ints, Record, record_type
+from city_sim.core.tables import Ints, Record, Rows, record_type
 
 CENTS_PER_USD = 100
 _MOST_CENTS = 10**17  # about a hundredth of what 64 bits hold
@@ -87,6 +87,7 @@ class Purpose(IntEnum):
     PRIVATE_SERVICES = auto()
     THEFT = auto()
     LEAVING_HOME = auto()
+    OF_A_RULE = auto()  # `Town.rule_flows` splits it by the names that rules give
 
 
 quick_to_pass(Purpose)
@@ -143,6 +144,44 @@ def pay(ledger: Record, payer: Record, payee: Record, purpose: Purpose, cents: i
     elif payer.cents < -_MOST_CENTS:  # the outside's debt is all the money that there is
         raise OverflowError(_TOO_MUCH)
     return paid
+
+
+def pay_each(
+    ledger: Record,
+    payers: Rows,
+    payer_rows: Ints,
+    payees: Rows,
+    payee_rows: Ints,
+    purpose: Purpose,
+    cents: Ints,
+) -> Ints:
+    """As `pay` for each amount in turn, on whole columns of accounts. One row may stand for all."""
+    payer_rows, payee_rows = (
+        np.broadcast_to(rows, cents.shape) for rows in (payer_rows, payee_rows)
+    )
+    flow = payers["holder"][payer_rows[0]], payees["holder"][payee_rows[0]], purpose
+    so_far = max(ledger.paid_cents[flow], ledger.missed_cents[flow], -ledger.outside.cents)
+    if cents.sum(dtype=np.float64) > _MOST_CENTS - so_far:
+        raise OverflowError(_TOO_MUCH)
+    paid = cents
+    if flow[0] != Holder.OUTSIDE:
+        paid = np.clip(payers["cents"][payer_rows] - _owed_earlier(payer_rows, cents), 0, cents)
+    np.subtract.at(payers["cents"], payer_rows, paid)
+    np.add.at(payees["cents"], payee_rows, paid)
+    ledger.paid_cents[flow] += paid.sum()
+    ledger.missed_cents[flow] += cents.sum() - paid.sum()
+    return paid
+
+
+def _owed_earlier(payer_rows: Ints, cents: Ints) -> Ints:
+    """For each amount, what its payer owes before it in the list."""
+    if not payer_rows.strides[0]:  # one payer
+        return np.cumsum(cents) - cents
+    order = np.argsort(payer_rows, kind="stable")
+    before, earlier = np.cumsum(cents[order]) - cents[order], np.empty_like(cents)
+    is_first = np.diff(payer_rows[order], prepend=-1) != 0
+    earlier[order] = before - np.maximum.accumulate(before * is_first)
+    return earlier
 
 
 def check_books(ledger: Record, balances: dict[Holder, Ints]) -> None:

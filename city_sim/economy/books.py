@@ -27,6 +27,7 @@ def count_the_month(town: Town) -> None:
 
 def start_new_books(town: Town) -> None:
     turn_page(town.ledger)
+    town.rule_flows = {}
     town.world["tally"] = new_record(TALLY)
     town.world.fifths[:] = new_record(FIFTH)
     tourism = town.world.tourism

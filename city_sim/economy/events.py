@@ -1,6 +1,7 @@
 """Applies a scenario's dated events."""
 
 from datetime import date
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +27,6 @@ from city_sim.scenario.events import (
     TurnTower,
 )
 from city_sim.scenario.writing import toml_text
-from city_sim.simulation.rules.tourism import advertise
 from city_sim.state.buildings import named, oldest_first
 from city_sim.state.town import Town
 from city_sim.state.world import store
@@ -40,15 +40,13 @@ def apply_todays_events(grid: Grid, works: Works) -> None:
             case Incident():
                 start_incident(town, event)
             case SetPolicy():
-                _change_policy(town, event)
+                change_policy(town, event.changes)
             case Build():
                 place_order(grid, works, index)
             case CloseCompanies():
                 shut_down_jobs(town, event.sector, event.jobs)
-                advertise(town)
             case Demolish():
                 demolish(town, event)
-                advertise(town)
             case Borrow():
                 borrow(town, works, event.amount_usd)
             case CloseRoad() | OpenRoad():
@@ -62,8 +60,7 @@ def apply_todays_events(grid: Grid, works: Works) -> None:
         grid.buildings_changed()
 
 
-def _change_policy(town: Town, event: SetPolicy) -> None:
-    changes = event.changes
+def change_policy(town: Town, changes: dict[str, Any]) -> None:
     if town.policy.efficiency_programme and changes.get("efficiency_programme") is False:
         del changes["efficiency_programme"]  # the scenario's cautions have already said so
     store(town.policy, "policy", changes)

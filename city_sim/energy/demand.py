@@ -19,7 +19,13 @@ def full_draw_kwh(building: Record, params: Record) -> float:
         draw = params.floor_kwh_per_tile_day * building.width * building.depth
     if building.rung == Rung.INDUSTRY:
         draw += building.seats * building.process_kwh_per_seat_day
-    return draw
+    return float(draw * building.draw_factor)
+
+
+@kernel
+def dwelling_kwh(home: Record, params: Record) -> float:
+    """One household's part of that, which is what it is billed for."""
+    return float(params.residential_kwh_per_unit_day * home.draw_factor)
 
 
 @kernel

@@ -42,6 +42,10 @@ class Archive:
         self._spilled: dict[str, tuple[_Spilled, ...]] = defaultdict(tuple)
         self._held: dict[str, pl.DataFrame] = dict(tables or {})
 
+    @property
+    def names(self) -> list[str]:
+        return list(self._held)
+
     def add(self, name: str, rows: pl.DataFrame) -> None:
         held = pl.concat([self._held[name], rows]) if name in self._held else rows
         if held.estimated_size() > MOST_BYTES_HELD:

@@ -1,21 +1,129 @@
 """The city as it stands, as polars frames whose ids join with each other and with the results."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import numpy as np
 import polars as pl
 
 from city_sim.core.calendar import DAYS_PER_YEAR
+from city_sim.core.errors import InputError, did_you_mean
 from city_sim.core.ledger import CENTS_PER_USD
-from city_sim.core.names import Rung
-from city_sim.core.tables import NO_ROW, Rows, Table
+from city_sim.core.names import Rung, Sector
+from city_sim.core.tables import NO_ROW, Ints, Rows, Table
 from city_sim.energy.grid.grid import Grid
-from city_sim.results.tables.columns import dates, frame, in_dollars, names, unless
-from city_sim.results.tables.companies import companies_table
+from city_sim.results.tables.columns import dates, frame, names, unless
 from city_sim.results.tables.town import buildings_table, districts_of
 from city_sim.state.layouts import Housing, IncomeClass, Obstacle, Status
+
+KINDS = ("people", "households", "companies", "buildings")
+# Each column is worked out only when asked for, so a rule that reads one pays for one.
+Columns = dict[str, Callable[[], Any]]
+
+
+class _Picked:
+    """Some rows of a table, copied a field at a time."""
+
+    def __init__(self, rows: Rows, picked: Ints) -> None:
+        self._rows, self._picked = rows, picked
+
+    def __getitem__(self, field: str) -> Any:
+        values = self._rows[field]
+        return _Picked(values, self._picked) if values.dtype.names else values[self._picked]
+
+    def as_they_are(self, *fields: str) -> Columns:
+        return {field: partial(self.__getitem__, field) for field in fields}
+
+    def in_dollars(self, *stems: str) -> Columns:
+        return {f"{stem}_usd": partial(self.usd, f"{stem}_cents") for stem in stems}
+
+    def usd(self, field: str) -> Any:
+        return self[field] / CENTS_PER_USD
 
 
 def _ids(table: Table, links: Rows) -> pl.Series:
     return unless(links == NO_ROW, np.append(table.rows["id"], 0)[links])
+
+
+def _people(grid: Grid, picked: Ints) -> Columns:
+    town = grid.town
+    rows = _Picked(town.people.rows, picked)
+    jobless = [Status.SEEKING, Status.DISCOURAGED]
+    return {
+        **rows.as_they_are("id"),
+        "household": lambda: _ids(town.households, rows["household"]),
+        "employer": lambda: _ids(town.companies, rows["employer"]),
+        "last_employer": lambda: unless(rows["last_employer_id"] == 0, rows["last_employer_id"]),
+        "age": lambda: (town.day - rows["born"]) / DAYS_PER_YEAR,
+        "status": lambda: names(rows["status"], Status),
+        "wage_usd": lambda: rows.usd("wage_cents") * (rows["status"] == Status.EMPLOYED),
+        "out_of_work_since": lambda: dates(
+            rows["jobless_since"] * np.isin(rows["status"], jobless)
+        ),
+        **rows.as_they_are("has_degree", "has_record"),
+    }
+
+
+def _households(grid: Grid, picked: Ints) -> Columns:
+    town = grid.town
+    rows = _Picked(town.households.rows, picked)
+
+    def homes() -> _Picked:
+        return _Picked(town.buildings.rows, rows["home"])
+
+    return {
+        **rows.as_they_are("id"),
+        "building": lambda: homes()["id"],
+        "district": lambda: districts_of(town, rows["district"]),
+        "housing": lambda: names(rows["housing"], Housing),
+        "income_class": lambda: names(rows["income_class"], IncomeClass),
+        **rows.as_they_are("adults", "children"),
+        "cash_usd": lambda: rows["cash"].usd("cents"),
+        "savings_usd": lambda: (rows["cash"]["cents"] + rows["nest_egg"]["cents"]) / CENTS_PER_USD,
+        "income_usd": lambda: rows.usd("last_income_cents"),
+        **rows.in_dollars("usual_income", "rent", "basics", "spending", "energy", "missed"),
+        **rows.as_they_are("dark_days", "dark_hours"),
+        "is_dark": lambda: grid.power_shares(homes()) == 0,
+        "pollution": lambda: homes()["pollution"],
+        **rows.as_they_are("power_kwh"),
+        **rows.in_dollars("power_bill", "missed_power_bill", "rent_paid"),
+    }
+
+
+def _companies(grid: Grid, picked: Ints) -> Columns:
+    town = grid.town
+    rows = _Picked(town.companies.rows, picked)
+    sites, accounts = _Picked(town.buildings.rows, rows["building"]), rows["accounts"]
+    return {
+        **rows.as_they_are("id"),
+        "sector": lambda: names(rows["sector"], Sector),
+        **rows.as_they_are("civic"),
+        "building": lambda: sites["id"],
+        "district": lambda: districts_of(town, rows["district"]),
+        "opened": lambda: dates(rows["opened_on"]),
+        "owner": lambda: _ids(town.people, rows["owner"]),
+        "jobs": lambda: rows["staff"],
+        **sites.as_they_are("seats"),
+        **rows.as_they_are("openings"),
+        "cash_usd": lambda: rows["account"].usd("cents"),
+        **rows.in_dollars("rent"),
+        **accounts.in_dollars("revenue", "profit"),
+        **accounts.as_they_are("power_kwh"),
+        **rows.as_they_are("productivity"),
+        "rung": lambda: names(sites["rung"], Rung),
+        "power_share": lambda: grid.power_shares(sites),
+        "obstacle": lambda: names(rows["obstacle"], Obstacle).replace("none", None),
+        **accounts.in_dollars("missed"),
+    }
+
+
+def _buildings(grid: Grid, picked: Ints) -> Columns:
+    table = buildings_table(grid, picked)
+    return {name: partial(table.get_column, name) for name in table.columns}
+
+
+_COLUMNS = dict(zip(KINDS, (_people, _households, _companies, _buildings), strict=True))
 
 
 class Frames:
@@ -23,86 +131,52 @@ class Frames:
 
     def __init__(self, grid: Grid) -> None:
         self._grid, self._town = grid, grid.town
+        self._of_rules: dict[str, dict[str, Callable[[Ints], Any]]] = {kind: {} for kind in KINDS}
 
     @property
     def people(self) -> pl.DataFrame:
-        town = self._town
-        rows = town.people.rows[town.people.living()]
-        jobless = np.isin(rows["status"], [Status.SEEKING, Status.DISCOURAGED])
-        return frame(
-            {
-                "id": rows["id"],
-                "household": _ids(town.households, rows["household"]),
-                "employer": _ids(town.companies, rows["employer"]),
-                "last_employer": unless(rows["last_employer_id"] == 0, rows["last_employer_id"]),
-                "age": (town.day - rows["born"]) / DAYS_PER_YEAR,
-                "status": names(rows["status"], Status),
-                "wage_usd": rows["wage_cents"]
-                * (rows["status"] == Status.EMPLOYED)
-                / CENTS_PER_USD,
-                "out_of_work_since": dates(rows["jobless_since"] * jobless),
-                "has_degree": rows["has_degree"],
-                "has_record": rows["has_record"],
-            }
-        ).sort("id")
+        return self._frame("people")
 
     @property
     def households(self) -> pl.DataFrame:
-        town = self._town
-        rows = town.households.rows[town.households.living()]
-        homes, cash = town.buildings.rows[rows["home"]], rows["cash"]["cents"]
-        return frame(
-            {
-                "id": rows["id"],
-                "building": homes["id"],
-                "district": districts_of(town, rows["district"]),
-                "housing": names(rows["housing"], Housing),
-                "income_class": names(rows["income_class"], IncomeClass),
-                "adults": rows["adults"],
-                "children": rows["children"],
-                "cash_usd": cash / CENTS_PER_USD,
-                "savings_usd": (cash + rows["nest_egg"]["cents"]) / CENTS_PER_USD,
-                "income_usd": rows["last_income_cents"] / CENTS_PER_USD,
-                **in_dollars(
-                    rows, "usual_income", "rent", "basics", "spending", "energy", "missed"
-                ),
-                "dark_days": rows["dark_days"],
-                "dark_hours": rows["dark_hours"],
-                "is_dark": self._grid.power_shares(homes) == 0,
-                "pollution": homes["pollution"],
-                "power_kwh": rows["power_kwh"],
-                **in_dollars(rows, "power_bill", "missed_power_bill", "rent_paid"),
-            }
-        ).sort("id")
+        return self._frame("households")
 
     @property
     def companies(self) -> pl.DataFrame:
-        town = self._town
-        rows = town.companies.rows[town.companies.rows["open"]]
-        sites = town.buildings.rows[rows["building"]]
-        now = {
-            "owner": _ids(town.people, rows["owner"]),
-            "jobs": rows["staff"],
-            "seats": sites["seats"],
-            "openings": rows["openings"],
-            "cash_usd": rows["account"]["cents"] / CENTS_PER_USD,
-            **in_dollars(rows, "rent"),
-            **in_dollars(rows["accounts"], "revenue", "profit"),
-            "power_kwh": rows["accounts"]["power_kwh"],
-            "productivity": rows["productivity"],
-            "rung": names(sites["rung"], Rung),
-            "power_share": self._grid.power_shares(sites),
-            "obstacle": names(rows["obstacle"], Obstacle).replace("none", None),
-            **in_dollars(rows["accounts"], "missed"),
-        }
-        facts = companies_table(rows, town).select(
-            "id", "sector", "civic", "building", "district", "opened"
-        )
-        return facts.hstack(frame(now)).sort("id")
+        return self._frame("companies")
 
     @property
     def buildings(self) -> pl.DataFrame:
-        return buildings_table(self._grid)
+        return self._frame("buildings")
 
     def __repr__(self) -> str:
-        return "<Frames: people, households, companies, buildings>"
+        return f"<Frames: {', '.join(KINDS)}>"
+
+    def _frame(self, kind: str) -> pl.DataFrame:
+        columns = self._columns(kind, self._current_rows(kind))
+        return frame({name: values() for name, values in columns.items()}).sort("id")
+
+    def _table(self, kind: str) -> Table:
+        table: Table = getattr(self._town, kind)
+        return table
+
+    def _current_rows(self, kind: str) -> Ints:
+        return np.flatnonzero(self._table(kind).rows["open" if kind == "companies" else "alive"])
+
+    def _columns(self, kind: str, rows: Ints) -> Columns:
+        of_rules = {name: partial(at, rows) for name, at in self._of_rules[kind].items()}
+        return _COLUMNS[kind](self._grid, rows) | of_rules
+
+    def _column(self, kind: str, name: str, rows: Ints) -> Any:
+        columns = self._columns(kind, rows)
+        if name not in columns:
+            raise InputError(
+                f'The {kind} have no column "{name}".{did_you_mean(name, columns)} '
+                f"Their columns: {', '.join(columns)}."
+            )
+        return columns[name]()
+
+    def _add_column(self, kind: str, name: str, at: Callable[[Ints], Any]) -> None:
+        if name in self._columns(kind, np.zeros(0, np.int64)):
+            raise InputError(f"The {kind} already have a column called {name}. Rename the rule's.")
+        self._of_rules[kind][name] = at

@@ -11,11 +11,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from city_sim.agents.tracer import Tracer
+from city_sim.core.errors import InputError
 from city_sim.core.tables import Rows, new_rows
 from city_sim.energy.grid.grid import Grid
 from city_sim.energy.grid.layouts import GRID_DAY, GRID_HOUR
 from city_sim.results.archive import MOST_BYTES_HELD, Archive
-from city_sim.results.results import TABLE_NAMES
+from city_sim.results.results import TABLE_NAMES, Results
 from city_sim.results.tables import city as city_table
 from city_sim.results.tables import companies as company_tables
 from city_sim.results.tables import grid as grid_tables
@@ -79,6 +80,17 @@ class Recorder:
         self.cohorts = Cohorts(grid.town)
         self._archive = Archive()
         self._raw: dict[str, list[Any]] = defaultdict(list)
+        self._of_rules: dict[str, pl.Schema] = {}
+
+    def declare(self, name: str, schema: pl.Schema) -> None:
+        """Makes room for a rule's table. Its name is also a file's, in any letter case."""
+        taken = {each.casefold() for each in (*dir(Results), "scenario", *self._of_rules)}
+        if name.casefold() in taken or name[0] == "_":
+            raise InputError(f"The results already have something called {name}. Rename the table.")
+        self._of_rules[name] = schema
+
+    def add_rows(self, name: str, rows: pl.DataFrame) -> None:
+        self._raw[name].append(rows)
 
     def record_households(self) -> None:
         """Called before anyone leaves, so that a followed household's last month is kept."""
@@ -101,6 +113,7 @@ class Recorder:
         raw["companies"].append(companies[companies["alive"] & ~companies["open"]])
         raw["traces"] += self._tracer.notes
         self._tracer.notes = []
+        self._archive_the_rules_rows()
         month_bytes = raw["companies_monthly"][-1].nbytes + grid.hours.nbytes
         if month_bytes * len(raw["companies"]) > MOST_BYTES_HELD:
             self._archive_the_raw()
@@ -109,7 +122,13 @@ class Recorder:
         town = self._grid.town
         return town.spells[: town.world.spells_ended].copy()
 
+    def _archive_the_rules_rows(self) -> None:
+        for name, schema in self._of_rules.items():
+            rows = pl.concat([pl.DataFrame(schema=schema), *self._raw.pop(name, ())], rechunk=True)
+            self._archive.add(name, rows)
+
     def _archive_the_raw(self) -> None:
+        self._archive_the_rules_rows()
         raw, self._raw = self._raw, defaultdict(list)
         for name, (layout, _, make_table) in _FROM_RECORDS.items():
             self._archive.add(name, make_table(_joined(layout, *raw[name])))
@@ -185,6 +204,10 @@ class Recorder:
                 if unknown := [each for each in rows.columns if each not in table_schemas()[name]]:
                     raise UnknownStateError(f"the column {unknown[0]} in {name}")
                 self._archive.add(name, rows.filter(pl.col(column) < today))
+        for name, schema in self._of_rules.items():
+            for rows in read(name):  # the rule may have gained a column since, or dropped one
+                held = pl.concat([pl.DataFrame(schema=schema), rows], how="diagonal_relaxed")
+                self._archive.add(name, held.select(schema.names()).cast(schema))
         log = pl.concat(read("log")).filter(pl.col("date") < today).select(_LOG.names())
         self._grid.town.log = [Notice(**row) for row in log.to_dicts()]
 

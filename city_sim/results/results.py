@@ -55,8 +55,22 @@ class Results:
         self._archive = archive
 
     @property
+    def table_names(self) -> list[str]:
+        """The usual tables, and then those of any rules."""
+        return [*TABLE_NAMES, *sorted(set(self._archive.names) - set(TABLE_NAMES))]
+
+    @property
     def tables(self) -> dict[str, pl.DataFrame]:
-        return {name: getattr(self, name) for name in TABLE_NAMES}
+        return {
+            name: getattr(self, name) if name in TABLE_NAMES else self._archive.read(name)
+            for name in self.table_names
+        }
+
+    def __getattr__(self, name: str) -> pl.DataFrame:
+        """A rule's table."""
+        if name[0] == "_" or name not in self._archive.names:
+            raise AttributeError(f"Results has no table or attribute {name!r}")
+        return self._archive.read(name)
 
     @cached_property
     def summary(self) -> dict[str, Any]:
@@ -81,7 +95,7 @@ class Results:
         return results_from, (self.scenario, self.tables)
 
     def __repr__(self) -> str:
-        return f"<Results of {self.scenario.title!r}: {', '.join(TABLE_NAMES)}>"
+        return f"<Results of {self.scenario.title!r}: {', '.join(self.table_names)}>"
 
 
 TABLE_NAMES = tuple(name for name, value in vars(Results).items() if isinstance(value, _Table))

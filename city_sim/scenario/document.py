@@ -16,6 +16,7 @@ from city_sim.scenario.sections import params_model, section_model
 SCENARIO_FORMAT = 1
 MOST_ENTRIES = 5_000
 MOST_TRACED = 10_000
+MOST_CLASSES = 100
 MOST_SEEDS_SUPPLIED = 100_000
 _Ids = Annotated[
     list[Annotated[int, Field(ge=1, le=LARGEST_SEED), WHOLE]], Field(max_length=MOST_TRACED)
@@ -100,6 +101,16 @@ class TraceSection(Entry):
     cohorts_on: Day | None = None  # households are grouped on its eve; else on the first event's
 
 
+_ClassName = Annotated[str, Field(pattern=r"^\w{1,100}$")]
+
+
+class CodeSection(Entry):
+    """The subclasses that a run uses. These are only names: the code is given apart."""
+
+    agent_classes: Annotated[list[_ClassName], Field(max_length=MOST_CLASSES)] | None = None
+    city_class: _ClassName | None = None
+
+
 class Document(Entry):
     format_version: Annotated[int, Field(ge=1), AfterValidator(_known_format)]
     extends: str | None = None
@@ -114,6 +125,8 @@ class Document(Entry):
     city: CitySection
     grid: GridSection
     trace: TraceSection
+    rules: Annotated[dict[str, dict[str, Any]], Field(max_length=MOST_CLASSES)] | None = None
+    code: CodeSection | None = None
     policy: PolicySection
     params: ParamsSection
     buildings: Annotated[list[Building], Field(max_length=MOST_ENTRIES)]

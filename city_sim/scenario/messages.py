@@ -40,8 +40,17 @@ def walk(location: Key) -> tuple[list[str | int], Schema]:
             schema = _resolved({"$ref": schema["discriminator"]["mapping"][part]})
             continue
         key.append(part)
-        schema = _resolved(schema["items"] if isinstance(part, int) else schema["properties"][part])
+        if isinstance(part, int):
+            schema = _resolved(schema["items"])
+        else:
+            schema = _resolved(schema.get("properties", {}).get(part) or _any_entry(schema))
     return key, schema
+
+
+def _any_entry(schema: Schema) -> Schema:
+    """For a table whose keys are the user's own, such as `rules`."""
+    entries = [*schema.get("patternProperties", {}).values(), schema.get("additionalProperties")]
+    return next((each for each in entries if isinstance(each, dict)), {})
 
 
 def _number(value: float) -> str:

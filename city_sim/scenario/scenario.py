@@ -109,3 +109,10 @@ def as_run(scenario: Scenario, seed: int, months: int) -> Scenario:
         setup.months = setup.settings["months"] = months
         setup.settings.pop("years", None)
     return Scenario(setup)
+
+
+def with_settings(scenario: Scenario, settings: dict[str, Any]) -> Scenario:
+    """For top-level tables that are already valid, and that nothing else is worked out from."""
+    setup = copy(scenario._setup)
+    setup.settings = setup.settings | settings
+    return Scenario(setup)

@@ -29,6 +29,9 @@ class Checkpoint:
     facts: dict[str, Any]
     columns: dict[str, NDArray[Any]]  # one for each field, so that layouts may change
 
+    def write(self, path: Path) -> None:
+        write_checkpoint(self, path)
+
 
 def _record_arrays(grid: Grid) -> dict[str, NDArray[Any]]:
     town = grid.town

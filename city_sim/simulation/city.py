@@ -1,41 +1,47 @@
 """The city, as a Mesa model. `steps` lists what happens in its day, week and month."""
 
 from calendar import MONDAY
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
 from pathlib import Path
 from typing import Any, NoReturn, Self
 
 import mesa
+import numpy as np
 from mesa.agent import AgentSet
 
 from city_sim.agents.decisions import agents_step
 from city_sim.agents.history import History
 from city_sim.agents.own_state import copied
-from city_sim.agents.registry import sort_subclasses
-from city_sim.agents.tracer import COMPANY, HOUSEHOLD
 from city_sim.core.calendar import days_in_month
 from city_sim.core.errors import InputError, whole_number
 from city_sim.core.interrupts import holding_ctrl_c
 from city_sim.core.seeds import LARGEST_SEED
+from city_sim.economy.events import change_policy
+from city_sim.files.validation import validated
 from city_sim.results.collector import headline_collector
 from city_sim.results.folders.writing import Destination, claim
 from city_sim.results.frames import Frames
 from city_sim.results.results import Results
-from city_sim.results.stories import company_history, household_history
 from city_sim.scenario.announcing import announce_cautions, load_scenario
 from city_sim.scenario.entries import LONGEST_RUN_MONTHS
+from city_sim.scenario.events import PolicyChange
 from city_sim.scenario.loading import amended
-from city_sim.scenario.scenario import Scenario, setup_of
+from city_sim.scenario.scenario import Scenario, setup_of, with_settings
 from city_sim.simulation import steps
+from city_sim.simulation.code import Code
+from city_sim.simulation.levers import Levers
 from city_sim.simulation.live_state import CityState, StoredCity
+from city_sim.simulation.replay import tell_story
+from city_sim.simulation.rules.rule import Rule
 
 
-class City(mesa.Model):  # type: ignore[misc]
+class City(Levers, mesa.Model):  # type: ignore[misc]
     """A city that lives through a scenario. One step is one day.
 
     `seed`, or Mesa's name for it, `rng`, replaces the scenario's own. `agent_classes` lists
     subclasses of `Household`, `Company`, `Founder` or `JobSeeker`, whose decisions then apply.
+    `rules` lists subclasses of `Rule`, or instances of them, to switch on.
     """
 
     def __init__(
@@ -45,6 +51,7 @@ class City(mesa.Model):  # type: ignore[misc]
         *,
         rng: int | None = None,
         agent_classes: Iterable[type] = (),
+        rules: Iterable[Rule | type[Rule]] = (),
     ) -> None:
         if isinstance(scenario, str | Path):
             scenario = load_scenario(scenario)
@@ -56,18 +63,22 @@ class City(mesa.Model):  # type: ignore[misc]
             raise InputError("Give seed or rng, not both: they mean the same.")
         seed = rng if seed is None else seed
         seed = whole_number("seed", scenario.seed if seed is None else seed, 0, LARGEST_SEED)
-        self._start_empty(scenario, seed, agent_classes)
+        code = self._code(rules, agent_classes)
+        self._start_empty(code.switched_on(scenario, every_rule=True), seed, code)
         steps.lay_out_the_town(self._state)
         self._state.agents.keep_up()
+        self._state.rules.start()
 
-    def _start_empty(self, scenario: Scenario, seed: int, agent_classes: Iterable[type]) -> None:
+    @classmethod
+    def _code(cls, rules: Iterable[Rule | type[Rule]], agent_classes: Iterable[type]) -> Code:
+        return Code.of(rules, agent_classes, None if cls is City else cls)
+
+    def _start_empty(self, scenario: Scenario, seed: int, code: Code) -> None:
         set_before = set(vars(self))
-        subclasses = sort_subclasses(agent_classes)
         mesa.Model.__init__(self, rng=seed)
-        state = self._state = CityState(self, scenario, seed, subclasses)
+        state = self._state = CityState(self, scenario, seed, code.without_values())
         self._town, self._grid = state.town, state.grid
-        self._day, self._week = steps.daily(state), steps.weekly(state)
-        self._month = steps.monthly(state)
+        self._schedule = steps.make_schedule(state)
         self._failure: BaseException | None = None
         self._is_stepping = False
         self._headlines: tuple[int, mesa.DataCollector] | None = None
@@ -83,13 +94,12 @@ class City(mesa.Model):  # type: ignore[misc]
     def step(self) -> None:
         """Simulates one day."""
         today, stopwatch = self._town.today, self._state.stopwatch
-        due = self._day + self._week if today.weekday() == MONDAY else self._day
-        if today.day == days_in_month(today):
-            due = due + self._month
+        due = self._schedule.due(today.weekday() == MONDAY, today.day == days_in_month(today))
         self._is_stepping = True
         try:
             with stopwatch.running():
-                stopwatch.take(due)
+                for step in due:
+                    stopwatch.take(step.name, step.run)
                 self._town.set_date(today + timedelta(days=1))
                 self._state.agents.keep_up()
                 agents_step(self._state.agents)
@@ -110,6 +120,10 @@ class City(mesa.Model):  # type: ignore[misc]
             raise RuntimeError(message) from self._failure
         if self._is_stepping:
             raise RuntimeError("A city cannot be stepped, forked, saved or changed by a decision.")
+
+    def _require_its_turn(self) -> None:
+        if self._state.rules.acting is None:
+            self._require_a_whole_day()
 
     def run(self, months: int | None = None) -> Results:
         """Closes this many more months, or else runs to the scenario's end. Returns all so far."""
@@ -135,11 +149,14 @@ class City(mesa.Model):  # type: ignore[misc]
     @property
     def frames(self) -> Frames:
         """The people, households, companies and buildings as they stand."""
-        return Frames(self._grid)
+        return self._state.frames
 
     def history(self, kind: str, agent_id: int) -> History:
         """The story so far of a "company" or a "household", even one that has gone."""
-        return tell_story(self.results, kind, agent_id, not self._state.agents.users_classes)
+        code = self._state.code
+        # A subclass may keep state in its class or elsewhere, which a replay would disturb.
+        is_plain = not (code.agent_classes or code.rules)
+        return tell_story(self.results, kind, agent_id, _plain_city if is_plain else None)
 
     def add_event(self, kind: str, on: date | str | None = None, **values: Any) -> None:
         """Adds an event, with the keys of a scenario file's. It happens today unless dated."""
@@ -152,13 +169,21 @@ class City(mesa.Model):  # type: ignore[misc]
         self._town.setup = setup
 
     def set_policy(self, **changes: Any) -> None:
-        """Changes policies from today."""
-        self.add_event("policy", set=changes)
+        """Changes policies from today, or at once where a rule's step does it."""
+        if self._state.rules.acting is None:
+            self.add_event("policy", set=changes)
+            return
+        plain = {name: np.asarray(value).item() for name, value in changes.items()}
+        checked = validated(PolicyChange, plain, key=["policy"]).model_dump(exclude_unset=True)
+        policy = self.policy
+        if policy["efficiency_programme"] and checked.get("efficiency_programme") is False:
+            raise InputError("The efficiency programme cannot be undone.")
+        change_policy(self._town, {k: value for k, value in checked.items() if value != policy[k]})
 
     def fork(self) -> Self:
         """An independent city with this one's past, and the same luck ahead."""
         self._require_a_whole_day()
-        twin = self._empty(self._state.scenario, self._state.agents.users_classes)
+        twin = self._empty(self._state.scenario, self._state.code)
         twins = {id(self): twin, id(self.random): twin.random, id(self.rng): twin.rng}
         twin._state.copy_from(self._state, twins)
         twin._count_the_days()
@@ -178,19 +203,26 @@ class City(mesa.Model):  # type: ignore[misc]
         return self._state.save(destination, report, self._extras())
 
     @classmethod
-    def resume(cls, folder: str | Path, *, agent_classes: Iterable[type] = ()) -> Self:
+    def resume(
+        cls,
+        folder: str | Path,
+        *,
+        agent_classes: Iterable[type] = (),
+        rules: Iterable[Rule | type[Rule]] = (),
+    ) -> Self:
         """The city that wrote a run folder, with its history, ready to go on."""
         stored = StoredCity(Path(folder))
-        city = cls._empty(stored.scenario, agent_classes)
+        code = cls._code(rules, agent_classes)
+        city = cls._empty(code.resuming(stored.scenario), code)
         stored.restore(city._state)
         city._count_the_days()
         city._state.agents.keep_up()
         return city
 
     @classmethod
-    def _empty(cls, scenario: Scenario, agent_classes: Iterable[type]) -> Self:
+    def _empty(cls, scenario: Scenario, code: Code) -> Self:
         city = object.__new__(cls)
-        city._start_empty(scenario, scenario.seed, agent_classes)
+        city._start_empty(scenario, scenario.seed, code)
         return city
 
     def _count_the_days(self) -> None:
@@ -235,42 +267,18 @@ class City(mesa.Model):  # type: ignore[misc]
         self._users_collector = collector
 
 
-def tell_story(
-    results: Results,
-    kind: str,
-    agent_id: int,
-    can_replay: bool,
-    on_replay: Callable[[], None] = lambda: None,
-) -> History:
-    """Every company's story is in the tables. A household that was not followed takes a replay."""
-    agent_id = whole_number("An id", agent_id, 1, LARGEST_SEED)
-    if kind == COMPANY:
-        return company_history(results, agent_id)
-    if kind != HOUSEHOLD:
-        raise InputError(f'Stories are of a "{COMPANY}" or a "{HOUSEHOLD}", not "{kind}".')
-    history = household_history(results, agent_id)
-    is_whole = agent_id in setup_of(results.scenario).trace.households
-    if history and (
-        is_whole or history.events["date"][0] == results.scenario.start or not can_replay
-    ):
-        return history
-    advice = f"Set trace.households = [{agent_id}] in the scenario, or call its follow()."
-    if not can_replay:
-        raise InputError(
-            f"Household {agent_id} was not followed, and a run with agent subclasses is not "
-            f"replayed. {advice}"
-        )
-    on_replay()
-    replay = City(amended(results.scenario, "trace", {"trace": {"households": [agent_id]}}))
-    for _ in range(results.grid_daily.height):
-        replay.step()
-    replayed = replay.results
-    if not replayed.balances_monthly.equals(results.balances_monthly):
-        raise InputError(
-            f"Household {agent_id} was not followed, and this version of city_sim does not replay "
-            f"the run exactly. {advice}"
-        )
-    if history := household_history(replayed, agent_id):
-        return history
-    last = replay._town.households.next_id - 1
-    raise InputError(f"There is no household {agent_id}. This run's ids go from 1 to {last}.")
+def _plain_city(scenario: Scenario) -> City:
+    return City(with_settings(scenario, {"code": {}}))
+
+
+def city_with(code: Code, scenario: Scenario, seed: int | None = None) -> City:
+    """A city with as much of the code as its scenario names, which `switched_on` has settled."""
+    settings = setup_of(scenario).settings
+    rules = code.without_values().named_in(scenario)
+    given = {"rules": rules, "agent_classes": code.agent_classes_of(scenario)}
+    is_subclass = settings.get("code", {}).get("city_class", "City") != "City"
+    city_class: Any = (is_subclass and code.city_class) or City
+    # A subclass's own __init__ need take only what is in use.
+    more = {name: value for name, value in given.items() if value}
+    city: City = city_class(scenario, **more, **({} if seed is None else {"seed": seed}))
+    return city

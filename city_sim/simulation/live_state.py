@@ -9,7 +9,7 @@ from typing import Any
 import mesa
 
 from city_sim.agents.own_state import copy_agents, is_plain_data, restore_agents, stored_agents
-from city_sim.agents.registry import Registry, Subclasses
+from city_sim.agents.registry import Registry, sort_subclasses
 from city_sim.core.errors import InputError
 from city_sim.core.kernel import Stopwatch
 from city_sim.core.ledger import Holder
@@ -19,11 +19,14 @@ from city_sim.energy.grid.grid import Grid
 from city_sim.results.folders.reading import StoredRun
 from city_sim.results.folders.swap import CHECKPOINT_FILE
 from city_sim.results.folders.writing import Destination
+from city_sim.results.frames import Frames
 from city_sim.results.recorder import Recorder
 from city_sim.results.results import Results
 from city_sim.scenario.loading import scenario_from_settings
 from city_sim.scenario.scenario import Scenario, as_run, setup_of
 from city_sim.simulation.checkpoint import read_checkpoint, restore_checkpoint, take_checkpoint
+from city_sim.simulation.code import Code
+from city_sim.simulation.running_rules import RunningRules
 from city_sim.state.stored_columns import UnknownStateError
 from city_sim.state.town import Town
 
@@ -31,15 +34,17 @@ from city_sim.state.town import Town
 class CityState:
     """It starts as an empty town, which is then laid out, restored or copied into."""
 
-    def __init__(
-        self, model: mesa.Model, scenario: Scenario, seed: int, subclasses: Subclasses
-    ) -> None:
-        self.model = model
+    def __init__(self, model: mesa.Model, scenario: Scenario, seed: int, code: Code) -> None:
+        """The scenario is one that `code` has been switched on in."""
+        self.model, self.code = model, code
         self.town = Town(setup_of(scenario), seed)
         self.grid = Grid(self.town)
         self.works = Works()
-        self.agents = Registry(model, self.grid, subclasses)
+        self.agents = Registry(model, self.grid, sort_subclasses(code.agent_classes_of(scenario)))
         self.recorder = Recorder(self.grid, self.agents.tracer)
+        self.frames = Frames(self.grid)
+        rules = code.rules_of(scenario)
+        self.rules = RunningRules(model, rules, self.frames, self.recorder, self.agents)
         self.stopwatch = Stopwatch()
 
     @property
@@ -65,7 +70,8 @@ class CityState:
         checkpoint = take_checkpoint(
             self.grid,
             self.works,
-            self.recorder.columns(),
+            self.recorder.columns() | self.rules.stored_arrays(),
+            rules=self.rules.stored_values(),
             scenario=json.loads(json.dumps(setup_of(self.scenario).settings, default=str)),
             agents=stored_agents(self.agents),
             history_lengths=self.recorder.history_lengths(),
@@ -82,11 +88,16 @@ class CityState:
         self.recorder.copy_history(source.recorder)
         self._restore_other_facts(source._other_facts())
         copy_agents(source.agents, self.agents, twins)
+        self.rules.copy_from(source.rules, twins)
 
     def _other_facts(self) -> dict[str, Any]:
         return {
             "followed": self.agents.tracer.followed,
             "notes": [[str(on), *rest] for on, *rest in self.agents.tracer.notes],
+            "rule_flows": [
+                [label(Holder(payer)), label(Holder(payee)), purpose, *cents]
+                for (payer, payee, purpose), cents in self.town.rule_flows.items()
+            ],
             "seconds": self.stopwatch.seconds,
             "random": self.model.random.getstate(),
             "rng": self.model.rng.bit_generator.state,
@@ -98,6 +109,10 @@ class CityState:
             (date.fromisoformat(on), kind, agent_id, topic, text)
             for on, kind, agent_id, topic, text in facts["notes"]
         ]
+        self.town.rule_flows = {
+            (Holder[payer.upper()], Holder[payee.upper()], purpose): (paid, missed)
+            for payer, payee, purpose, paid, missed in facts.get("rule_flows", ())
+        }
         self.stopwatch.seconds = facts["seconds"]
         version, words, spare = facts["random"]
         self.model.random.setstate((version, tuple(words), spare))
@@ -122,6 +137,7 @@ class StoredCity:
             restore_checkpoint(self._checkpoint, state.grid, state.works)
             state._restore_other_facts(facts)
             state.recorder.restore(self._checkpoint.columns)
+            state.rules.restore(facts.get("rules", {}), self._checkpoint.columns)
             agents, lengths = facts["agents"], facts["history_lengths"]
             state.model.__dict__.update(facts["extras"])
             with self._run.unchanged():

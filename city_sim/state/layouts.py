@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from city_sim.core.calendar import MONTHS_PER_YEAR
-from city_sim.core.fields import one_of, some_of
+from city_sim.core.fields import field, one_of, some_of
 from city_sim.core.ledger import ACCOUNT
 from city_sim.core.names import MARKET_NAMES, Rung, Sector, Side, Source, Weather
 from city_sim.core.tables import DAY, LINK, record_type
@@ -253,6 +253,7 @@ COMPANY = record_type(
     worker_access=np.float64,
     customer_access=np.float64,
     obstacle=one_of(Obstacle),
+    draw_factor=field(np.float64, default=1),  # its building's
     output_share=np.float64,  # what power, water and absence left of its output
     # This month:
     labour=np.float64,  # trained worker-months
@@ -276,6 +277,7 @@ BUILDING = record_type(
     # What a household reads of its home comes first, to cost one trip to memory.
     rent_cents=CENTS,  # for each home
     power_share=np.float64,  # of the last closed month
+    draw_factor=field(np.float64, default=1),  # a rule's doing
     aura=np.float64,  # that falls on it
     pollution=np.float64,  # of the last closed month
     homes=np.int32,
@@ -324,6 +326,7 @@ BUILDING = record_type(
     all_dark_days=np.int32,
     height_m=np.float64,
     output_kwh_day=np.float64,
+    output_factor=field(np.float64, default=1),  # a rule's doing
     carries_kwh_day=np.float64,
     power_kw=np.float64,
     stores_kwh=np.float64,

@@ -50,6 +50,9 @@ class Town:
         self._facilities: Ints = np.empty(0, np.int64)
         self._facilities_up_to_id = 1
         self._listings = Listings(setup)
+        # This month's payments by rules: (payer, payee, purpose) gives cents paid and missed.
+        self.rule_flows: dict[tuple[int, int, str], tuple[int, int]] = {}
+        self.in_hardship: Ints = np.empty(0, np.int64)  # adults, found anew at each close
         self.log: list[Notice] = []
         for topic in PARAMETER_TOPICS:
             store(self.params, topic, setup.params[topic])

@@ -50,6 +50,13 @@ def store(record: Record, topic: str, values: dict[str, Any]) -> None:
             record[name] = value
 
 
+def stored_value(record: Record, topic: str, name: str) -> Any:
+    """A single setting as a scenario spells it: `store` in reverse."""
+    parameter = catalogue()[topic][name]
+    value = record[name].item()
+    return parameter.range[value] if isinstance(parameter.value, str) else value
+
+
 PARAMETER_TOPICS = tuple(topic for topic in catalogue() if topic not in _NOT_IN_THE_RECORD)
 
 TALLY = record_type(

@@ -67,7 +67,7 @@ def pay_bills(company: Record, share_of_month: float, world: Record) -> None:
     ledger, rent = world.ledger, whole_cents(company.rent_cents * share_of_month)
     pay_company_bill(company, ledger.outside, Purpose.RENT, rent, world)
     company.power_kwh = company.capacity * world.params.kwh_per_unit_by_sector[company.sector]
-    company.power_kwh *= world.incidents.power_demand
+    company.power_kwh *= world.incidents.power_demand * company.draw_factor
     power = to_cents(company.power_kwh * world.policy.business_power_usd_per_kwh)
     pay_company_bill(company, ledger.treasury, Purpose.POWER_BILLS, power, world)
 

@@ -9,6 +9,7 @@ from city_sim.core.tables import Ints, Record, Rows
 from city_sim.economy.companies.earnings import sales_tax_rate
 from city_sim.economy.households.classes import is_high_net_worth
 from city_sim.economy.households.housing import asking_rent_cents, prefetch_home
+from city_sim.energy.demand import dwelling_kwh
 from city_sim.state.layouts import Housing, IncomeClass
 from city_sim.state.town import Town
 
@@ -22,7 +23,7 @@ def adult_equivalents(household: Record, params: Record) -> float:
 def power_got_kwh(home: Record, world: Record) -> float:
     """One dwelling's, in the month."""
     params, now = world.params, world.now
-    daily_kwh = params.residential_kwh_per_unit_day * params.seasonal_demand[now.month_of_year]
+    daily_kwh = dwelling_kwh(home, params) * params.seasonal_demand[now.month_of_year]
     daily_kwh *= world.incidents.power_demand
     return float(daily_kwh * now.month_days * home.power_share)
 
@@ -249,7 +250,8 @@ def _take_stock(households: Rows, world: Record) -> None:
     for household in households:
         if not household.alive:
             continue
-        household.last_income_cents, household.income_cents = household.income_cents, 0
+        # A rule's levy can take more than came in.
+        household.last_income_cents, household.income_cents = max(0, household.income_cents), 0
         surprise = household.last_income_cents - household.usual_income_cents
         household.usual_income_cents += whole_cents(surprise / world.params.usual_income_months)
         spare = household.cash.cents - cash_wanted_cents(household)

@@ -10,7 +10,6 @@ from city_sim.core.ledger import CENTS_PER_USD, Purpose, pay, to_cents, whole_ce
 from city_sim.core.names import LODGING, MARKET_COUNT, Sector
 from city_sim.core.tables import Ints, Record, Rows
 from city_sim.economy.companies.earnings import is_exporter, revenue_multiplier, sales_tax_rate
-from city_sim.simulation.rules.tourism import room_units
 from city_sim.state.town import Town
 
 
@@ -33,7 +32,7 @@ def produce(company: Record, site: Record, world: Record) -> None:
     An exporter sells it at once, as far as the world wants it.
     """
     params, ledger, sector = world.params, world.ledger, company.sector
-    company.power_share = site.power_share
+    company.power_share, company.draw_factor = site.power_share, site.draw_factor
     water_share = 1.0 if company.civic else world.markets.water_share
     company.output_share = min(site.power_share, water_share) * company.worker_access
     per_worker = params.monthly_output_per_worker_by_sector[sector] * company.productivity
@@ -154,3 +153,10 @@ def _clear_market(market: int, sellers: Ints, companies: Rows, world: Record) ->
     tax = min(till.cents, whole_cents(local_sales * tax_rate))
     pay(ledger, till, ledger.treasury, Purpose.SALES_TAX, tax)
     pay(ledger, till, ledger.outside, Purpose.UNMET_DEMAND, till.cents)
+
+
+@kernel
+def room_units(nights: float, params: Record) -> float:
+    """Room nights in the units in which the hospitality trade counts its work."""
+    price = params.unit_price_by_sector[Sector.I]
+    return float(nights * params.hotel_nightly_rate / price) if price else 0.0

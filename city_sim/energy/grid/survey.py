@@ -152,7 +152,7 @@ def _add_up_supply(
 ) -> None:
     for plant in plants:
         building = buildings[plant.building]
-        share = available[building.kind] * (building.out_until <= day)
+        share = available[building.kind] * (building.out_until <= day) * building.output_factor
         if building.source == Source.TOWER:
             if region.has_neighbour[building.faces]:
                 totals.wires_kwh[building.faces] += building.carries_kwh_day * share

@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from city_sim.files.writing import DRAFT_PREFIX, write_text
-from city_sim.results.folders.checksums import checksum
+from city_sim.results.folders.checksums import checksum, listed_files
 from city_sim.results.results import TABLE_NAMES
 
 EXPORT_FOLDER = "csv"
@@ -26,7 +26,8 @@ def clear_exports(folder: Path) -> None:
         ours = list(json.loads((folder / _RECORD).read_bytes()))
     places = (folder / f"{EXPORT_FOLDER}-of-earlier-run-{number}" for number in count(1))
     aside = next(place for place in places if not place.exists())
-    for path in filter(Path.is_file, (exports / f"{name}.csv" for name in TABLE_NAMES)):
+    names = sorted({*TABLE_NAMES, *(Path(name).stem for name in listed_files(folder))})
+    for path in filter(Path.is_file, (exports / f"{name}.csv" for name in names)):
         if checksum(path) in ours:
             path.unlink()
         else:

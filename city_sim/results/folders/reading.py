@@ -63,7 +63,8 @@ class StoredRun:
 
     def table(self, name: str) -> Iterator[pl.DataFrame]:
         """A table in slices, at least one. What the run is too old to hold is empty or null."""
-        path, blank = self.folder / f"{name}.parquet", pl.DataFrame(schema=table_schemas()[name])
+        path = self.folder / f"{name}.parquet"
+        blank = pl.DataFrame(schema=table_schemas().get(name))
         if name not in self._tables:
             yield blank
             return
@@ -78,7 +79,7 @@ class StoredRun:
     def results(self) -> Results:
         archive = Archive()
         with self.unchanged():
-            for name in TABLE_NAMES:
+            for name in (*TABLE_NAMES, *sorted(self._tables - set(TABLE_NAMES))):
                 for rows in self.table(name):
                     archive.add(name, rows)
             results = Results(load_scenario(self.folder / SCENARIO_FILE), archive)

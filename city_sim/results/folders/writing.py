@@ -2,11 +2,11 @@
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from city_sim.core.errors import InputError
 from city_sim.core.version import __version__
@@ -26,7 +26,13 @@ from city_sim.results.folders.swap import (
 )
 from city_sim.results.report.findings import run_warnings
 from city_sim.results.results import TABLE_NAMES, Results
-from city_sim.simulation.checkpoint import Checkpoint, write_checkpoint
+
+
+class CheckpointFile(Protocol):
+    @property
+    def facts(self) -> dict[str, Any]: ...
+
+    def write(self, path: Path) -> None: ...
 
 
 class Destination:
@@ -52,16 +58,18 @@ class Destination:
     def holds_a_run(self) -> bool:
         return self._run_there is not None
 
-    def _check_nothing_is_in_the_way(self) -> None:
+    def _check_nothing_is_in_the_way(self, tables: Iterable[str] = TABLE_NAMES) -> None:
         replaced = run_files(self._place)
-        for name in dict.fromkeys([*replaced, *(f"{name}.parquet" for name in TABLE_NAMES)]):
+        for name in dict.fromkeys([*replaced, *(f"{name}.parquet" for name in tables)]):
             path = self.folder / name
             if path.is_dir():
                 raise InputError(f"{path} is a folder, and a run never deletes one. Move it.")
             if path.exists() and not (self.holds_a_run and name in replaced):
                 raise InputError(f"{path} is no run's file, and a run never deletes one. Move it.")
 
-    def write(self, results: Results, checkpoint: Checkpoint, seconds: float, report: bool) -> None:
+    def write(
+        self, results: Results, checkpoint: CheckpointFile, seconds: float, report: bool
+    ) -> None:
         draft = self._scratch / "draft"
         try:
             with writing_to(self.folder):
@@ -70,7 +78,7 @@ class Destination:
                 # A lock stops our own runs. It does not stop a folder being moved or copied here.
                 if run_facts_in(self._place) not in (None, self._run_there):
                     raise InputError(f"Another run has been put in {self.folder}, and is kept.")
-                self._check_nothing_is_in_the_way()
+                self._check_nothing_is_in_the_way(results.table_names)
                 swap_in(draft, self._place, self._scratch)
         finally:
             shutil.rmtree(self._scratch, ignore_errors=True)
@@ -123,14 +131,14 @@ def _holds_files(folder: Path) -> bool:
 
 
 def _write_files(
-    draft: Path, results: Results, checkpoint: Checkpoint, seconds: float, report: bool
+    draft: Path, results: Results, checkpoint: CheckpointFile, seconds: float, report: bool
 ) -> str:
     """Returns the text of run.json."""
-    for name in TABLE_NAMES:
+    for name in results.table_names:
         results._archive.write(name, draft / f"{name}.parquet")
     write_checksums(draft)
     (draft / SCENARIO_FILE).write_text(results.scenario.to_toml(), encoding="utf-8")
-    write_checkpoint(checkpoint, draft / CHECKPOINT_FILE)
+    checkpoint.write(draft / CHECKPOINT_FILE)
     if report:
         from city_sim.results.report.render import render_report  # matplotlib is slow to import
 

@@ -24,7 +24,7 @@ _WORDS_CHARACTERS = 18  # the least room in which a column of words reads well
 
 def render_page(package: str, template: str, **values: Any) -> str:
     """Renders one of a package's `templates/`. All text is escaped."""
-    loaders = [jinja2.PackageLoader(name) for name in (package, "city_sim.results")]
+    loaders = [jinja2.PackageLoader(name) for name in (package, "city_sim.results.report")]
     environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader(loaders),
         autoescape=True,

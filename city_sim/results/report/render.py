@@ -28,7 +28,7 @@ def render_report(results: Results) -> str:
     months, cohorts = results.city_monthly["month"], results.cohorts_monthly
     last_year = month_span(months.tail(MONTHS_PER_YEAR)[0], months[-1])
     return render_page(
-        "city_sim.results",
+        "city_sim.results.report",
         "report.html",
         scenario=results.scenario,
         summary=results.summary,

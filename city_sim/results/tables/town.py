@@ -4,16 +4,16 @@ import numpy as np
 import polars as pl
 
 from city_sim.core.names import Rung, Side, Source
-from city_sim.core.tables import Rows
+from city_sim.core.tables import Ints, Rows
 from city_sim.energy.grid.grid import Grid
 from city_sim.results.tables.columns import dates, frame, names, unless
 from city_sim.state.town import Town
 
 
-def buildings_table(grid: Grid) -> pl.DataFrame:
+def buildings_table(grid: Grid, picked: Ints | None = None) -> pl.DataFrame:
     """Every building as it is at the end, finished or not."""
     town = grid.town
-    rows = town.buildings.rows[town.buildings.living()]
+    rows = town.buildings.rows[town.buildings.living() if picked is None else picked]
     entry_names = [building.name or None for _, building in town.setup.listed_buildings()]
     measures = ("x", "y", "width", "depth", "height_m", "homes", "seats", "beds", "places", "cells")
     return frame(
@@ -39,6 +39,7 @@ def buildings_table(grid: Grid) -> pl.DataFrame:
             "pollution": rows["pollution"],
             "power_share": grid.power_shares(rows),
             "dark_days": rows["all_dark_days"],
+            **{name: rows[name] for name in ("draw_factor", "output_factor")},
         }
     )
 

@@ -1,4 +1,6 @@
-"""Hardship, and the few whom it turns to crime."""
+"""Crime: a few of those who cannot cover their basics steal from their neighbours."""
+
+from typing import Any
 
 import numpy as np
 
@@ -8,21 +10,28 @@ from city_sim.core.ledger import Purpose, pay, to_cents
 from city_sim.core.rings import make_ring, pick_from_ring
 from city_sim.core.tables import NO_ROW, Ints, Record, Rows
 from city_sim.economy.labour.jobs import draws_benefit
+from city_sim.simulation.rules.rule import BuiltInRule, step
 from city_sim.state.layouts import Housing, Status
-from city_sim.state.residents import start_looking
-from city_sim.state.town import Town
 
 
-def face_hardship(town: Town) -> None:
-    people, households = town.people.rows, town.households.rows
-    offenders = _find_offenders(people, households, town.world)
-    if len(offenders):
+class Crime(BuiltInRule):
+    """Its parameters are under `params.households`."""
+
+    purposes = ("theft",)
+
+    @step(after="face_hardship")
+    def steal(self, _: Any) -> None:
+        """A few of those in hardship take cash from a home nearby."""
+        town = self.town
+        people, households = town.people.rows, town.households.rows
+        offenders = _find_offenders(town.in_hardship, people, town.world)
+        if not len(offenders):
+            return
         # Only the offenders' own districts can be hit, and each month a sample of their homes.
-        targets = _homes_at_risk(
-            offenders, people, households, len(town.roads.districts), town.world
-        )
-        ids, districts = households["id"][targets], households["district"][targets]
-        ring = make_ring(town.now, Stream.VICTIM_PLACE, targets, ids, districts)
+        districts = len(town.roads.districts)
+        targets = _homes_at_risk(offenders, people, households, districts, town.world)
+        ids, where = households["id"][targets], households["district"][targets]
+        ring = make_ring(town.now, Stream.VICTIM_PLACE, targets, ids, where)
         _steal(offenders, ring, people, households, town.buildings.rows, town.world)
 
 
@@ -35,21 +44,11 @@ def turns_to_crime(person: Record, world: Record) -> bool:
 
 
 @kernel
-def _find_offenders(people: Rows, households: Rows, world: Record) -> Ints:
-    """In a household that went short, adults at home start to look for work, and a few steal."""
-    offenders, count = np.empty(len(people), np.int64), 0
-    for row in range(len(people)):
-        person = people[row]
-        if (
-            households[person.household].went_short
-            and person.alive
-            and person.status != Status.CHILD
-        ):
-            if person.status == Status.AT_HOME:
-                start_looking(person, world.now.day + 1)
-            if turns_to_crime(person, world):
-                offenders[count] = row
-                count += 1
+def _find_offenders(in_hardship: Ints, people: Rows, world: Record) -> Ints:
+    offenders, count = np.empty(len(in_hardship), np.int64), 0
+    for row in in_hardship:
+        offenders[count] = row
+        count += turns_to_crime(people[row], world)
     return offenders[:count]
 
 

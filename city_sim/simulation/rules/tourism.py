@@ -1,16 +1,47 @@
 """Visitors: attractions draw them, hotel rooms hold them, and they spend by the night."""
 
+from typing import Any
+
 from city_sim.core.calendar import DAYS_PER_MONTH
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import Purpose, pay, to_cents
 from city_sim.core.names import LODGING, Sector
 from city_sim.core.tables import NO_ROW, Ints, Record, Rows
 from city_sim.economy.companies.earnings import sales_tax_rate
-from city_sim.state.town import Town
+from city_sim.scenario.events import CloseCompanies, Demolish
+from city_sim.simulation.rules.rule import BuiltInRule, step
 
 
-def advertise(town: Town) -> None:
-    _advertise(town.facilities, town.buildings.rows, town.world)
+class Tourism(BuiltInRule):
+    """Its parameters are under `params.economy`, and its state is `world.tourism`."""
+
+    purposes = ("visitor_spending",)
+
+    def start(self, city: Any) -> None:
+        """The first guests are part-way through their stays."""
+        self.count_attractions(city)
+        tourism, stay = self.town.world.tourism, self.town.params.average_tourist_stay_days
+        tourism.guests[:stay] = min(tourism.daily_arrivals, tourism.rooms / stay)
+
+    @step(after="apply_todays_events")
+    def notice_closures(self, city: Any) -> None:
+        """A hotel or an attraction that an event takes away is missed at once."""
+        setup = self.town.setup
+        todays = (setup.events[index] for index in setup.diary.get(self.town.today, ()))
+        if any(isinstance(event, CloseCompanies | Demolish) for event in todays):
+            self.count_attractions(city)
+
+    @step(after="note_open_roads")
+    def guests_come_and_go(self, _: Any) -> None:
+        _check_in(self.town.world)
+
+    @step(after="companies_buy_services")
+    def visitors_spend(self, _: Any) -> None:
+        _spend(self.town.world)
+
+    @step(after="developers_build")
+    def count_attractions(self, _: Any) -> None:
+        _advertise(self.town.facilities, self.town.buildings.rows, self.town.world)
 
 
 @kernel
@@ -26,10 +57,6 @@ def _advertise(facilities: Ints, buildings: Rows, world: Record) -> None:
             tourism.rooms += building.rooms
 
 
-def guests_come_and_go(town: Town) -> None:
-    _check_in(town.world)
-
-
 @kernel
 def _check_in(world: Record) -> None:
     """Those whose stay is up check out, and the day's visitors take what rooms are free."""
@@ -43,17 +70,6 @@ def _check_in(world: Record) -> None:
     tourism.visitors += guests[leaving]
     tourism.nights += staying + guests[leaving]
     tourism.nights_turned_away += (tourism.daily_arrivals - guests[leaving]) * stay
-
-
-def fill_the_hotels(town: Town) -> None:
-    """The first guests are part-way through their stays."""
-    advertise(town)
-    tourism, stay = town.world.tourism, town.params.average_tourist_stay_days
-    tourism.guests[:stay] = min(tourism.daily_arrivals, tourism.rooms / stay)
-
-
-def visitors_spend(town: Town) -> None:
-    _spend(town.world)
 
 
 @kernel
@@ -74,10 +90,3 @@ def _spend(world: Record) -> None:
     ):
         spent = to_cents(nights * usd * (1 + sales_tax_rate(sector.value, world)))
         pay(ledger, ledger.outside, ledger.tills[market], Purpose.VISITOR_SPENDING, spent)
-
-
-@kernel
-def room_units(nights: float, params: Record) -> float:
-    """Room nights in the units in which the hospitality trade counts its work."""
-    price = params.unit_price_by_sector[Sector.I]
-    return float(nights * params.hotel_nightly_rate / price) if price else 0.0

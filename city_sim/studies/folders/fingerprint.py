@@ -10,8 +10,8 @@ from city_sim.core.resources import PACKAGE, data_folder
 from city_sim.core.version import __version__
 
 # What only starts runs or shows them. Any other source may change a run's figures.
-_BESIDE_THE_MODEL = ("cli/", "web/", "planning/", "results/plots/", "studies/")
-_MEASURING = ("studies/measuring.py", "studies/metrics.py", "studies/plants.py")
+_BESIDE_THE_MODEL = ("cli/", "planning/", "results/plots/", "results/report/", "studies/")
+_MEASURING = ("studies/runs/measuring.py", "studies/metrics.py", "studies/runs/plants.py")
 
 
 def checksum(data: bytes) -> str:

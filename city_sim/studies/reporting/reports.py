@@ -33,7 +33,7 @@ def study_report(found: Findings) -> str:
     elif isinstance(found, Calibration):
         pictures = {"Charts": _of_calibration(found)}
     return render_page(
-        "city_sim.studies",
+        "city_sim.studies.reporting",
         "study.html",
         title=found.title,
         opening=[context_of(found).description, opening_of(found)],

@@ -1,0 +1,227 @@
+"""A user's own rules and subclasses, and the scenario that names them.
+
+A scenario holds only names. The code comes from Python, or from a file given on the command line,
+so no file that is merely opened can run any.
+"""
+
+import sys
+import traceback
+from collections.abc import Iterable
+from copy import copy
+from dataclasses import dataclass, replace
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from city_sim.agents.own_state import copied
+from city_sim.agents.registry import LISTED_KINDS, sort_subclasses
+from city_sim.core.errors import InputError, did_you_mean
+from city_sim.files.text import read_text
+from city_sim.scenario.scenario import Scenario, setup_of, with_settings
+from city_sim.simulation.rules.crime import Crime
+from city_sim.simulation.rules.rule import (
+    Rule,
+    check_has_steps,
+    checked_parameters,
+    has_steps,
+    parameter_model,
+)
+from city_sim.simulation.rules.tourism import Tourism
+
+BUILT_IN_RULES: tuple[type[Rule], ...] = (Crime, Tourism)
+_HOW_TO_GIVE = "Add --rules FILE.py, or from Python give"
+
+
+def _class_of(rule: Rule | type[Rule]) -> type[Rule]:
+    return rule if isinstance(rule, type) else type(rule)
+
+
+@dataclass(frozen=True)
+class Code:
+    """A rule's class is at hand for a scenario to switch on. An instance is on, with its values."""
+
+    rules: tuple[Rule | type[Rule], ...] = ()
+    agent_classes: tuple[type, ...] = ()
+    city_class: type | None = None  # a subclass of City
+
+    @classmethod
+    def of(cls, rules: Any = (), agent_classes: Any = (), city_class: type | None = None) -> "Code":
+        rules, classes = _listed(rules), _listed(agent_classes)
+        for each in classes:
+            sort_subclasses([each], warn=False)
+        names = [each.__name__ for each in BUILT_IN_RULES]
+        for rule in rules:
+            if not issubclass(_class_of(rule), Rule):
+                raise InputError(f"rules: {rule!r:.80} is not a Rule or a subclass of Rule.")
+            if (name := _class_of(rule).__name__) in names:
+                raise InputError(f"rules: there is already a rule called {name}. Rename one.")
+            check_has_steps(_class_of(rule))
+            names.append(name)
+        return cls(rules, classes, city_class)
+
+    def __bool__(self) -> bool:
+        return bool(self.rules or self.agent_classes or self.city_class)
+
+    @property
+    def rule_names(self) -> list[str]:
+        return [_class_of(rule).__name__ for rule in self.rules]
+
+    def switched_on(self, scenario: Scenario, every_rule: bool = False) -> Scenario:
+        """The scenario with this code written into it, and each rule's parameters spelt out.
+
+        Subclasses are used unless the scenario lists its own. A rule's class is on only where the
+        scenario has its table, or with `every_rule`.
+        """
+        settings = setup_of(scenario).settings
+        tables, named = dict(settings.get("rules", {})), dict(settings.get("code", {}))
+        for name, rule in zip(self.rule_names, self.rules, strict=True):
+            if isinstance(rule, Rule):
+                fields = parameter_model(type(rule)).model_fields
+                given = {key: value for key, value in vars(rule).items() if key in fields}
+                tables[name] = tables.get(name, {}) | given
+            elif every_rule:
+                tables.setdefault(name, {})
+        if self.agent_classes:
+            named.setdefault("agent_classes", [each.__name__ for each in self.agent_classes])
+        if self.city_class:
+            named.setdefault("city_class", self.city_class.__name__)
+        classes = {each.__name__: each for each in (*BUILT_IN_RULES, *map(_class_of, self.rules))}
+        for name, table in tables.items():
+            if name in classes:
+                values = checked_parameters(classes[name], table)
+                tables[name] = {key: value for key, value in values.items() if value is not None}
+            elif table.get("enabled") is not False:
+                raise InputError(
+                    f"This scenario uses the rule {name}, whose code was not given."
+                    f"{did_you_mean(name, classes)} {_HOW_TO_GIVE} rules=[{name}]."
+                )
+        self._check_subclasses(named)
+        found = {"rules": tables, "code": named}
+        return with_settings(scenario, {key: value for key, value in found.items() if value})
+
+    def resuming(self, scenario: Scenario) -> Scenario:
+        """A stored run's scenario. Its past was lived with its rules' stored values, which stay."""
+        resumed = self.switched_on(_with_more_agent_classes(scenario, self), every_rule=True)
+        was, now = (setup_of(each).settings.get("rules", {}) for each in (scenario, resumed))
+        for name, table in was.items():
+            for key, value in table.items():
+                if now[name].get(key) != value and str(now[name].get(key)) != value:
+                    raise InputError(
+                        f"This run has {name}.{key} = {value!r}. Resume it with the class, as "
+                        f'rules=[{name}], and then set city.rules["{name}"].{key}.'
+                    )
+        if added := [name for name in now if name not in was]:
+            raise InputError(
+                f"This run did not use the rule {added[0]}, so it cannot go on with it."
+            )
+        return resumed
+
+    def named_in(self, scenario: Scenario) -> list[Rule | type[Rule]]:
+        tables = setup_of(scenario).settings.get("rules", {})
+        return [rule for rule in self.rules if _class_of(rule).__name__ in tables]
+
+    def _check_subclasses(self, named: dict[str, Any]) -> None:
+        given = [each.__name__ for each in self.agent_classes]
+        if missing := ", ".join(n for n in named.get("agent_classes", ()) if n not in given):
+            raise InputError(
+                f"This scenario uses the agent classes {missing}, whose code was not given. "
+                f"{_HOW_TO_GIVE} agent_classes=[{missing}]."
+            )
+        bases = [each.__name__ for each in (self.city_class or object).__mro__]
+        if (name := named.get("city_class", "City")) not in ("City", *bases):
+            raise InputError(
+                f"This scenario uses {name}, a subclass of City whose code was not given. Add "
+                f"--rules FILE.py, or from Python use {name} in place of City."
+            )
+
+    def without_values(self) -> "Code":
+        """For scenarios that already hold the instances' parameters, and may since have changed."""
+        return replace(self, rules=tuple(map(_without_values, self.rules)))
+
+    def agent_classes_of(self, scenario: Scenario) -> list[type]:
+        by_name = {each.__name__: each for each in self.agent_classes}
+        named = setup_of(scenario).settings.get("code", {})
+        return [by_name[name] for name in named.get("agent_classes", ())]
+
+    def rules_of(self, scenario: Scenario) -> list[Rule]:
+        """For a scenario from `switched_on`. Built-in rules are on unless it says otherwise."""
+        given = dict(zip(self.rule_names, self.rules, strict=True))
+        known = {each.__name__: each for each in BUILT_IN_RULES} | given
+        tables: dict[str, Any] = {each.__name__: {} for each in BUILT_IN_RULES}
+        tables |= setup_of(scenario).settings.get("rules", {})
+        return [
+            _with_values(known[name], table)
+            for name, table in tables.items()
+            if table.get("enabled", True)
+        ]
+
+
+def _with_more_agent_classes(scenario: Scenario, code: Code) -> Scenario:
+    """A run may be resumed with subclasses beyond those that it had."""
+    named = setup_of(scenario).settings.get("code", {})
+    if "agent_classes" not in named:
+        return scenario
+    names = [*(each.__name__ for each in code.agent_classes), *named["agent_classes"]]
+    return with_settings(scenario, {"code": named | {"agent_classes": list(dict.fromkeys(names))}})
+
+
+def _listed(given: Any) -> tuple[Any, ...]:
+    is_many = isinstance(given, Iterable) and not isinstance(given, str | type)
+    return tuple(given) if is_many else (given,)
+
+
+def _with_values(rule: Rule | type[Rule], table: dict[str, Any]) -> Rule:
+    """A rule for one city alone, so that the same instance can be given to several."""
+    own: Rule = rule() if isinstance(rule, type) else copied(rule, {}, repr(rule))
+    vars(own).update(checked_parameters(type(own), table))
+    return own
+
+
+def _without_values(rule: Rule | type[Rule]) -> Rule | type[Rule]:
+    if isinstance(rule, type):
+        return rule
+    bare = copy(rule)
+    for name in parameter_model(type(rule)).model_fields:
+        vars(bare).pop(name, None)
+    return bare
+
+
+def read_code(paths: Iterable[Path], city: type) -> Code:
+    """Runs the files of `--rules`, and takes the rules and subclasses that each defines."""
+    classes = [each for path in paths for each in _classes_in(path, city)]
+    # A class that another extends is a base, and does not stand for agents itself.
+    leaves = [each for each in classes if not any(each in other.__mro__[1:] for other in classes)]
+    cities = [each for each in leaves if issubclass(each, city)]
+    if len(cities) > 1:
+        names = " and ".join(each.__name__ for each in cities)
+        raise InputError(f"--rules: {names} both subclass City. Keep one.")
+    rules = [
+        each for each in classes if issubclass(each, Rule) and (each in leaves or has_steps(each))
+    ]
+    agents = [each for each in leaves if issubclass(each, LISTED_KINDS)]
+    return Code.of(rules, agents, next(iter(cities), None))
+
+
+def _classes_in(path: Path, city: type) -> list[type]:
+    module = ModuleType(f"city_sim_rules_{path.stem}")
+    module.__file__, sys.modules[module.__name__] = str(path), module
+    source = read_text(path)
+    try:
+        exec(compile(source, str(path), "exec"), vars(module))
+    except Exception as error:
+        lines = [
+            f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)
+        ]
+        where = f", line {lines[-1]}" if lines else ""
+        raise InputError(f"{path}{where}: {type(error).__name__}: {error}") from error
+    found = [
+        value
+        for name, value in vars(module).items()
+        if isinstance(value, type)
+        and issubclass(value, (Rule, city, *LISTED_KINDS))
+        and not value.__module__.startswith("city_sim.")
+        and name[0] != "_"
+    ]
+    if not found:
+        raise InputError(f"{path} defines no Rule, and no subclass of an agent or of City.")
+    return list(dict.fromkeys(found))

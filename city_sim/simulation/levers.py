@@ -1,0 +1,134 @@
+"""What a rule or a notebook may read and move in a live city. `City` offers all of it."""
+
+from collections.abc import Mapping
+from copy import deepcopy
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from city_sim.core.errors import InputError
+from city_sim.core.ledger import CENTS_PER_USD
+from city_sim.core.names import Rung, Source
+from city_sim.core.tables import Ints
+from city_sim.scenario.catalogue import catalogue
+from city_sim.simulation.live_state import CityState
+from city_sim.simulation.rules.rule import Rule
+from city_sim.simulation.schedule import Schedule
+from city_sim.simulation.selection import Selection, as_selection, one_for_each, select
+from city_sim.state.layouts import Housing
+from city_sim.state.world import stored_value
+
+MOST_DRAW_FACTOR = 1_000
+
+
+class Levers:
+    _state: CityState
+    _schedule: Schedule
+
+    def _require_its_turn(self) -> None:
+        """Raises unless the city may be changed now: between days, or by a rule's step."""
+        raise NotImplementedError
+
+    @property
+    def schedule(self) -> Schedule:
+        """The steps of a day, a week and a month's close, in order."""
+        return self._schedule
+
+    @property
+    def rules(self) -> Mapping[str, Rule]:
+        """This city's own copy of each rule that is on, by its name."""
+        return MappingProxyType(self._state.rules.by_name)
+
+    @property
+    def policy(self) -> Mapping[str, Any]:
+        """The policies in force. Change them with `set_policy`."""
+        record = self._state.town.policy
+        return MappingProxyType(
+            {n: stored_value(record, "policy", n) for n in catalogue()["policy"]}
+        )
+
+    @property
+    def params(self) -> Mapping[str, Mapping[str, Any]]:
+        """The scenario's parameters, by topic."""
+        return _ReadOnly(self._state.town.setup.params)
+
+    @property
+    def treasury_usd(self) -> float:
+        return int(self._state.town.ledger.treasury.cents) / CENTS_PER_USD
+
+    def select(self, kind: type | str) -> Selection:
+        """All of a kind, as whole columns: `Household`, `Company`, "people" or "buildings"."""
+        return select(self._state.frames, kind)
+
+    def pay(
+        self, payer: object, payee: object, usd: ArrayLike, purpose: str, *, income: bool = True
+    ) -> Any:
+        """Pays through the ledger, and returns what moved. What the payer lacks is missed.
+
+        Each side is "treasury", "outside", an agent, a list of agents or a selection. With `income`
+        the payment adds to the payee's income and comes off the payer's; a loan would not.
+        """
+        self._require_its_turn()
+        self._state.rules.check_purpose(purpose)
+        return self._state.rules.payments.pay(payer, payee, usd, purpose, income)
+
+    def set_draw(self, buildings: object, factor: ArrayLike) -> None:
+        """From now on they draw, and are billed for, this multiple of their usual power.
+
+        A household or a company stands for the whole of its building.
+        """
+        rows, factors = self._buildings_and_factors(buildings, factor, MOST_DRAW_FACTOR)
+        table = self._state.town.buildings.rows
+        if (table["rung"][rows] == Rung.NONE).any():
+            raise InputError("Plants and towers draw nothing. Use set_output for them.")
+        self._set("draw_factor", rows, factors)
+
+    def set_output(self, plants: object, share: ArrayLike) -> None:
+        """From now on they give or carry this share of their rating. More takes a new plant."""
+        rows, shares = self._buildings_and_factors(plants, share, most=1)
+        if (self._state.town.buildings.rows["source"][rows] == Source.NONE).any():
+            raise InputError("Only plants, batteries and towers have an output.")
+        self._set("output_factor", rows, shares)
+
+    def _set(self, field: str, rows: Ints, values: Any) -> None:
+        column = self._state.town.buildings.rows[field]
+        if (column[rows] != values).any():  # a new survey is dear, and a daily rule seldom needs it
+            column[rows] = values
+            self._state.grid.buildings_changed()
+
+    def _buildings_and_factors(self, given: object, factor: ArrayLike, most: float) -> Any:
+        self._require_its_turn()
+        town, selection = self._state.town, as_selection(self._state.frames, given)
+        if selection is None:
+            return np.zeros(0, np.int64), np.zeros(0)
+        rows, factors = selection._current_rows(), one_for_each(factor, len(selection), "It", most)
+        if selection.kind == "people":
+            raise InputError("Give buildings, households or companies, not people.")
+        if selection.kind == "companies":
+            return town.companies.rows["building"][rows], factors
+        if selection.kind == "households":
+            housed = town.households.rows["housing"][rows] == Housing.HOUSED
+            return town.households.rows["home"][rows[housed]], factors[housed]
+        return rows, factors
+
+
+class _ReadOnly(Mapping[str, Any]):
+    """Nested settings that cannot be changed by mistake, where that would have no effect."""
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        self._values = values
+
+    def __getitem__(self, key: str) -> Any:
+        value = self._values[key]
+        return _ReadOnly(value) if isinstance(value, dict) else deepcopy(value)
+
+    def __iter__(self) -> Any:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __repr__(self) -> str:
+        return repr(self._values)

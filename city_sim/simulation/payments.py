@@ -1,0 +1,132 @@
+"""Payments that a rule or a notebook makes, one or many at once, through the ledger."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from city_sim.agents.base import TableAgent
+from city_sim.core.errors import InputError
+from city_sim.core.ledger import CENTS_PER_USD, Holder, Purpose, pay_each
+from city_sim.core.names import label
+from city_sim.core.tables import Ints, Rows
+from city_sim.results.frames import Frames
+from city_sim.simulation.rules.columns import Column, ColumnValues
+from city_sim.simulation.selection import as_selection, one_for_each
+from city_sim.state.town import Town
+
+MOST_USD = 1e12  # for one agent at once
+MOST_PURPOSES = 100  # in one month
+_PURPOSE = re.compile(r"[a-z][a-z0-9_]{0,39}")
+_BUILT_IN = {label(purpose): purpose for purpose in Purpose if purpose != Purpose.OF_A_RULE}
+
+
+@dataclass(frozen=True)
+class _Party:
+    holder: Holder
+    accounts: Rows
+    rows: Ints
+    is_many: bool = False
+
+
+class Payments:
+    def __init__(self, town: Town, frames: Frames) -> None:
+        self._town, self._frames = town, frames
+        missed = Column("households", 0)
+        missed.name = "missed_cents"
+        # A household's own figure starts again when it next spends, so these wait until after.
+        self.missed = ColumnValues(missed, frames)
+
+    def pay(self, payer: object, payee: object, usd: ArrayLike, purpose: str, income: bool) -> Any:
+        """Returns the dollars that moved: one figure, or one for each of many."""
+        if not (isinstance(purpose, str) and _PURPOSE.fullmatch(purpose)):
+            raise InputError(
+                f"{purpose!r} cannot be a purpose. It takes up to 40 small letters, digits and "
+                'underscores, such as "winter_grant".'
+            )
+        source, target = self._party(payer), self._party(payee)
+        counts = {len(party.rows) for party in (source, target) if party.is_many}
+        if len(counts) > 1:
+            raise InputError("To pay between two selections, give as many payers as payees.")
+        if source.holder == target.holder and source.holder >= Holder.TREASURY:
+            raise InputError(f"The {label(source.holder)} cannot pay itself.")
+        usd_each = one_for_each(usd, next(iter(counts), 1), "usd", MOST_USD)
+        owed = np.floor(usd_each * CENTS_PER_USD + 0.5).astype(np.int64)
+        paid = self._move(source, target, owed, purpose) if len(owed) else owed
+        self._count(source, target, owed, paid, income)
+        return paid / CENTS_PER_USD if counts else int(paid[0]) / CENTS_PER_USD
+
+    def _party(self, party: object) -> _Party:
+        town, first = self._town, np.zeros(1, np.int64)
+        if isinstance(party, str):
+            if party not in ("treasury", "outside"):
+                raise InputError(f'"{party}" has no account. Give "treasury", "outside" or agents.')
+            return _Party(Holder[party.upper()], town.world_rows["ledger"][party], first)
+        selection, is_many = as_selection(self._frames, party), not isinstance(party, TableAgent)
+        if selection is None:
+            return _Party(Holder.HOUSEHOLDS, town.households.rows["cash"], first[:0], is_many)
+        rows = selection._current_rows()
+        if selection.kind == "buildings":
+            raise InputError("A building has no account. Pay its households or its company.")
+        if selection.kind == "companies":
+            if town.companies.rows["civic"][rows].any():
+                raise InputError(
+                    'A city department has no account of its own. Use "treasury", or leave '
+                    'departments out, as with companies.where(~companies["civic"]).'
+                )
+            return _Party(Holder.COMPANIES, town.companies.rows["account"], rows, is_many)
+        rows = town.people.rows["household"][rows] if selection.kind == "people" else rows
+        return _Party(Holder.HOUSEHOLDS, town.households.rows["cash"], rows, is_many)
+
+    def _move(self, source: _Party, target: _Party, owed: Ints, purpose: str) -> Ints:
+        town, flows = self._town, self._town.rule_flows
+        key = (int(source.holder), int(target.holder), purpose)
+        if key not in flows and len({name for *_, name in flows} | {purpose}) > MOST_PURPOSES:
+            raise InputError(f"Rules may pay for at most {MOST_PURPOSES} purposes in a month.")
+        if source.holder == Holder.HOUSEHOLDS:
+            self._draw_on_savings(source.rows, owed)
+        booked_as = _BUILT_IN.get(purpose, Purpose.OF_A_RULE)
+        paid = pay_each(
+            town.ledger, source.accounts, source.rows, target.accounts, target.rows, booked_as, owed
+        )
+        if booked_as == Purpose.OF_A_RULE and owed.any():
+            was_paid, was_missed = flows.get(key, (0, 0))
+            flows[key] = was_paid + int(paid.sum()), was_missed + int((owed - paid).sum())
+        return paid
+
+    def _draw_on_savings(self, rows: Ints, owed: Ints) -> None:
+        """As for its rent, a household turns to its savings before it misses a payment."""
+        households = self._town.households.rows
+        payers, place = np.unique(np.broadcast_to(rows, owed.shape), return_inverse=True)
+        needed = np.zeros(len(payers), np.int64)
+        np.add.at(needed, place, owed)
+        cash, savings = households["cash"], households["nest_egg"]
+        drawn = np.clip(needed - cash["cents"][payers], 0, savings["cents"][payers])
+        pay_each(self._town.ledger, savings, payers, cash, payers, Purpose.WITHDRAWALS, drawn)
+
+    def _count(self, source: _Party, target: _Party, owed: Ints, paid: Ints, income: bool) -> None:
+        """Puts the payment in each side's own figures for the month."""
+        households, companies = self._town.households.rows, self._town.companies.rows
+        for party, sign in ((source, -1), (target, 1)):
+            rows = party.rows if party.is_many else party.rows.repeat(len(paid))
+            if income and party.holder == Holder.HOUSEHOLDS:
+                np.add.at(households["income_cents"], rows, sign * paid)
+            elif income and party.holder == Holder.COMPANIES:
+                line, cents = ("revenue_cents", paid) if sign > 0 else ("bills_cents", owed)
+                np.add.at(companies[line], rows, cents)
+                np.add.at(companies["profit_cents"], rows, sign * cents)
+        if (paid < owed).any():
+            rows = np.broadcast_to(source.rows, owed.shape)
+            if source.holder == Holder.COMPANIES:
+                np.add.at(companies["missed_cents"], rows, owed - paid)
+            elif source.holder == Holder.HOUSEHOLDS:
+                self.missed.put(rows, self.missed.at(rows))
+                np.add.at(self.missed.values, rows, owed - paid)
+
+    def count_missed_rule_payments(self) -> None:
+        """Adds what households could not pay to rules to their month's missed payments."""
+        if len(rows := np.flatnonzero(self.missed.values)):
+            self._town.households.rows["missed_cents"][rows] += self.missed.at(rows)
+            self.missed.values[rows] = 0

@@ -1,0 +1,76 @@
+"""A table that a rule adds to the results."""
+
+from datetime import date
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from city_sim.core.errors import InputError
+from city_sim.results.recorder import Recorder
+from city_sim.simulation.rules.rule import Part
+from city_sim.state.town import Town
+
+_DTYPES: dict[type, Any] = {
+    bool: pl.Boolean,
+    int: pl.Int64,
+    float: pl.Float64,
+    str: pl.String,
+    date: pl.Date,
+}
+_DATING = pl.Schema({"month": pl.Date, "date": pl.Date})
+
+
+class Output(Part):
+    """`grants = Output(households=int, paid_usd=float)` becomes `results.grants`.
+
+    Each row also gets its `month` and `date`.
+    """
+
+    def __init__(self, **columns: type) -> None:
+        if not columns or columns.keys() & _DATING.keys() or set(columns.values()) - set(_DTYPES):
+            raise InputError(
+                "Output takes each column's type, as in Output(paid_usd=float): bool, int, float, "
+                "str or date. It adds month and date itself."
+            )
+        self.columns = columns
+
+    @property
+    def schema(self) -> pl.Schema:
+        return pl.Schema({**_DATING, **{name: _DTYPES[of] for name, of in self.columns.items()}})
+
+    def add(self, **values: Any) -> None:  # noqa: ARG002
+        """Adds a row for today or, where values are arrays, a row for each of their entries."""
+        raise TypeError(f"The table {self.name} takes rows only in a rule that a city is running.")
+
+
+class CityOutput(Output):
+    def __init__(self, output: Output, town: Town, recorder: Recorder) -> None:
+        self.name, self.columns = output.name, output.columns
+        self._town, self._recorder = town, recorder
+        recorder.declare(self.name, self.schema)
+
+    def add(self, **values: Any) -> None:
+        if values.keys() != self.columns.keys():
+            raise InputError(f"A row of {self.name} takes exactly {', '.join(self.columns)}.")
+        lengths = {len(value) for value in values.values() if np.ndim(value)}
+        if len(lengths) > 1:
+            raise InputError(f"The arrays for {self.name} differ in length: {sorted(lengths)}.")
+        count, today = next(iter(lengths), 1), self._town.today
+        dated = {"month": today.replace(day=1), "date": today} | values
+        columns = [
+            self._series(name, dated[name], dtype, count) for name, dtype in self.schema.items()
+        ]
+        self._recorder.add_rows(self.name, pl.DataFrame(columns))
+
+    def _series(self, name: str, value: Any, dtype: pl.DataType, count: int) -> pl.Series:
+        series = pl.Series(name, value if np.ndim(value) else [np.asarray(value).item()])
+        widens = series.dtype.is_integer() and dtype.is_numeric()
+        is_like = series.dtype in (dtype, pl.Null) or (series.dtype.is_float() and dtype.is_float())
+        if not (widens or is_like):
+            raise InputError(
+                f"{self.name}.{name} holds {self.columns[name].__name__} values, not {value!r:.60}."
+            )
+        series = series.cast(dtype)
+        series = series.fill_nan(None) if dtype.is_float() else series
+        return series if np.ndim(value) else series.new_from_index(0, count)
