@@ -168,7 +168,8 @@ def test_a_save_is_never_written_over_by_a_new_game(plan):
 
 def test_boards_are_listed_and_help_is_light(plan):
     assert set(built_in_boards()) <= set(plan("boards")[1].split("\n"))
-    script = "import sys, city_sim.cli.plan.commands; print({'numba', 'mesa', 'numpy'} & set(sys.modules))"
+    script = "import sys, city_sim.cli.plan.commands; "
+    script += "print({'numba', 'mesa', 'numpy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 
 

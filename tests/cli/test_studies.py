@@ -116,6 +116,7 @@ def test_a_narrow_terminal_breaks_no_figure(capsys):
 
 
 def test_help_loads_no_heavy_library():
-    code = "import sys, city_sim.cli.studies.commands; print(*{'mesa', 'numba', 'polars'} & {*sys.modules})"
+    code = "import sys, city_sim.cli.studies.commands; "
+    code += "print(*{'mesa', 'numba', 'polars'} & {*sys.modules})"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert done.stdout == "\n"

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.planning.web.driving import serving
 from tests.stored.released_program import PARTS, shape
-from tests.web.driving import serving
 
 HERE = Path(__file__).parent
 SHAPES = json.loads((HERE / "shapes-1.json").read_bytes())

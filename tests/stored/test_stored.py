@@ -16,8 +16,8 @@ from city_sim import City, Company, Household, InputError, load_results, load_sc
 from city_sim.cli.reading import export_tables, print_story, write_report
 from city_sim.planning import load_game
 from tests.helpers import assert_books_balance, flow_usd
+from tests.planning.web.driving import serving, words
 from tests.stored.subclasses import CLASSES, Diarist, Thrifty
-from tests.web.driving import serving, words
 
 HERE = Path(__file__).parent
 EXPECTED = json.loads((HERE / "expected-1.json").read_bytes())

@@ -15,7 +15,7 @@ from city_sim.state.layouts import Housing, Status
 
 
 class Crime(BuiltInRule):
-    """Its parameters are under `params.households`."""
+    """Its parameters are under `params.housing`."""
 
     purposes = ("theft",)
 

@@ -10,9 +10,9 @@ from city_sim import InputError
 from city_sim.planning import load_game, save_game
 from city_sim.planning.on_city import game as on_city
 from city_sim.planning.saves import parse_save, replay, save_text
-from tests.web.driving import serving, words
+from tests.planning.web.driving import serving, words
 
-STORED = Path(__file__).parents[1] / "stored"
+STORED = Path(__file__).parents[2] / "stored"
 OLD = json.loads((STORED / "game-1-city.json").read_bytes())
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from city_sim.planning import load_game, new_city_game
 from city_sim.planning.saves import save_text
-from tests.web.driving import SEED, Player, serving, words
+from tests.planning.web.driving import SEED, Player, serving, words
 
 MOVES = ("maintain natural_gas 1", "build solar_pv 4", "commit", "simulate")
 

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from city_sim.planning import advise, new_game
-from tests.web.driving import SEED, SMALL_BOARD, Player, serving, words
+from tests.planning.web.driving import SEED, SMALL_BOARD, Player, serving, words
 
 PASS = ("commit", "simulate")
 

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from city_sim.planning import load_game, new_game
-from tests.web.driving import SEED, WHOLE_GAME, serving
+from tests.planning.web.driving import SEED, WHOLE_GAME, serving
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 PATIENCE_MS = 120_000

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.web.driving import SEED, SMALL_BOARD, serving
+from tests.planning.web.driving import SEED, SMALL_BOARD, serving
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from city_sim.cli.app import main
 from city_sim.cli.plan import serve
 from city_sim.planning.web.guard import LARGEST_UPLOAD_BYTES
 from city_sim.planning.web.server import Server
-from tests.web.driving import words
+from tests.planning.web.driving import words
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from city_sim.core.errors import InputError
 from city_sim.planning import advise, load_game, new_game
 from city_sim.planning.saves import save_text
 from city_sim.planning.web import table
-from tests.web.driving import BUILDING, SEED, WHOLE_GAME, Player, serving, words
+from tests.planning.web.driving import BUILDING, SEED, WHOLE_GAME, Player, serving, words
 
 
 def test_a_finished_game_downloads_as_the_terminal_would_save_it(alone):

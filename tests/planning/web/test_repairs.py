@@ -6,7 +6,7 @@ import io
 import segno
 
 from city_sim.planning import load_game, new_game
-from tests.web.driving import BUILDING, SEED, serving, words
+from tests.planning.web.driving import BUILDING, SEED, serving, words
 
 GOOD = ("maintain natural_gas 3", "build solar_pv 2", "commit", "simulate")
 POOR = ("commit", "simulate")

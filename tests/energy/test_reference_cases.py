@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from city_sim import City, load_scenario
-from tests.grid import reference
+from tests.energy import reference
 from tests.helpers import EMPTY
 
 CASES = sorted((Path(__file__).parent / "cases").glob("*.toml"))

@@ -5,7 +5,7 @@ import pytest
 from city_sim.core.errors import InputError
 from city_sim.planning import load_game, new_game
 from city_sim.planning.saves import save_text
-from tests.web.driving import SEED, serving, words
+from tests.planning.web.driving import SEED, serving, words
 
 GOOD = ("maintain natural_gas 3", "build solar_pv 2", "commit", "simulate")
 POOR = ("commit", "simulate")
