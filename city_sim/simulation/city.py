@@ -127,12 +127,12 @@ class City(Levers, mesa.Model):  # type: ignore[misc]
 
     def run(self, months: int | None = None) -> Results:
         """Closes this many more months, or else runs to the scenario's end. Returns all so far."""
-        closed = int(self._town.now.months_closed)
+        closed = self.months_closed
         if months is None:
             months = max(0, self._town.setup.months - closed)
         last = closed + whole_number("months", months, 0, LONGEST_RUN_MONTHS - closed)
         with holding_ctrl_c() as pressed:
-            while self._town.now["months_closed"] < last and not pressed:
+            while self.months_closed < last and not pressed:
                 self.step()
         return self.results
 
@@ -140,6 +140,16 @@ class City(Levers, mesa.Model):  # type: ignore[misc]
     def today(self) -> date:
         """The next day to be simulated."""
         return self._town.today
+
+    @property
+    def months_closed(self) -> int:
+        """How many months it has lived through, counting any before a fork or a resume."""
+        return int(self._town.now["months_closed"])
+
+    @property
+    def residents(self) -> int:
+        """How many people live in it."""
+        return self._town.residents
 
     @property
     def results(self) -> Results:
@@ -194,7 +204,7 @@ class City(Levers, mesa.Model):  # type: ignore[misc]
     def save(self, folder: str | Path, *, report: bool = True, force: bool = False) -> Results:
         """Writes a run folder. `force` may replace an earlier run folder, and nothing else."""
         self._require_a_whole_day()
-        if self.today.day != 1 or not self._town.now.months_closed:
+        if self.today.day != 1 or not self.months_closed:
             raise InputError("A city can be saved only just after a month has closed.")
         with claim(Path(folder), force) as destination:
             return self._save_to(destination, report)

@@ -13,6 +13,7 @@ from city_sim import City, InputError, load_results
 from city_sim.cli.reading import export_tables
 from city_sim.results.folders import writing
 from city_sim.results.folders.reading import StoredRun
+from city_sim.simulation.controls import save_to
 from tests.helpers import town
 
 
@@ -155,5 +156,5 @@ def test_a_run_that_is_copied_into_a_claimed_folder_is_kept(both, newer, tmp_pat
     with writing.claim(tmp_path / "out", force=True) as claimed:
         shutil.copytree(both / "older", tmp_path / "out")
         with pytest.raises(InputError, match="Another run"):
-            newer._save_to(claimed, report=False)
+            save_to(newer, claimed, report=False)
     assert contents(tmp_path / "out") == contents(both / "older")

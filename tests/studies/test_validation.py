@@ -2,14 +2,14 @@ import json
 import math
 import re
 import sys
+from datetime import date
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import city_sim
 from city_sim.cli.app import main
-from city_sim.core.tables import new_rows
-from city_sim.state.layouts import PERSON, Status
 from city_sim.studies.validation import responses, steady_state
 from city_sim.studies.validation import targets as validation
 from city_sim.studies.validation.labour_survey import LabourSurvey
@@ -44,15 +44,16 @@ def test_the_experiments_measure_every_other_target_and_point_the_right_way():
 
 def test_the_survey_follows_people_and_leaves_out_the_discouraged():
     def month(ids, statuses):
-        people = new_rows(PERSON, len(ids))
-        people["id"], people["alive"], people["status"] = ids, True, statuses
-        people["employer"] = [0 if each == work else -1 for each in statuses]
-        return people
+        employers = [1 if each == work else None for each in statuses]
+        people = {"id": ids, "status": statuses, "employer": employers}
+        return pl.DataFrame(people).with_columns(out_of_work_since=date(2027, 1, 1))
 
-    work, seek, gave_up = Status.EMPLOYED, Status.SEEKING, Status.DISCOURAGED
-    survey = LabourSurvey()
-    survey.interview(month([1, 2, 3, 4, 5, 6], [work, work, seek, seek, gave_up, seek]), 7)
-    survey.interview(month([1, 2, 3, 4, 5, 7], [work, seek, work, seek, work, work]), 210)
+    work, seek, gave_up = "employed", "seeking", "discouraged"
+    survey, after_a_week, after_30_weeks = LabourSurvey(), date(2027, 1, 8), date(2027, 7, 30)
+    survey.interview(month(range(1, 7), [work, work, seek, seek, gave_up, seek]), after_a_week)
+    survey.interview(
+        month([1, 2, 3, 4, 5, 7], [work, seek, work, seek, work, work]), after_30_weeks
+    )
     found = survey.measures()
     assert (found["job_finding_rate"], found["job_loss_rate"]) == (1 / 2, 1 / 2)
     assert (found["median_spell_weeks"], found["long_spell_share"]) == (1, 2 / 5)

@@ -16,6 +16,7 @@ from city_sim.planning.town_record import STAGE_YEARS
 from city_sim.scenario.events import DemandShock
 from city_sim.scenario.scenario import Scenario, setup_of
 from city_sim.simulation.city import City
+from city_sim.simulation.readings import expected_hours
 
 KW_PER_MW = 1_000
 
@@ -57,17 +58,13 @@ def _own_shocks(scenario: Scenario, stage: int) -> Floats:
 
 def _forecast(city: City, multiplier: float | Floats) -> Year:
     """The buildings as they stand, in this year's weather."""
-    grid, year = city._grid, city.today.year
-    hours = grid.forecaster.year(year)[:GAME_HOURS]
-    days = np.datetime64(f"{year}-01-01") + np.arange(GAME_HOURS) // HOURS_PER_DAY
-    season = grid.town.params.seasonal_demand[days.astype("M8[M]").astype(int) % MONTHS_PER_YEAR]
-    draw_kw = (hours["load"] * grid.survey.totals.draw_kwh).sum(axis=1) / HOURS_PER_DAY
-    load_kw = draw_kw * season * grid.survey.file_scale * multiplier
+    hours = expected_hours(city, GAME_HOURS)
+    load_kw = hours.load_kw * multiplier
     if load_kw.max() < 1:
         raise InputError("Next to nothing in this town draws power, so there is no game to play.")
-    usual = generate_profiles(0, year).availability
+    usual = generate_profiles(0, city.today.year).availability
     shares = {
-        label(each): np.minimum(1, hours["output"][:, each] * usual[label(each)].mean())
+        label(each): np.minimum(1, hours.output_over_mean[:, each] * usual[label(each)].mean())
         for each in Weather
         if each != Weather.STEADY
     }

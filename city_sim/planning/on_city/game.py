@@ -110,7 +110,7 @@ class CityGame(Game):
         opening = self._record.opening
         town = {
             "title": self.scenario.title,
-            "residents": self._city._town.residents,
+            "residents": self._city.residents,
             "opening": opening and opening.model_dump(),
             "stages": [each.model_dump() for each in self.lived],
         }

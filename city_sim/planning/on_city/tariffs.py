@@ -10,6 +10,7 @@ from city_sim.results.summary import total
 from city_sim.scenario.events import SetPolicy
 from city_sim.scenario.scenario import Setup
 from city_sim.simulation.city import City
+from city_sim.simulation.readings import plants_on_the_grid
 
 _TARIFFS = ("home_power_usd_per_kwh", "business_power_usd_per_kwh")
 
@@ -28,11 +29,11 @@ def review_tariffs(city: City, setup: Setup, results: Results) -> None:
 
 def _years_supply_cost_usd(city: City, results: Results) -> float:
     """Fuel, upkeep and the plants' bonds. The treasury's debt service includes other bonds too."""
-    since, params = add_months(city.today, -MONTHS_PER_YEAR), city._town.params
+    since, bonds = add_months(city.today, -MONTHS_PER_YEAR), city.params["treasury"]
     fuel_usd = total(results.grid_daily.filter(pl.col("date") >= since), "fuel_cost_usd")
-    plants = city._town.buildings.rows[city._grid.survey.plants["building"]]
-    term = int(params.bond_term_years) * MONTHS_PER_YEAR
-    unpaid = plants[plants["works_from"] >= add_months(city.today, -term).toordinal()]
-    discounts = (1 + params.bond_interest_rate / MONTHS_PER_YEAR) ** -np.arange(1, term + 1)
-    monthly_cents = plants["upkeep_cents"].sum() + unpaid["cost_cents"].sum() / discounts.sum()
+    plants = plants_on_the_grid(city)
+    term = int(bonds["bond_term_years"]) * MONTHS_PER_YEAR
+    unpaid = plants.filter(pl.col("works_from") >= add_months(city.today, -term))
+    discounts = (1 + bonds["bond_interest_rate"] / MONTHS_PER_YEAR) ** -np.arange(1, term + 1)
+    monthly_cents = total(plants, "upkeep_cents") + total(unpaid, "cost_cents") / discounts.sum()
     return float(fuel_usd + float(monthly_cents) * MONTHS_PER_YEAR / CENTS_PER_USD)

@@ -1,10 +1,12 @@
 """A monthly labour-force survey of every resident, taken as the US one is: around the 12th."""
 
+from datetime import date
+
 import numpy as np
+import polars as pl
 
 from city_sim.core.calendar import DAYS_PER_WEEK
-from city_sim.core.tables import Floats, Rows
-from city_sim.state.layouts import Status
+from city_sim.core.tables import Floats
 
 SURVEY_DAY = 12
 _LONG_SPELL_WEEKS = 26
@@ -14,23 +16,23 @@ class LabourSurvey:
     """The unemployed are those who are looking. The discouraged are outside the labour force."""
 
     def __init__(self) -> None:
-        self._ids = np.empty(0, np.int64)
-        self._working = self._seeking = np.empty(0, np.bool_)
+        self._working = self._seeking = np.empty(0, np.int64)  # their ids, last month
         self._weeks: list[Floats] = []
         self._workers = self._seekers = self._lost = self._found = 0
 
-    def interview(self, people: Rows, today: int) -> None:
-        working = people["alive"] & (people["employer"] >= 0)
-        seeking = people["alive"] & (people["status"] == Status.SEEKING)
-        self._weeks.append((today - people["jobless_since"][seeking]) / DAYS_PER_WEEK)
-        # Flows count only those who were here last month too. A row may have a new occupant.
-        asked = slice(len(self._ids))
-        again = people["alive"][asked] & (people["id"][asked] == self._ids)
-        self._workers += int((again & self._working).sum())
-        self._seekers += int((again & self._seeking).sum())
-        self._lost += int((again & self._working & seeking[asked]).sum())
-        self._found += int((again & self._seeking & working[asked]).sum())
-        self._ids, self._working, self._seeking = people["id"].copy(), working, seeking
+    def interview(self, people: pl.DataFrame, today: date) -> None:
+        """`people` is `city.frames.people`."""
+        seekers = people.filter(status="seeking")
+        working = people.filter(pl.col("employer").is_not_null())["id"].to_numpy()
+        seeking, everyone = seekers["id"].to_numpy(), people["id"].to_numpy()
+        days = (today - seekers["out_of_work_since"]).dt.total_days().to_numpy()
+        self._weeks.append(days / DAYS_PER_WEEK)
+        # Flows count only those who were here last month and still are.
+        self._workers += int(np.isin(self._working, everyone).sum())
+        self._seekers += int(np.isin(self._seeking, everyone).sum())
+        self._lost += int(np.isin(self._working, seeking).sum())
+        self._found += int(np.isin(self._seeking, working).sum())
+        self._working, self._seeking = working, seeking
 
     def measures(self) -> dict[str, float]:
         weeks = np.concatenate(self._weeks)

@@ -12,7 +12,7 @@ from city_sim.results.results import Results
 from city_sim.results.summary import total
 from city_sim.scenario.loading import load_scenario
 from city_sim.simulation.city import City
-from city_sim.state.layouts import Status
+from city_sim.simulation.readings import claimants
 from city_sim.studies.validation.steady_state import Measures, Settings, advance
 
 _SHOCK_DAY = date(2028, 1, 1)
@@ -80,23 +80,10 @@ def town_wide_shocks(seed: int, residents: int, settings: Settings) -> Measures:
 
 def _follow_claimants(city: City, months: int) -> pl.DataFrame:
     """A row for each close and each person let go with a claim who is still out of work."""
-    town, seen = city._town, []
+    seen = []
     for month in range(months):
         advance(city, 1)
-        people, households = town.people.rows, town.households.rows
-        out = people[
-            people["alive"] & (people["status"] == Status.SEEKING) & (people["benefit_until"] > 0)
-        ]
-        homes = households[out["household"]]
-        columns = {
-            "month": np.full(len(out), month),
-            "person": out["id"],
-            "began": out["jobless_since"],
-            "payments_left": out["benefit_payments_left"],
-            "spending": homes["spending_cents"].astype(float),
-            "cash_months": homes["cash"]["cents"] / np.maximum(1, homes["usual_income_cents"]),
-        }
-        seen.append(pl.DataFrame(columns))
+        seen.append(claimants(city).with_columns(month=pl.lit(month, pl.Int64)))
     month_out = pl.col("month") - pl.col("month").min().over("person", "began")
     return pl.concat(seen).with_columns(month_out=month_out)
 

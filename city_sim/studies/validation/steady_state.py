@@ -7,6 +7,7 @@ import polars as pl
 from scipy import stats
 
 from city_sim.core.calendar import DAYS_PER_YEAR, MONTHS_PER_YEAR, add_months
+from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.results.results import Results
 from city_sim.results.summary import total
 from city_sim.results.tables.city import gini
@@ -34,7 +35,7 @@ def advance(city: City, months: int, survey: LabourSurvey | None = None) -> None
     while city.today < end:
         city.step()
         if survey and city.today.day == SURVEY_DAY:
-            survey.interview(city._town.people.rows, city._town.day)
+            survey.interview(city.frames.people, city.today)
 
 
 def steady_state(seed: int, residents: int, settings: Settings) -> Measures:
@@ -42,8 +43,8 @@ def steady_state(seed: int, residents: int, settings: Settings) -> Measures:
     survey, wealth = LabourSurvey(), []
     for _ in range(YEARS):
         advance(city, MONTHS_PER_YEAR, survey)
-        households = city._town.households.rows[city._town.households.living()]
-        wealth.append(gini(households["cash"]["cents"] + households["nest_egg"]["cents"]))
+        savings_usd = city.select("households")["savings_usd"]
+        wealth.append(gini(np.rint(savings_usd * CENTS_PER_USD).astype(np.int64)))
     results = city.results
     return {
         "wealth_gini": float(np.mean(wealth)),

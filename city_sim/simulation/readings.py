@@ -1,0 +1,78 @@
+"""What the game and the studies read from a live city, beyond what `City` offers to users.
+
+Each reading is a copy, so code above this package never holds the city's own state.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from city_sim.core.calendar import HOURS_PER_DAY, MONTHS_PER_YEAR
+from city_sim.core.ledger import CENTS_PER_USD
+from city_sim.core.names import Source
+from city_sim.core.tables import Floats
+from city_sim.results.tables.city import city_month
+from city_sim.results.tables.columns import dates
+from city_sim.simulation.city import City
+from city_sim.state.layouts import Status
+
+
+class ExpectedHours(NamedTuple):
+    load_kw: Floats
+    output_over_mean: Floats  # a column for each `Weather`
+
+
+def figures_now(city: City) -> dict[str, Any]:
+    """A row of `city_monthly` for the city as it stands, even before its first close."""
+    return city_month(city._state.town)
+
+
+def expected_hours(city: City, hours: int) -> ExpectedHours:
+    """This year's hours from 1 January, for the buildings as they stand and with no shock."""
+    grid, year = city._state.grid, city.today.year
+    weather = grid.forecaster.year(year)[:hours]
+    days = np.datetime64(f"{year}-01-01") + np.arange(hours) // HOURS_PER_DAY
+    season = grid.town.params.seasonal_demand[days.astype("M8[M]").astype(int) % MONTHS_PER_YEAR]
+    draw_kw = (weather["load"] * grid.survey.totals.draw_kwh).sum(axis=1) / HOURS_PER_DAY
+    return ExpectedHours(draw_kw * season * grid.survey.file_scale, weather["output"].copy())
+
+
+def plants_on_the_grid(city: City) -> pl.DataFrame:
+    """The price and the monthly upkeep of each, and the day from which it worked."""
+    plants = city._state.town.buildings.rows[city._state.grid.survey.plants["building"]]
+    costs = {name: plants[name] for name in ("cost_cents", "upkeep_cents")}
+    return pl.DataFrame({"works_from": dates(plants["works_from"]), **costs})
+
+
+def power_assets_usd(city: City) -> tuple[float, float]:
+    """The price, and the monthly upkeep, of the finished plants, batteries and towers."""
+    town = city._state.town
+    rows = town.buildings.rows[town.facilities]
+    assets = rows[rows["alive"] & (rows["source"] != Source.NONE) & (rows["works_from"] < town.day)]
+    price, upkeep = (assets[name].sum(dtype=float) for name in ("cost_cents", "upkeep_cents"))
+    return float(price) / CENTS_PER_USD, float(upkeep) / CENTS_PER_USD
+
+
+def claimants(city: City) -> pl.DataFrame:
+    """Everyone who was let go with a claim to benefit and is still looking for work."""
+    people, households = city._state.town.people.rows, city._state.town.households.rows
+    out = people[
+        people["alive"] & (people["status"] == Status.SEEKING) & (people["benefit_until"] > 0)
+    ]
+    homes = households[out["household"]]
+    return pl.DataFrame(
+        {
+            "person": out["id"],
+            "began": out["jobless_since"],
+            "payments_left": out["benefit_payments_left"],
+            "spending": homes["spending_cents"].astype(float),
+            "cash_months": homes["cash"]["cents"] / np.maximum(1, homes["usual_income_cents"]),
+        }
+    )
+
+
+def who_lives_with_whom(city: City) -> bytes:
+    """Equal for two new cities if they have the same people in the same households."""
+    people = city._state.town.people.rows
+    return bytes(people["household"].tobytes() + people["born"].tobytes())
