@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +11,9 @@ from city_sim.core.errors import InputError
 from city_sim.core.tables import Floats
 from city_sim.dispatch.resources import STANDARD_RESOURCES, WEATHER_DRIVEN
 from city_sim.dispatch.year import Year
-from city_sim.files.hourly.reading import read_hours
+from city_sim.files.hourly.joining import read_downloads, side_by_side
 from city_sim.files.hourly.request import Choices, Hours, Note, Request
 from city_sim.files.hourly.source import HourlyFile
-from city_sim.files.hourly.times.stamps import TYPICAL_LEAP_YEAR, TYPICAL_YEAR, YEAR_LENGTHS
 
 _KW_PER_MW = 1_000
 
@@ -55,30 +54,6 @@ class HourlyData:
         )
         return Year(self.load_mw, self.availability, resources, notes=self.notes)
 
-    def with_shares_of(self, other: "HourlyData") -> "HourlyData":
-        """Each hour takes the other's of that date and time or, failing that, the day before's."""
-        if twice := self.availability.keys() & other.availability.keys():
-            raise InputError(f"{other.origin} is a second file for {min(twice)}. Keep one.")
-        row_of = {f"{time:%m%d%H}": row for row, time in enumerate(other._times())}
-        rows = []
-        for time in self._times():
-            days = (f"{time - timedelta(back):%m%d%H}" for back in range(3))
-            if (row := next((row_of[day] for day in days if day in row_of), None)) is None:
-                raise InputError(f"{other.origin} has no hours for {time:%d %B}, as the load has.")
-            rows.append(row)
-        shares = {name: hourly[rows] for name, hourly in other.availability.items()}
-        return replace(
-            self, availability=self.availability | shares, notes=self.notes + other.notes
-        )
-
-    def _times(self) -> list[datetime]:
-        count = len(
-            next(iter(self.availability.values())) if self.load_mw is None else self.load_mw
-        )
-        year = TYPICAL_LEAP_YEAR if count == YEAR_LENGTHS[-1] else TYPICAL_YEAR
-        start = self.start or datetime(year, 1, 1)
-        return [start + timedelta(hours=hour) for hour in range(count)]
-
 
 def read_hourly_csv(
     path: Path, own_names: Collection[str] = (), choices: Choices | None = None
@@ -90,10 +65,16 @@ def read_hourly_csv(
 
 
 def hourly_data(file: HourlyFile, request: Request) -> HourlyData:
-    hours = read_hours(file.table, request)
+    downloads = read_downloads(file, request)
+    origin, hours = downloads[0]
     if hours.load is not None and hours.kw_per_unit is None:
         raise InputError(
-            f'{file.origin}: the load\'s column must name its unit, as in "load_mw" or '
+            f'{origin}: the load\'s column must name its unit, as in "load_mw" or '
             f'"Load (GW)". Or give it with {request.option("unit")}, such as MW.'
         )
-    return HourlyData.of(hours, file.origin)
+    notes = (
+        Note(f"{part}: {text}", is_warning)
+        for part, each in downloads
+        for text, is_warning in each.notes
+    )
+    return replace(HourlyData.of(side_by_side(downloads), file.origin), notes=tuple(notes))

@@ -2,15 +2,13 @@
 
 import warnings
 from collections.abc import Collection
-from dataclasses import replace
-from functools import reduce
 from pathlib import Path
 
 from city_sim.core.errors import InputError
 from city_sim.dispatch.genx import read_genx_folder
-from city_sim.dispatch.hourly_csv import HourlyData, hourly_data, read_hourly_csv
+from city_sim.dispatch.hourly_csv import hourly_data, read_hourly_csv
 from city_sim.dispatch.year import Year
-from city_sim.files.hourly.reading import has_load
+from city_sim.files.hourly.reading import resources_alone
 from city_sim.files.hourly.request import Choices, Request
 from city_sim.files.hourly.source import HourlyFile, data_files_in
 
@@ -73,14 +71,9 @@ def _is_of_genx(path: Path) -> bool:
 def _from_files(folder: Path, paths: list[Path], request: Request) -> Year:
     """The files of load are joined, and each other file gives sun or wind."""
     sheets = [path for path in paths if path.suffix.casefold() == ".csv"]
-    if len(sheets) == 1 and has_load(HourlyFile.at(sheets[0]).table, request):
-        # A workbook or archive beside the one CSV file of load is what that was made from.
-        paths = [path for path in paths if ".csv" in path.name.casefold()]
-    files = {path: HourlyFile.at(path) for path in paths}
-    loads = [path for path, file in files.items() if has_load(file.table, request)]
-    if not loads:
-        raise InputError(f"{folder} has no file of load.")
-    load = files[loads[0]] if len(loads) == 1 else HourlyFile.of(loads, folder)
-    for_shares = replace(request, choices=Choices(time_zone=request.choices.time_zone))
-    others = [hourly_data(file, for_shares) for path, file in files.items() if path not in loads]
-    return reduce(HourlyData.with_shares_of, others, hourly_data(load, request)).as_year()
+    if len(sheets) == 1 and sheets != paths:
+        (table,) = HourlyFile.at(sheets[0]).tables.values()
+        if not resources_alone(table, request):
+            # A workbook or archive beside the one CSV file of load is what that was made from.
+            paths = [path for path in paths if ".csv" in path.name.casefold()]
+    return hourly_data(HourlyFile.of(paths, folder), request).as_year()

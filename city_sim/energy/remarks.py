@@ -1,5 +1,7 @@
 """What the log says of a grid that runs as it was told, but perhaps not as was meant."""
 
+from pathlib import PurePath
+
 import numpy as np
 
 from city_sim.core.ledger import CENTS_PER_USD
@@ -30,7 +32,8 @@ def note_hourly_files(grid: Grid) -> None:
     first = load.file_day(town.today)
     start = f", starting from its {first}" if load.is_dated and first else ""
     level = "scaled to the town's own yearly energy" if load.mean_kwh_day is None else "as given"
-    town.note("load", f"Demand follows the {steps} of {town.setup.grid.load}{start}, {level}.")
+    name = PurePath(town.setup.grid.load or "").name
+    town.note("load", f"Demand follows the {steps} of {name}{start}, {level}.")
     if load.is_part_of_a_year:
         town.note(
             "load",

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zipfile
 import zlib
 
@@ -10,6 +11,9 @@ from city_sim.files.text import MEGABYTE, check_size
 
 LARGEST_DATA_BYTES = 128 * MEGABYTE
 _LARGEST_WORKBOOK_XML_BYTES = 1_024 * MEGABYTE
+MOST_CELLS = 20_000_000
+_CHUNK_BYTES, _LONGEST_TAG_BYTES = 4 * MEGABYTE, 256
+_FILLED_CELL = re.compile(rb'[<:]c\s[^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>/]*>\s*<[^/]')
 _GZIP, _ZIP, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
 _DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, ValueError)
@@ -53,6 +57,8 @@ def workbook_sheets(data: bytes, origin: str) -> dict[str, list[list[str]]]:
     """Each visible sheet's cells as text, from its first row. A formula gives its saved value."""
     import fastexcel  # with polars, slow to import
 
+    if data.startswith(_ZIP):
+        _check_extent(data, origin)
     try:
         book = fastexcel.read_excel(data)
         sheets = (
@@ -67,3 +73,32 @@ def workbook_sheets(data: bytes, origin: str) -> dict[str, list[list[str]]]:
     except fastexcel.FastExcelError as error:
         reason = str(error).splitlines()[0]
         raise InputError(f"{origin} cannot be read as a workbook: {reason}.") from None
+
+
+def _check_extent(data: bytes, origin: str) -> None:
+    """A sheet is loaded as a full grid, so one stray far cell would take all memory."""
+    archive, cells = zipfile.ZipFile(io.BytesIO(data)), 0
+    for name in filter(lambda each: "worksheets/" in each, archive.namelist()):
+        try:
+            letters, rows = _far_corner(archive, name)
+        except _DAMAGE as error:
+            raise InputError(f"{origin} cannot be unpacked: {error}. Download it again.") from None
+        cells += rows * sum((ord(each) - 64) * 26**at for at, each in enumerate(letters[::-1]))
+        if cells > MOST_CELLS:
+            raise InputError(
+                f"{origin} is over the limit of {MOST_CELLS:,} cells: a sheet reaches column "
+                f"{letters} and row {rows:,}. Delete any stray cell beyond its table."
+            )
+
+
+def _far_corner(archive: zipfile.ZipFile, name: str) -> tuple[str, int]:
+    """The last column and row of a sheet that hold anything. Formatting alone does not count."""
+    columns, last_row, text = {b""}, 0, b""
+    with archive.open(name) as file:
+        while chunk := file.read(_CHUNK_BYTES):
+            text = text[-_LONGEST_TAG_BYTES:] + chunk
+            if found := _FILLED_CELL.findall(text):
+                letters, rows = map(set, zip(*found, strict=True))
+                columns |= letters
+                last_row = max(last_row, *map(int, rows))
+    return max(columns, key=lambda each: (len(each), each)).decode(), last_row

@@ -8,6 +8,7 @@ from typing import Any
 
 from city_sim.core.errors import InputError, did_you_mean
 from city_sim.files.hourly import kept
+from city_sim.files.hourly.joining import read_file
 from city_sim.files.hourly.reading import read_hours
 from city_sim.files.hourly.request import Choices, Hours, Request, Use, scenario_key
 from city_sim.files.hourly.source import HourlyFile
@@ -72,7 +73,7 @@ def with_kept_hours(grid: dict[str, Any], key: Use, file: HourlyFile | None) -> 
     if text is None and file is not None:
         if key == "weather":
             text = file.text_within(_LARGEST_WEATHER_KEPT_WHOLE_BYTES)
-        text = text or kept.kept_text(read_hours(file.table, request), request.choices)
+        text = text or kept.kept_text(read_file(file, request), request.choices)
     grid = grid | {f"{key}_csv": text}
     hours = hours_of(grid, key) if key == "load" and grid.get("load_level") == "file" else None
     if hours and hours.kw_per_unit is None:
@@ -111,4 +112,6 @@ def _request(grid: Mapping[str, Any], key: Use) -> Request:
     keys = {each.name: scenario_key(each.name) for each in fields(Choices)}
     if key == "weather" and grid.get("load") is not None:
         keys = {choice: name for choice, name in keys.items() if not name.startswith("load_")}
-    return Request(key, Choices(**{choice: grid.get(name) for choice, name in keys.items()}))
+    choices = Choices(**{choice: grid.get(name) for choice, name in keys.items()})
+    is_beside_a_load = key == "weather" and grid.get("load") not in (None, grid.get("weather"))
+    return Request(key, choices, is_beside_a_load=is_beside_a_load)

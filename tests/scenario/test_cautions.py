@@ -104,6 +104,12 @@ def test_a_minimum_wage_by_the_hour(later):
     assert "has no effect" in idle
 
 
+def test_a_weather_files_load_replaces_the_hours(load):
+    own = {"params.hourly.load_by_hour.homes": [1] * 24, **HOURLY}
+    (hours,) = warned(own | {"grid.weather": load["grid.load"]})
+    assert "load_by_hour.homes has no effect with a load in grid.weather" in hours
+
+
 def test_a_load_file_replaces_the_seasons_and_the_hours(load):
     own = {
         "params.energy.seasonal_demand": [1.2] * 12,

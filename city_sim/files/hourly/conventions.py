@@ -8,15 +8,14 @@ from city_sim.files.text import folded
 
 @dataclass(frozen=True)
 class Convention:
-    """A layout whose times are in UTC and mark each hour's end.
-
-    It is known by its time column together with any one of the other columns.
-    """
+    """A layout, known by its time column together with any one of the other columns."""
 
     publisher: str
     time_column: str
     other_columns: tuple[str, ...]
     unit: str = ""
+    is_utc: bool = True
+    marks_ends: bool = True
     has_common_names: bool = False  # which anyone's own file of local times might have too
 
 
@@ -28,6 +27,14 @@ _CONVENTIONS = (
         "date_time",
         ("demand (mw)", "raw demand (mw)", "cleaned demand (mw)"),
         has_common_names=True,
+    ),
+    Convention("ENTSO-E", "datetime", ("totalloadvalue",), unit="MW", marks_ends=False),
+    Convention(
+        "Green Button",
+        "energy consumption time period start",
+        ("delivered",),
+        unit="kWh",
+        is_utc=False,
     ),
 )
 

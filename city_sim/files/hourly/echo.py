@@ -2,7 +2,7 @@
 
 from city_sim.core.words import counted
 from city_sim.files.hourly.filling import Series
-from city_sim.files.hourly.request import Note
+from city_sim.files.hourly.request import Note, Request
 from city_sim.files.hourly.series.choosing import Chosen
 from city_sim.files.hourly.steps import Timeline
 
@@ -23,6 +23,14 @@ def load_note(chosen: Chosen, load: Series, total: float) -> Note:
         f'Load: column "{load.name}"{rows}, {unit}. The file\'s total is {load.energy(total)}, and '
         f"its peak {load.power(load.values[peak] or 0)} at {load.when(peak)}."
     )
+
+
+def unit_notes(chosen: Chosen, rows: int, line: Timeline, request: Request) -> list[Note]:
+    """With no unit, the total of short steps is not the column's sum."""
+    if chosen.unit or rows < 1.5 * line.hour_count:
+        return []
+    text = "Its steps are averaged to hours, as power is. If they are energy, to be summed, set"
+    return [Note(f"{text} {request.option('unit')}.")]
 
 
 def shares_note(resource: str, series: Series) -> Note:

@@ -27,7 +27,14 @@ def cautions(table: Table, chosen: Chosen, hours: Hours, request: Request) -> li
     for choice in ("unit", "spikes"):
         if hours.load is None and getattr(request.choices, choice):
             notes.append(Note(f"It has no load, so {request.option(choice)} has no effect.", True))
+    if hours.load is not None and _has_unequal_weights(table):
+        text = "Its periods have unequal Sub_Weights, but each is used once, as it stands."
+        notes.append(Note(text, is_warning=True))
     return notes + _clock_cautions(hours, request)
+
+
+def _has_unequal_weights(table: Table) -> bool:
+    return "Sub_Weights" in table.header and len(set(table.column("Sub_Weights")) - {""}) > 1
 
 
 def _is_plain(chosen: Chosen, request: Request) -> bool:

@@ -11,7 +11,7 @@ from city_sim.core.words import counted
 from city_sim.files.hourly import echo, inspection, span
 from city_sim.files.hourly.filling import Series, mended_load, mended_shares
 from city_sim.files.hourly.headers import WEATHER_RESOURCES, some_of
-from city_sim.files.hourly.request import LOAD, Hours, Note, Request
+from city_sim.files.hourly.request import LOAD, Clock, Hours, Note, Request
 from city_sim.files.hourly.series.choosing import Chosen, choose_series
 from city_sim.files.hourly.series.measures import read_series
 from city_sim.files.hourly.steps import Column, Timeline, dated_timeline, undated_timeline
@@ -28,7 +28,7 @@ def read_hours(table: Table, request: Request) -> Hours:
     _check_has_something(table, chosen, request)
     notes = [*map(Note, chosen.picked.remarks), *chosen.notes]
     table, by_row = read_series(chosen, times.telling, notes)
-    line = _timeline(table, times, list(by_row.values()), request, notes)
+    line, clock = _timeline(table, times, list(by_row.values()), request, notes)
     series = _as_hours(table, chosen, line, by_row, notes)
     wanted = span.hours_to_use(table.origin, line, request, notes)
     held, places = span.hours_to_read(wanted, line, notes)
@@ -39,23 +39,25 @@ def read_hours(table: Table, request: Request) -> Hours:
         if name == LOAD:
             total = line.energy(by_row[LOAD], chosen.is_energy)
             opening.append(echo.load_note(chosen, whole, total))
+            notes += echo.unit_notes(chosen, len(table.rows), line, request)
             notes += echo.use_notes(whole, total, clean[LOAD], wanted.start)
         else:
             opening.append(echo.shares_note(name, whole))
     load, unit = clean.pop(LOAD, None), chosen.unit
-    hours = Hours(line.start_of(wanted.start), load, unit.kw if unit else None, clean)
+    hours = Hours(line.start_of(wanted.start), load, unit.kw if unit else None, clean, clock=clock)
     notes += inspection.cautions(table, chosen, hours, request)
     return replace(hours, notes=(*opening, *notes))
 
 
-def has_load(table: Table, request: Request) -> bool:
-    """False for a file of sun or wind alone."""
+def resources_alone(table: Table, request: Request) -> frozenset[str]:
+    """The resources in a file of sun or wind alone. It is empty for a file of load."""
     plain = Request("weather", resources=request.resources)
     try:
         chosen = choose_series(table, find_time_columns(table), plain)
     except InputError:
-        return True  # several loads, among which the request may choose
-    return bool(chosen.load or not (chosen.shares or chosen.output))
+        return frozenset()  # several loads, among which the request may choose
+    held = [chosen.output.resource] if chosen.output else chosen.shares
+    return frozenset(() if chosen.load else held)
 
 
 def _check_has_something(table: Table, chosen: Chosen, request: Request) -> None:
@@ -77,13 +79,13 @@ def _check_has_something(table: Table, chosen: Chosen, request: Request) -> None
 
 def _timeline(
     table: Table, times: TimeColumns, columns: list[Column], request: Request, notes: list[Note]
-) -> Timeline:
+) -> tuple[Timeline, Clock]:
     if ways := written_times(table, times):
         on_clock = put_on_clock(table, ways, columns[0], request)
         notes += on_clock.notes
-        return dated_timeline(table, on_clock, columns, notes)
+        return dated_timeline(table, on_clock, columns, notes), on_clock.clock
     notes += undated_notes(request)
-    return undated_timeline(len(table.rows), undated_step(table, times))
+    return undated_timeline(len(table.rows), undated_step(table, times)), Clock()
 
 
 def _as_hours(

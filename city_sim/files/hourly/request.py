@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
 # A town's load takes every day, and its weather one year. A dispatch takes a year or less.
@@ -49,6 +49,7 @@ class Request:
     use: Use
     choices: Choices = Choices()
     resources: frozenset[str] = frozenset()  # of the caller's own, which may have a column
+    is_beside_a_load: bool = False  # whose choices these are, so that they overrule nothing here
 
     @property
     def options_given(self) -> list[str]:
@@ -63,6 +64,13 @@ class Request:
         return f"grid.{scenario_key(choice)}"
 
 
+class Clock(NamedTuple):
+    """The clock that a file's hours were put on."""
+
+    utc_offset: timedelta | None = None  # None if neither the file nor the user says
+    is_local: bool = True  # False for UTC with no sign of the local time
+
+
 @dataclass(frozen=True)
 class Hours:
     """Consecutive hours of standard time, with none missing."""
@@ -72,3 +80,4 @@ class Hours:
     kw_per_unit: float | None
     shares: Mapping[str, list[float]] = field(default_factory=dict)  # of installed power
     notes: tuple[Note, ...] = ()
+    clock: Clock = field(default_factory=Clock)

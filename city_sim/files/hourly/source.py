@@ -7,13 +7,14 @@ from pathlib import Path
 
 from city_sim.core.errors import InputError
 from city_sim.files import packed
-from city_sim.files.hourly.tables.reshaping import stacked
 from city_sim.files.hourly.tables.splitting import table_in_text, table_in_workbook
 from city_sim.files.hourly.tables.table import Table
 from city_sim.files.text import check_size, decode, read_bytes
 
 DATA_SUFFIXES = (".csv", ".csv.gz", ".xlsx", ".xls", ".zip")
 MOST_FILES = 400
+_GENX_LOADS = ("load_data.csv", "demand_data.csv")
+GENX_SHARES = ("generators_variability.csv", "resources_variability.csv")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,7 @@ class HourlyFile:
 
     @classmethod
     def at(cls, path: Path) -> "HourlyFile":
-        return cls.of(data_files_in(path) if _is_folder(path) else [path], path)
+        return cls.of(_hourly_files_in(path) if _is_folder(path) else [path], path)
 
     @classmethod
     def of(cls, paths: list[Path], whole: Path) -> "HourlyFile":
@@ -51,9 +52,19 @@ class HourlyFile:
         return decode(content, self.origin)
 
     @cached_property
-    def table(self) -> Table:
-        tables = {Path(path).name: _table(content, path) for path, content in self.parts.items()}
-        return stacked(tables, self.origin, "file")
+    def tables(self) -> dict[str, Table]:
+        """Each part's, by its file's name."""
+        return {Path(path).name: _table(content, path) for path, content in self.parts.items()}
+
+
+def _hourly_files_in(folder: Path) -> list[Path]:
+    """Of a GenX folder, only those with its load and its resources' hours."""
+    system = data_files_in(folder / "system") if _is_folder(folder / "system") else []
+    held = data_files_in(folder)
+    named = {path.name.casefold().removesuffix(".gz"): path for path in (*system, *held)}
+    if any(name in named for name in _GENX_LOADS) and "fuels_data.csv" in named:
+        return [named[name] for name in (*_GENX_LOADS, *GENX_SHARES) if name in named]
+    return held
 
 
 def data_files_in(folder: Path) -> list[Path]:

@@ -12,6 +12,7 @@ from city_sim.scenario.cautions.uses import (
     kinds_ordered,
     kinds_present,
 )
+from city_sim.scenario.data_files import hours_of
 from city_sim.scenario.events import Build, ClimateDisaster
 from city_sim.scenario.scenario import Setup
 
@@ -78,6 +79,12 @@ def _without_hours(setup: Setup) -> _Rules:
     )
     yield grid.load, "with grid.load, whose file sets the hours", hours
     yield grid.weather == "flat", 'with grid.weather = "flat"', hours
+    weather = hours_of(setup.settings["grid"], "weather")
+    yield (
+        weather and weather.load,
+        "with a load in grid.weather's file, which sets the hours",
+        hours,
+    )
     yield not grid.load, "without grid.load", "grid.load_level"
     yield (
         not grid.load and grid.weather in ("seeded", "flat"),

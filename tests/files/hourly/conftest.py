@@ -1,6 +1,6 @@
 import pytest
 
-from city_sim.files.hourly.reading import read_hours
+from city_sim.files.hourly.joining import read_file
 from city_sim.files.hourly.request import Choices, Request
 from city_sim.files.hourly.source import HourlyFile
 
@@ -13,6 +13,6 @@ def read(tmp_path):
         if not hasattr(source, "suffix"):
             (tmp_path / "hours.csv").write_text("\n".join(source) + "\n", encoding="utf-8")
             source = tmp_path / "hours.csv"
-        return read_hours(HourlyFile.at(source).table, Request(use, Choices(**choices)))
+        return read_file(HourlyFile.at(source), Request(use, Choices(**choices)))
 
     return call

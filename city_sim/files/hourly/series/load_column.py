@@ -51,6 +51,7 @@ def _loads(table: Table, measures: list[str], has_shares: bool, request: Request
     """The columns that bear the plainest sign of being loads."""
     possible = _without(measures, _OTHER_MEASURES)
     called_load = [name for name in measures if split_words(name) & LOAD_WORDS]
+    called_load = _without(called_load, {"segment", "curtailment"})  # GenX's terms for lost load
     called_load = _without(called_load, {"pumped"})  # one kind of plant's, in a file of generation
     signs = [
         [name for name in called_load if name in possible],

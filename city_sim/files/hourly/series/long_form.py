@@ -11,7 +11,10 @@ from city_sim.files.hourly.series.totals import total_among
 from city_sim.files.hourly.tables.table import Table
 from city_sim.files.text import folded
 
-_CODE_WORDS = {"id", "code", "number", "meter", "subba", "zone", "area", "ptid", "account"}
+_CODE_WORDS = {
+    *("id", "code", "number", "meter", "account", "building", "site"),
+    *("subba", "zone", "area", "region", "subregion", "node", "location", "ptid"),
+}
 _NOT_LOAD_WORDS = {
     "forecast",
     "forecasted",

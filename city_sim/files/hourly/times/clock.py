@@ -6,7 +6,7 @@ from datetime import datetime, time, timedelta
 
 from city_sim.core.errors import InputError
 from city_sim.files.hourly.conventions import convention_of
-from city_sim.files.hourly.request import Note, Request
+from city_sim.files.hourly.request import Clock, Note, Request
 from city_sim.files.hourly.tables.table import Table
 from city_sim.files.hourly.times import daylight
 from city_sim.files.hourly.times.placing import Placed, Readings, local_times, place_starts
@@ -30,6 +30,7 @@ class OnClock:
     starts: list[datetime | None]
     is_typical: bool
     notes: list[Note]
+    clock: Clock
 
 
 def put_on_clock(
@@ -37,6 +38,7 @@ def put_on_clock(
 ) -> OnClock:
     """Of the ways in which the file gives its times, the surest is read."""
     town = chosen_zone(request, "time_zone")
+    own_zones = {way.column: way.zone or next(iter(way.row_zones.values()), None) for way in ways}
     ways, source = _with_unsaid_facts(ways, table, readings, request)
     way = min(ways, key=lambda each: (not each.is_exact, each.zone is None))
     _check_row_zones(way, table, request)
@@ -46,9 +48,15 @@ def put_on_clock(
     target = town.standard_offset(way.walls[0]) if town else own
     edge = "end" if marks_ends else "start"
     text = f'Times ("{way.column}") mark the {edge} of each step, in {placed.said}{source}.'
-    if town or placed.is_local or own is not None:
+    is_local = bool(town) or placed.is_local or own is not None
+    if is_local and not town and _may_be_summer_time(ways):
+        text += (
+            " Hours here are on the file's own clock, which may show summer time. Set "
+            f"{request.option('time_zone')} to have standard time."
+        )
+    elif is_local:
         text += f" Hours here are in {_clock_name(town, target)}."
-    notes = [Note(text)]
+    notes = [Note(text), *_overruled(own_zones[way.column], way, request)]
     if placed.offset is not None and target is None:
         notes += _without_a_zone(table, request)
     elif placed.offset is not None and target is not None:
@@ -59,7 +67,7 @@ def put_on_clock(
             f"from {request.option('time_zone')}, so its days are shifted by as much."
         )
         notes.append(Note(text, is_warning=True))
-    return OnClock(way.column, placed.times, way.is_typical, notes)
+    return OnClock(way.column, placed.times, way.is_typical, notes, Clock(target, is_local))
 
 
 def chosen_zone(request: Request, choice: str) -> Zone | None:
@@ -77,14 +85,45 @@ def _clock_name(town: Zone | None, offset: timedelta | None) -> str:
     return f"{whose} standard time" + ("" if offset is None else f" ({offset_text(offset)})")
 
 
+def _may_be_summer_time(ways: list[Written]) -> bool:
+    """A file that names no local zone and lies wholly in one summer cannot show what it keeps."""
+    zones = [zone for way in ways for zone in (way.zone, *way.row_zones.values()) if zone]
+    if any(not zone.is_fixed for zone in zones):
+        return False
+    rule, walls = usual_zones()[0], ways[0].walls
+    return all(
+        rule.offset(wall) != rule.standard_offset(wall) for wall in [*walls[::24], walls[-1]]
+    )
+
+
+def _overruled(own: Zone | None, way: Written, request: Request) -> list[Note]:
+    """If the zone that the column is read in is not the one that the file gives it."""
+    wall = way.walls[0]
+    if not (own and way.zone) or own.offset(wall) in (
+        way.zone.offset(wall),
+        way.zone.standard_offset(wall),
+    ):
+        return []
+    text = f"The file says that its times are in {own.name}, but they are read in {way.zone.name}"
+    return [Note(f"{text}, as {request.option('file_time_zone')} says.", is_warning=True)]
+
+
 def _with_unsaid_facts(
     ways: list[Written], table: Table, readings: Readings, request: Request
 ) -> tuple[list[Written], str]:
     """With the zone that the user gives, or that the layout implies, and where it came from."""
     given, option = chosen_zone(request, "file_time_zone"), request.option("file_time_zone")
+    if request.is_beside_a_load and any(
+        way.zone or way.row_zones or way.is_typical for way in ways
+    ):
+        given = None
     convention = convention_of(table)
-    if convention and not (convention.has_common_names and _is_plainly_local(ways[0], readings)):
-        ways = [replace(way, marks_ends=True) for way in ways]
+    if (
+        convention
+        and convention.is_utc
+        and not (convention.has_common_names and _is_plainly_local(ways[0], readings))
+    ):
+        ways = [replace(way, marks_ends=convention.marks_ends) for way in ways]
         if not (given or ways[0].zone or any(ways[0].zones)):
             source = f", as {convention.publisher} writes this layout ({option} overrides it)"
             return [replace(ways[0], zone=UTC)], source

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from city_sim.files.hourly.headers import LOAD_WORDS, split_words, unit_in, words
 from city_sim.files.hourly.tables.table import UNNAMED, Table
 from city_sim.files.hourly.times.stamps import from_count, split_stamp
-from city_sim.files.hourly.times.zones import HOUR
+from city_sim.files.hourly.times.zones import HOUR, zone_in_header
 
 _END_WORDS = {"end", "ending", "ended", "he", "to", "until", "stop"}
 _START_WORDS = {"start", "starting", "begin", "beginning", "from", "hb"}
@@ -38,11 +38,17 @@ class TimeColumns:
     @property
     def telling(self) -> list[str]:
         """Those that between them tell one time from another."""
+        # Areas in different zones share their times in UTC, and in no other column.
+        in_utc = [name for name in self.stamps if (zone := zone_in_header(name)) and zone.is_utc]
+        return in_utc[:1] or self._all_telling
+
+    @property
+    def _all_telling(self) -> list[str]:
         return [*self.stamps, *self.dates, *self.clocks, *self.counts, *self.parts.values()]
 
     @property
     def all(self) -> list[str]:
-        return [*self.telling, *self.others]
+        return [*self._all_telling, *self.others]
 
 
 def marks_ends(column: str) -> bool | None:
@@ -58,7 +64,8 @@ def find_time_columns(table: Table) -> TimeColumns:
     found = TimeColumns()
     for name in table.header:
         sample, named = table.samples[name], split_words(name)
-        part = _PARTS.get("_".join(words(name)))
+        key = "_".join(words(name))
+        part = "zone" if key.endswith(("_timezone", "_time_zone")) else _PARTS.get(key)
         if not sample:
             continue
         if _mostly(sample, r"[-+]?[\d.,]+([eE][-+]?\d+)?") and not _are_dates(sample, named, name):

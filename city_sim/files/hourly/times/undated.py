@@ -31,6 +31,8 @@ def undated_step(table: Table, found: TimeColumns) -> timedelta:
 
 
 def undated_notes(request: Request) -> list[Note]:
+    if request.is_beside_a_load:  # the zones serve that file
+        return []
     # A town's zone may serve its other file.
     idle = ["file_time_zone", *["time_zone"] * (request.use == "dispatch")]
     return [

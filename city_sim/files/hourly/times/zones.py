@@ -1,7 +1,7 @@
 """Time zones, by the names that people and files give them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, timezone, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
@@ -120,7 +120,10 @@ def zone_in_header(header: str) -> Zone | None:
             or (word not in _UNSAFE_IN_HEADERS and any(word in each for each in _NAMES.values()))
         ),
     ]
-    return next(filter(None, map(zone_named, tried)), None)
+    zone = next(filter(None, map(zone_named, tried)), None)
+    # Above a column, "CET" stands for the whole year's clock, as ENTSO-E uses it. "EST" may not.
+    is_european = zone and zone.name.startswith("Europe/") and zone.is_summer is False
+    return replace(zone, is_summer=None) if zone and is_european else zone
 
 
 def usual_zones() -> list[Zone]:
