@@ -2,23 +2,11 @@
 
 from pathlib import PurePath
 
-import numpy as np
-
-from city_sim.core.ledger import CENTS_PER_USD
-from city_sim.core.names import Rung, Source, label
-from city_sim.core.tables import NO_ROW
 from city_sim.energy.grid.grid import Grid
-from city_sim.energy.grid.layouts import BACKUP_ORDERS
 from city_sim.energy.hourly_files import file_notes
 from city_sim.energy.load import yearly_mean
-from city_sim.state.town import Town
 
 _FAR_APART = 2  # times
-_LARGE_SHARE = 0.15  # of all power delivered
-
-
-def _has_warned(town: Town, topic: str) -> bool:
-    return any(notice.warning and notice.topic == topic for notice in town.log)
 
 
 def note_hourly_files(grid: Grid) -> None:
@@ -56,64 +44,3 @@ def note_hourly_files(grid: Grid) -> None:
             'are far from real ones. Check grid.load_unit, or set grid.load_level = "town".',
             warning=True,
         )
-
-
-def warn_of_unbilled_power(grid: Grid) -> None:
-    """Buildings draw by their size, used or not, while companies are billed by their output."""
-    town, served = grid.town, grid.days["served_kwh"].sum(axis=0)
-    billed = _billed_kwh(grid, served[Rung.HOMES])
-    rung = max(billed, key=lambda each: abs(served[each] - billed[each]))
-    gap = served[rung] - billed[rung]
-    # A small town's few factories often differ from their buildings by a third.
-    is_far_apart = max(served[rung], billed[rung]) > _FAR_APART * min(served[rung], billed[rung])
-    is_large = abs(gap) > _LARGE_SHARE * served.sum()
-    if not (is_far_apart and is_large and town.residents) or _has_warned(town, "billing"):
-        return
-    why = (
-        "An empty home draws power, and nobody pays for it."
-        if rung == Rung.HOMES
-        else "A building draws by its size, but a company pays by its output "
-        "(kwh_per_unit_by_sector)."
-    )
-    town.note(
-        "billing",
-        f"Power is {'delivered and not billed' if gap > 0 else 'billed and not delivered'}: in "
-        f"{town.today:%B %Y}, {label(rung)} got {served[rung]:,.0f} kWh, and the bills were for "
-        f"about {billed[rung]:,.0f}. {why}",
-        warning=True,
-    )
-
-
-def _billed_kwh(grid: Grid, homes_kwh: float) -> dict[Rung, float]:
-    companies, buildings = grid.town.companies.rows, grid.town.buildings.rows
-    housed = companies["building"] != NO_ROW
-    rungs, kwh = buildings["rung"][companies["building"][housed]], companies["power_kwh"][housed]
-    homes = grid.survey.homes
-    lived_in = buildings["households"][homes["building"]].sum()
-    return {
-        Rung.HOMES: homes_kwh * lived_in / max(1, homes["running_homes"][-1:].sum()),
-        Rung.SHOPS: kwh[rungs == Rung.SHOPS].sum(),
-        Rung.INDUSTRY: kwh[rungs == Rung.INDUSTRY].sum(),
-    }
-
-
-def warn_of_dear_own_plants(grid: Grid) -> None:
-    """The order called cheapest is the rule book's: own plants first, at any price."""
-    town, region = grid.town, grid.region
-    sellers = grid.survey.totals.importable_kwh > 0
-    if BACKUP_ORDERS[town.policy["backup_order"]] != "cheapest" or not sellers.any():
-        return
-    import_usd = town.params.import_rate_brackets.first_usd * np.min(
-        region.price_multiplier[sellers]
-    )
-    for source in (Source.COAL, Source.GAS):
-        fuel_usd = region.own_usd_per_kwh[source]
-        is_dear = fuel_usd > import_usd and grid.days["used_kwh"][:, source].any()
-        if is_dear and not _has_warned(town, "backup"):
-            town.note(
-                "backup",
-                f'The backup order "cheapest" runs {label(source)} first whatever it costs. Its '
-                f"fuel is {fuel_usd * CENTS_PER_USD:.1f} cents a kWh here, and imports start at "
-                f"{import_usd * CENTS_PER_USD:.1f}.",
-                warning=True,
-            )

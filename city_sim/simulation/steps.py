@@ -16,7 +16,7 @@ from city_sim.economy.households import (
 from city_sim.economy.labour import hiring, payroll, turnover
 from city_sim.economy.markets import growth, incidents, outsiders, sales
 from city_sim.economy.transport import trips
-from city_sim.energy import award, billing, meters, remarks
+from city_sim.energy import award, bill_warnings, billing, meters, remarks
 from city_sim.energy.grid import january
 from city_sim.energy.grid.grid import run_the_grid, start_a_new_month
 from city_sim.setup import first_morning
@@ -92,8 +92,8 @@ def _monthly(state: CityState) -> list[Step]:
         Step.of(accounts.companies_settle_up, town),
         Step.of(payroll.pay_support, town),
         Step.of(billing.settle_power_bill, grid),
-        Step.of(remarks.warn_of_unbilled_power, grid),
-        Step.of(remarks.warn_of_dear_own_plants, grid),
+        Step.of(bill_warnings.warn_of_unbilled_power, grid),
+        Step.of(bill_warnings.warn_of_dear_own_plants, grid),
         Step.of(billing.run_efficiency_programme, grid),
         Step.of(treasury.pay_running_costs, town),
         Step.of(orders.service_bonds, town, state.works),

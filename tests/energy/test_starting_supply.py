@@ -77,6 +77,28 @@ def test_an_hourly_quote_is_the_mean_of_januarys_days():
     assert months["cheapest_quote_g_per_kwh"][2] == pytest.approx(months["carbon_g_per_kwh"][0])
 
 
+def test_an_hourly_quote_does_not_start_its_batteries_empty():
+    plants = [building(kind) for kind in ("solar_farm", "battery", "gas_plant", "coal_plant")]
+    city = bare(building("house", count=100), *plants, grid__resolution="hourly", months=13)
+    results = city.run()
+    assert day(results)["fuel_cost_usd"] > 0  # the very first night
+    assert results.grid_daily.tail(31)["fuel_cost_usd"].sum() == 0
+    assert results.grid_monthly["cheapest_quote_usd"][-1] == 0
+    forecast = logged(results, "forecast")
+    assert "by the day and in mean sun and wind" in forecast
+    assert "comfortable" not in forecast
+
+
+@pytest.mark.parametrize(
+    ("kwh", "words"),
+    [(659.9, "Brownout: 99.98% of"), (0, "Blackout: 0.0% of")],
+)
+def test_the_log_never_rounds_a_shortage_away(kwh, words):
+    """Thirty seats draw 20 kWh each, and a tenth more in January."""
+    plant = building("gas_plant", output_kwh_day=kwh)
+    assert words in logged(bare(building("shop", seats=30), plant).run(), "grid")
+
+
 def test_dear_coal_that_runs_first_is_remarked_on_once():
     def log(**settings):
         plants = building("coal_plant"), building("transmission_tower", faces="north")
@@ -90,14 +112,27 @@ def test_dear_coal_that_runs_first_is_remarked_on_once():
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        ({"params__buildings__factory__process_kwh_per_seat_day": 5_000}, "industry"),
-        ({"buildings": [building("house", count=1_500)], "city__migration": False}, "homes"),
+        ({"params__buildings__factory__process_kwh_per_seat_day": 5_000}, "even at full work"),
+        ({"buildings": [building("house", count=1_500)], "city__migration": False}, "homes stand"),
         ({"params__economy__kwh_per_unit_by_sector": {"C": 500}}, "billed and not delivered"),
     ],
 )
 def test_power_that_is_not_billed_as_delivered_gets_one_warning(settings, words):
     log = town(**settings).run(2).log
     assert words in log.filter("warning", topic="billing")["text"].item()
+
+
+@pytest.mark.parametrize(
+    ("city", "months", "cause"),
+    [
+        ({"residents": 300}, 8, "Companies make far less than their premises allow"),
+        ({"residents": 600, "params__town__empty_homes_share": 0.6}, 1, "homes stand empty"),
+    ],
+)
+def test_idle_or_empty_premises_are_named_and_raise_no_alarm(city, months, cause):
+    notice = town(**city).run(months).log.filter(topic="billing").row(0, named=True)
+    assert cause in notice["text"]
+    assert not notice["warning"]
 
 
 def test_an_ordinary_town_gets_no_warning():

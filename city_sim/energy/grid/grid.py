@@ -5,6 +5,7 @@ import numpy as np
 from city_sim.core.calendar import HOURS_PER_DAY
 from city_sim.core.names import Rung, label
 from city_sim.core.tables import Floats, Ints, Record, Rows, new_rows
+from city_sim.core.words import counted, percent
 from city_sim.energy.grid.day import run_day
 from city_sim.energy.grid.hours import run_hours
 from city_sim.energy.grid.layouts import GRID_DAY, GRID_HOUR, GRID_STATE
@@ -115,7 +116,8 @@ def run_the_grid(grid: Grid) -> None:
     if (day["short"] or state["last_day"]["short"]) and _short_rungs(day) != _short_rungs(
         state["last_day"]
     ):
-        town.note("grid", _shortage_text(day) if day["short"] else "Power is fully restored.")
+        text = _shortage_text(day, grid.is_hourly) if day["short"] else "Power is fully restored."
+        town.note("grid", text)
     state["last_day"] = day
 
 
@@ -123,10 +125,15 @@ def _short_rungs(day: Record) -> list[str]:
     return [label(Rung(int(rung))) for rung in np.flatnonzero(day.served_kwh < day.asked_kwh)]
 
 
-def _shortage_text(day: Record) -> str:
+def _shortage_text(day: Record, is_hourly: bool) -> str:
     share, short = day.delivered_kwh / day.demand_kwh, ", ".join(_short_rungs(day))
     dark = f" Dark homes: {day.dark_homes:,}." if day.dark_homes else ""
-    return f"Brownout: {share:.1%} of demand is delivered. Short of power: {short}.{dark}"
+    what = "Blackout" if day.dark_homes or not share else "Brownout"
+    length = f" for {counted(int(day.short_hours), 'hour')}" if is_hourly else ""
+    return (
+        f"{what}{length}: {percent(share)} of the day's demand is delivered. "
+        f"Short of power: {short}.{dark}"
+    )
 
 
 def start_a_new_month(grid: Grid) -> None:

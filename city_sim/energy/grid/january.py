@@ -7,7 +7,7 @@ import numpy as np
 
 from city_sim.core.calendar import HOURS_PER_DAY
 from city_sim.core.names import Rung, Source
-from city_sim.core.tables import Record, new_record, new_rows
+from city_sim.core.tables import Record, Rows, new_record, new_rows
 from city_sim.energy.demand import full_draw_kwh
 from city_sim.energy.grid.day import supply_the_city
 from city_sim.energy.grid.grid import Grid
@@ -72,11 +72,16 @@ def log_january_forecast(grid: Grid) -> None:
         return
     outlook = january_outlook(grid, with_orders=True)
     spare = "nothing draws power" if outlook.spare is None else f"{outlook.spare:+.1%} spare"
+    is_short = outlook.band == "brownout"
+    # A day's total can show that some hours will fall short, but never that all will hold.
+    is_untested = grid.is_hourly and not is_short
+    verdict = ", by the day and in mean sun and wind:" if is_untested else f": {outlook.band},"
     town.note(
         "forecast",
-        f"January {town.today.year + 1} forecast: {outlook.band}, {spare} "
-        f"({outlook.supply_kwh:,.0f} kWh a day for a demand of {outlook.demand_kwh:,.0f}).",
-        warning=outlook.band == "brownout",
+        f"January {town.today.year + 1} forecast{verdict} {spare} "
+        f"({outlook.supply_kwh:,.0f} kWh a day for a demand of {outlook.demand_kwh:,.0f})."
+        + (" Single hours can still fall short." if is_untested else ""),
+        warning=is_short,
     )
 
 
@@ -101,8 +106,20 @@ def _quote_by_the_day(grid: Grid, survey: Survey, order: int) -> Quote:
 
 def _quote_by_the_hour(grid: Grid, survey: Survey, order: int) -> Quote:
     """The mean day of this year's January, lived again by the city as it stands."""
+    state = new_record(GRID_STATE)
+    if survey.totals.store.power:  # so that batteries start with what such weather leaves in them
+        _live_january(grid, survey, order, state)
+    days = _live_january(grid, survey, order, state)
+    delivered = days["delivered_kwh"].sum()
+    grams = (days["delivered_kwh"] * days["carbon_g_per_kwh"]).sum()
+    cost_usd = (days["import_cost_usd"] + days["fuel_cost_usd"]).mean()
+    return Quote(float(cost_usd), float(grams / delivered) if delivered else 0.0)
+
+
+def _live_january(grid: Grid, survey: Survey, order: int, state: Record) -> Rows:
+    """Returns its days, and leaves the batteries' level in `state`."""
     params, days = grid.town.params, new_rows(GRID_DAY, _JANUARY_DAYS)
-    shapes, state = grid.forecaster.year(grid.town.today.year), new_record(GRID_STATE)
+    shapes = grid.forecaster.year(grid.town.today.year)
     hours, scratch = (
         new_rows(GRID_HOUR, HOURS_PER_DAY),
         new_rows(GRID_DAY, HOURS_PER_DAY * len(days)),
@@ -119,10 +136,7 @@ def _quote_by_the_hour(grid: Grid, survey: Survey, order: int) -> Quote:
     for day, first in zip(days, range(0, len(scratch), HOURS_PER_DAY), strict=True):
         workings = (hours, shapes[first : first + ahead], scratch[first : first + HOURS_PER_DAY])
         supply_the_hours(day, *workings, state, *standing, season, order)
-    delivered = days["delivered_kwh"].sum()
-    grams = (days["delivered_kwh"] * days["carbon_g_per_kwh"]).sum()
-    cost_usd = (days["import_cost_usd"] + days["fuel_cost_usd"]).mean()
-    return Quote(float(cost_usd), float(grams / delivered) if delivered else 0.0)
+    return days
 
 
 class FoundingGate:
