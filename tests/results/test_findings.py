@@ -13,7 +13,7 @@ from city_sim.results.report.findings import findings
 from city_sim.results.report.findings.policies import POLICIES
 from city_sim.scenario.catalogue import catalogue
 from city_sim.scenario.events import Event
-from tests.helpers import bare, building, event, flow_usd, town
+from tests.helpers import bare, building, event, flow_usd, sector, town
 
 HAPPENED, LIGHTS, COST = "What happened?", "Will the lights stay on?", "At what cost and carbon?"
 PLANTS = ("wind_farm", "solar_farm", "coal_plant", "transmission_tower")
@@ -34,7 +34,7 @@ EVERY_KIND = {
         {"plant": "solar_farm", "days": 2},
         "stopped 1 solar farm from 2027-02-10 to 2027-02-11. Nobody went short",
     ),
-    "demand_shock": ({"change": 0.9, "days": 3}, "Power fell short on 3 of those 3 days."),
+    "demand_shock": ({"change": 0.9, "days": 3}, "Power fell short on all 3 days."),
     "climate_disaster": ({"plants": ["solar_farm"]}, "took 50% of the output of each solar farm"),
     "turn_tower": ({"tower": "north", "to": "west"}, "turned 1 north tower to the west."),
     "close_road": ({"road": "bridges", "days": 9}, "closed every bridge from 2027-02-10 to"),
@@ -102,6 +102,9 @@ def test_a_closure_says_the_jobs_lost():
         f"{after['employed'].mean():.0f} jobs and {after['unemployment_rate'].mean():.1%} "
         f"unemployment from March 2028 to February 2029, against {earlier['employed'].mean():.0f}"
     ) in text
+    factories = sector(results, "C", "jobs")
+    fall = factories[2:14].mean() - factories[14:26].mean()
+    assert f"Jobs changed most in factories (−{fall:.0f})" in text
     assert "chance alone" not in text
     assert "what followed it, not why" in text
 
@@ -119,6 +122,8 @@ def test_a_storm_leads_with_its_blackout():
         "A blackout: power fell short for 4 days, from 2027-01-12 to 2027-01-15. None was "
         f"delivered, and up to {homes} homes went dark."
     )
+    assert answers[HAPPENED][1].startswith("An outage stopped 1 wind farm, 1 solar farm, 1 coal")
+    assert len(answers[HAPPENED]) == 2
     assert answers[LIGHTS][0].startswith("No. Power fell short on 4 of the 59 days")
 
 
@@ -196,10 +201,51 @@ def test_who_is_hurt_follows_the_cohorts():
     text = said(results, "Who is hurt?")
     assert "fifth of income on 2028-03-01" in text
     assert 'covers March to May 2028, and "before" is March to May 2027' in text
+    assert "Even with no event, fifths drift" in text
+    poorest = results.cohorts_monthly.filter(pl.col("month") >= date(2028, 3, 1), fifth=1).head(3)
+    assert f"Income after tax, a month: ${poorest['income_usd'].mean():,.0f}," in text
     for year, opening in ((2028, "share of income: "), (2027, "before: ")):
         months = pl.col("month").is_between(date(year, 3, 1), date(year, 5, 1))
         poorest = results.cohorts_monthly.filter(months, fifth=1)
         assert f"{opening}{poorest['energy_usd'].sum() / poorest['income_usd'].sum():.1%}," in text
+
+
+def test_an_outage_says_what_it_cost_and_who_went_short():
+    outage = event("2028-01-01", "outage", plant="wind_farm", months=1)
+    results = town(600, events=[outage]).run(25)
+    before, after = (
+        results.grid_daily.filter(pl.col("date").dt.month_start() == date(year, 1, 1))
+        for year in (2027, 2028)
+    )
+    usd, usd_before = (
+        money((x["import_cost_usd"] + x["fuel_cost_usd"]).sum()) for x in (after, before)
+    )
+    assert f"imports and fuel cost {usd}, against" in said(results)
+    assert f"{usd_before} a year earlier. Power fell short for 31 days, against 0" in said(results)
+    unmet = 1 - after["industry_kwh"].sum() / after["industry_demand_kwh"].sum()
+    assert f"went unmet was {unmet:.0%} for industry" in said(results, "Who is hurt?")
+    assert "civic buildings lost none" in said(results, "Who is hurt?")
+
+
+def test_a_shortage_that_is_over_is_not_a_plain_no():
+    plant = event("2027-03-01", "build", building=building("gas_plant", build_months=0))
+    results = bare(building("house"), events=[plant], months=15).run()
+    assert said(results, LIGHTS).startswith("Not always. Power fell short on 59 of")
+
+
+def test_coal_burned_for_export_is_not_hidden_behind_a_clean_town():
+    plants = building("wind_farm"), building("coal_plant"), building("transmission_tower", count=9)
+    results = bare(building("house"), *plants).run()
+    tonnes = results.grid_daily["exported_coal_kwh"].sum() * 820 / 1e6
+    assert tonnes > 100 * results.summary["carbon_tonnes"]
+    assert f"coal burned for export gave off {tonnes:,.0f} tonnes more" in said(results, COST)
+
+
+def test_a_near_miss_of_the_award_does_not_read_as_a_tie():
+    award = {"clean_current_file_residents": 1, "clean_current_carbon_g_per_kwh": 10.96}
+    wind = {"city__power": "none", "buildings": [building("wind_farm")]}
+    results = town(600, params__energy=award, **wind).run(1)
+    assert "11.00 g per kWh (it allows 10.96)" in said(results, COST)
 
 
 def test_a_month_still_open_is_left_out():

@@ -92,6 +92,11 @@ def test_each_part_of_a_cut_table_starts_with_its_keys():
     assert [group.columns for group in groups] == [[0, 1, 2, 3], [0, 1, 4, 5], [0, 1, 6]]
 
 
+def test_a_date_is_not_broken_at_its_hyphens():
+    html = render_page("tests.results", "wide_table.html", heading=["a"], rows=[["on 2027-01-12."]])
+    assert "on <time>2027-01-12</time>." in html
+
+
 def test_a_sign_stays_with_its_number():
     html = render_page("tests.results", "wide_table.html", heading=["−$1"], rows=[["a −$2.5k."]])
     assert 'data-heading="−$1"' in html

@@ -47,6 +47,8 @@ def today(results: Results, on: date | None) -> Chart:
             "supply", day[f"{name}_kwh"], left=left, color=colour, label=name.replace("_", " ")
         )
         left += day[f"{name}_kwh"]
+    if not left:
+        stack.set_yticks([])
     stack.axvline(day["demand_kwh"], color="black", label="demand")
     carbon = f"supply, at {day['carbon_g_per_kwh']:.0f} g CO₂e per kWh"
     heading(stack, f"{day['date']}: {carbon if day['delivered_kwh'] else 'no power delivered'}")

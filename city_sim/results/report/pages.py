@@ -13,9 +13,11 @@ from city_sim.core.version import __version__
 from city_sim.core.words import MINUS, counted
 from city_sim.results.plots.style import as_svg, narrow
 
-# Browsers may end a line between a sign and a dollar sign. Tags are matched so as to be passed by.
-_SIGNED_DOLLARS = re.compile(
-    rf"<title>.*?</title>|<[^>]*>|(?P<amount>[{MINUS}+±-]\$\d(?:[.,]?\d)*[a-z]*)"
+# Browsers may end a line between a sign and a dollar sign, or inside a date. Tags are matched so as
+# to be passed by.
+_UNBROKEN = re.compile(
+    r"<title>.*?</title>|<time>.*?</time>|<[^>]*>"
+    rf"|(?P<amount>[{MINUS}+±-]\$\d(?:[.,]?\d)*[a-z]*)|(?P<date>\b\d{{4}}-\d\d-\d\d\b)"
 )
 _PAGE_CHARACTERS, _PHONE_CHARACTERS = 88, 38  # of a table's type, across A4 and across a phone
 _PADDING_CHARACTERS = 2
@@ -39,10 +41,12 @@ def render_page(package: str, template: str, **values: Any) -> str:
     }
     environment.globals["column_groups"] = column_groups
     page = environment.get_template(template).render(version=__version__, **values)
-    return _SIGNED_DOLLARS.sub(_kept_whole, page)
+    return _UNBROKEN.sub(_kept_whole, page)
 
 
 def _kept_whole(found: re.Match[str]) -> str:
+    if found["date"]:
+        return f"<time>{found[0]}</time>"
     return f'<span class="signed">{found[0]}</span>' if found["amount"] else found[0]
 
 

@@ -6,7 +6,7 @@ from city_sim.results.report.findings.cost import cost_and_carbon
 from city_sim.results.report.findings.economy import jobs, treasury
 from city_sim.results.report.findings.events import event_sentences
 from city_sim.results.report.findings.households import who_is_hurt
-from city_sim.results.report.findings.lights import lights, worst_shortage
+from city_sim.results.report.findings.lights import files_read, lights, worst_shortage
 from city_sim.results.report.findings.upsets import upsets
 from city_sim.results.results import Results
 
@@ -35,5 +35,6 @@ def findings(results: Results) -> dict[str, list[str]]:
         "How are jobs doing?": jobs(results),
         "Who is hurt?": who_is_hurt(results),
         "Does the city pay its way?": treasury(results),
+        "What was read from files?": files_read(results),
     }
     return {question: sentences for question, sentences in answers.items() if sentences}

@@ -7,16 +7,31 @@ import polars as pl
 
 from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.names import PRIVATE_LETTERS, SECTOR_NAMES
-from city_sim.core.words import counted, in_words, money, percent
-from city_sim.results.report.findings.periods import Months, first_year_of, past_events, whole_run
+from city_sim.core.words import MINUS, counted, in_words, listed, money, percent
+from city_sim.results.report.findings.periods import (
+    Months,
+    closed_days,
+    first_year_of,
+    past_events,
+    whole_run,
+)
 from city_sim.results.results import Results
 from city_sim.results.summary import total
 from city_sim.results.tables.grid import GRAMS_PER_TONNE
 from city_sim.results.tables.ratios import mean
-from city_sim.scenario.events import Event, Incident, SetPolicy
+from city_sim.scenario.events import (
+    ClimateDisaster,
+    DemandShock,
+    Event,
+    Incident,
+    Outage,
+    SetPolicy,
+    TurnTower,
+)
 from city_sim.scenario.scenario import setup_of
 
-_MOST_COMPARED = 2
+_MOST_COMPARED, _MOST_SECTORS = 2, 3
+_GridShock = Outage | DemandShock | ClimateDisaster
 _POWER_POLICIES = {"backup_order", "sell_surplus", "efficiency_programme"}
 _ECONOMIC_KINDS = ("close_companies", "demolish", "close_road")
 # In calm baselines of 1,500 to 40,000 residents, 19 in 20 changes of the unemployment rate on the
@@ -30,10 +45,12 @@ _NO_CAUSE = (
 
 def before_and_after(results: Results) -> list[str]:
     windows: dict[str, dict[date, Months]] = {"jobs": {}, "power": {}}
-    for _, event in past_events(results):
-        months = first_year_of(results, event.on, _ends(event))
+    changes = [(event.on, _ends(event), _topics(event)) for _, event in past_events(results)]
+    changes += [(on, date.max, {"power"}) for on in _supply_opened(results)]
+    for on, ends, topics in sorted(changes, key=lambda change: change[0]):
+        months = first_year_of(results, on, ends)
         if months.a_year_earlier().first >= whole_run(results).first:
-            for topic in _topics(event):
+            for topic in topics:
                 windows[topic].setdefault(months.first, months)
     said = [
         sentence
@@ -44,8 +61,16 @@ def before_and_after(results: Results) -> list[str]:
     return [*said, _NO_CAUSE] if said else []
 
 
+def _supply_opened(results: Results) -> list[date]:
+    """The days on which a plant, a tower or a battery began to work."""
+    sizes = pl.col("output_kwh_day", "carries_kwh_day", "power_kw")
+    supply = results.buildings.filter(pl.any_horizontal(sizes > 0))
+    days = supply.filter(pl.col("works_from") <= closed_days(results)["date"][-1])["works_from"]
+    return days.unique().to_list()
+
+
 def _ends(event: Event) -> date:
-    return event.ends if isinstance(event, Incident) else date.max
+    return event.ends if isinstance(event, Incident | _GridShock) else date.max
 
 
 def _topics(event: Event) -> set[str]:
@@ -53,7 +78,7 @@ def _topics(event: Event) -> set[str]:
         return {"power" if name in _POWER_POLICIES else "jobs" for name in event.changes}
     if isinstance(event, Incident) or event.kind in _ECONOMIC_KINDS:
         return {"jobs"}
-    return {"power"} if event.kind == "turn_tower" else set()
+    return {"power"} if isinstance(event, _GridShock | TurnTower) else set()
 
 
 def _jobs(results: Results, months: Months) -> list[str]:
@@ -71,7 +96,20 @@ def _jobs(results: Results, months: Months) -> list[str]:
     )
     if abs(rate - rate_before) <= chance:
         said += " In a town this size, chance alone moves the rate that much."
+    else:
+        said += _jobs_by_sector(results, months)
     return [said, *_sales(results, months)]
+
+
+def _jobs_by_sector(results: Results, months: Months) -> str:
+    changes = {}
+    for (letter,), rows in results.sectors_monthly.group_by("sector", maintain_order=True):
+        after, before = (each.rows(rows) for each in (months, months.a_year_earlier()))
+        change = (mean(after, "jobs") or 0) - (mean(before, "jobs") or 0)
+        changes[SECTOR_NAMES[letter].lower()] = round(change)
+    largest = sorted(changes, key=lambda name: -abs(changes[name]))[:_MOST_SECTORS]
+    each = [f"{name} ({changes[name]:+,})".replace("-", MINUS) for name in largest if changes[name]]
+    return f" Jobs changed most in {listed(each)}." if each else ""
 
 
 def _sales(results: Results, months: Months) -> list[str]:
@@ -101,16 +139,24 @@ def _sales(results: Results, months: Months) -> list[str]:
 
 
 def _power(results: Results, months: Months) -> list[str]:
-    figures = []
+    is_hourly = setup_of(results.scenario).grid.resolution == "hourly"
+    unit, figures = "hour" if is_hourly else "day", []
+    days = results.grid_daily.with_columns(month=pl.col("date").dt.month_start())
     for each in (months, months.a_year_earlier()):
-        grid = each.rows(results.grid_monthly)
-        days = each.rows(results.grid_daily.with_columns(month=pl.col("date").dt.month_start()))
+        grid, own = each.rows(results.grid_monthly), each.rows(days)
         if not (delivered := total(grid, "delivered_kwh")):
             return []
         grams = total(grid, "carbon_tonnes") * GRAMS_PER_TONNE / delivered
-        figures.append((grams, total(days, "import_cost_usd") + total(days, "fuel_cost_usd")))
-    (grams, usd), (grams_before, usd_before) = figures
-    return [
+        usd = total(own, "import_cost_usd") + total(own, "fuel_cost_usd")
+        sold, short = total(own, "export_revenue_usd"), total(grid, f"short_{unit}s")
+        figures.append((grams, usd, sold, short))
+    (grams, usd, sold, short), (grams_before, usd_before, sold_before, short_before) = figures
+    said = (
         f"Carbon was {grams:.0f} g per kWh {months.during}, and imports and fuel cost "
         f"{money(usd)}, against {grams_before:.0f} g and {money(usd_before)} a year earlier."
-    ]
+    )
+    if sold or sold_before:
+        said += f" Exports earned {money(sold)}, against {money(sold_before)}."
+    if short or short_before:
+        said += f" Power fell short for {counted(short, unit)}, against {short_before:,}."
+    return [said]

@@ -1,17 +1,20 @@
 """What the city's power cost, and what it emitted."""
 
+import math
 from typing import Any
 
 import polars as pl
 
 from city_sim.core.calendar import MONTHS_PER_YEAR
-from city_sim.core.words import money, percent
+from city_sim.core.words import counted, money
 from city_sim.energy.award import carbon_label
-from city_sim.energy.grid.layouts import BACKUP_ORDERS
 from city_sim.results.report.findings.periods import Months, closed_days, whole_run
 from city_sim.results.results import Results
 from city_sim.results.summary import backup_quotes, total
+from city_sim.results.tables.grid import GRAMS_PER_TONNE
 from city_sim.scenario.scenario import setup_of
+
+_MOST_DECIMALS = 6
 
 
 def cost_and_carbon(results: Results) -> list[str]:
@@ -19,7 +22,7 @@ def cost_and_carbon(results: Results) -> list[str]:
     energy = setup_of(results.scenario).params["energy"]
     return [
         _cost(results),
-        _carbon(results, end, energy),
+        _carbon(results, end, energy) + _burned_for_export(results, energy),
         *_last_january(results),
         *_quotes(results, end),
         _award(results, end, energy),
@@ -34,9 +37,10 @@ def _cost(results: Results) -> str:
         money(summary[name] / (years if by_year else 1))
         for name in ("import_cost_usd", "fuel_cost_usd", "export_revenue_usd")
     )
+    when = f"In a mean year {run.during}" if by_year else run.during[0].upper() + run.during[1:]
     said = (
-        f"{'In a mean year' if by_year else 'In all'} {run.during}, imports cost {imports} and "
-        f"fuel {fuel}, and exports earned {exports}."
+        f"{when}, imports cost {imports} and fuel {fuel}, and exports earned {exports}. These "
+        "are the treasury's: customers pay the tariff, whatever power costs."
     )
     bills = results.budget_monthly.filter(pl.col("line").is_in(["Power Imports", "Fuel Purchases"]))
     if missed := total(bills, "missed_usd"):
@@ -62,6 +66,14 @@ def _carbon(results: Results, end: dict[str, Any], energy: dict[str, Any]) -> st
     return said
 
 
+def _burned_for_export(results: Results, energy: dict[str, Any]) -> str:
+    """The city's carbon is that of the power it used. Of fuels, only coal is burned for sale."""
+    grams = total(closed_days(results), "exported_coal_kwh") * energy["carbon_g_per_kwh"]["coal"]
+    tonnes = round(grams / GRAMS_PER_TONNE)
+    said = f" Over the run, coal burned for export gave off {counted(tonnes, 'tonne')} more."
+    return said if tonnes else ""
+
+
 def _last_january(results: Results) -> list[str]:
     month = results.grid_monthly.filter(pl.col("month").dt.month() == 1).tail(1)
     if month.is_empty() or not month["delivered_kwh"][0]:
@@ -78,15 +90,14 @@ def _quotes(results: Results, end: dict[str, Any]) -> list[str]:
     quotes = backup_quotes(results, end)
     if not quotes:
         return []
-    each = "; ".join(
-        f"{order} first, ${quotes[order][0]:,.0f} and {quotes[order][1]:.0f} g per kWh"
-        for order in BACKUP_ORDERS
-    )
-    said = (
-        f"As the city stands at the end of {end['month']:%B %Y}, the quotes for a January day "
-        f"under each backup order are: {each}."
-    )
-    if total(results.grid_daily, "exported_kwh"):
+    texts = {order: f"${usd:,.0f} and {g:.0f} g per kWh" for order, (usd, g) in quotes.items()}
+    said = f"As the city stands at the end of {end['month']:%B %Y}, "
+    if len(set(texts.values())) == 1:
+        said += f"a January day is quoted at {texts['cheapest']} under either backup order."
+    else:
+        each = "; ".join(f"{order} first, {text}" for order, text in texts.items())
+        said += f"the quotes for a January day under each backup order are: {each}."
+    if total(results.grid_daily, "exported_coal_kwh"):
         said += " A quote leaves out any fuel burned for export."
     if round(quotes["cheapest"][0]) > round(quotes["cleanest"][0]):
         said += (
@@ -105,15 +116,24 @@ def _award(results: Results, end: dict[str, Any], energy: dict[str, Any]) -> str
             "Clean Current: no file is open until the city passes "
             f"{energy['clean_current_file_residents']:,} residents."
         )
+    most_g = energy["clean_current_carbon_g_per_kwh"]
+    least_percent = energy["clean_current_delivered_share"] * 100
+    delivered_percent = end["award_delivered_share"] * 100
     reasons = {
         "months": f"only {end['award_months']} of {MONTHS_PER_YEAR} months on record",
-        "residents": f"{end['award_residents']:,.0f} residents on average "
+        "residents": f"{math.floor(end['award_residents']):,} residents on average "
         f"(it needs {energy['clean_current_residents']:,})",
-        "carbon": f"{end['award_g_per_kwh']:.1f} g per kWh "
-        f"(it allows {energy['clean_current_carbon_g_per_kwh']:g})",
-        "delivery": f"{percent(end['award_delivered_share'], 2)} of demand delivered "
-        f"(it needs {energy['clean_current_delivered_share'] * 100:g}%)",
+        "carbon": f"{_apart(end['award_g_per_kwh'], most_g, 1)} g per kWh (it allows {most_g:g})",
+        "delivery": f"{_apart(delivered_percent, least_percent, 2)}% of demand delivered "
+        f"(it needs {least_percent:g}%)",
     }
     held_back = "; ".join(reasons[name] for name in end["award_held_back_by"].split(", "))
     judged = Months.of(results.grid_monthly.tail(end["award_months"] or 1))
     return f"Going by {judged}, Clean Current is held back by: {held_back}."
+
+
+def _apart(value: float, limit: float, decimals: int) -> str:
+    """With more decimals where rounding would make a near miss look like the limit."""
+    while decimals < _MOST_DECIMALS and round(value, decimals) == round(limit, decimals):
+        decimals += 1
+    return f"{value:.{decimals}f}"

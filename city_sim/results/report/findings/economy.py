@@ -52,6 +52,7 @@ def treasury(results: Results) -> list[str]:
         said.append(f"Of what it was itself owed over the run, {money(owed)} was not paid.")
     return [
         *said,
+        *results.log.filter(~pl.col("warning"), topic="billing")["text"],
         *_public_works(results),
         "The books balanced to the cent at every month's close.",
     ]

@@ -45,7 +45,7 @@ _MOST_OF_A_KIND = 5
 def event_sentences(results: Results) -> list[str]:
     """In order of date. Past a few of one kind, the rest are counted."""
     teller, by_kind = _Teller(results), defaultdict(list)
-    for index, event in teller.events:
+    for index, event in teller.to_tell():
         by_kind[event.kind].append((index, event))
     told = []
     for kind, events in by_kind.items():
@@ -82,6 +82,23 @@ class _Teller:
         """The numbers in the event's line."""
         return [int(each.replace(",", "")) for each in re.findall(r"\d[\d,]*", self._logged[index])]
 
+    def _stopped(self, index: int) -> int:
+        return 0 if "finds no" in self._logged[index] else self._counts(index)[0]
+
+    @cached_property
+    def _outages(self) -> dict[tuple[date, date], list[tuple[int, Outage]]]:
+        """Those that stopped something, by their days."""
+        by_days = defaultdict(list)
+        for index, event in self.events:
+            if isinstance(event, Outage) and self._stopped(index):
+                by_days[event.on, event.ends].append((index, event))
+        return by_days
+
+    def to_tell(self) -> list[tuple[int, Event]]:
+        """The first of several outages on the same days speaks for them all."""
+        joined = {index for together in self._outages.values() for index, _ in together[1:]}
+        return [(index, event) for index, event in self.events if index not in joined]
+
     def tell(self, index: int, event: Event) -> str:
         match event:
             case Incident():
@@ -93,10 +110,10 @@ class _Teller:
             case Demolish():
                 return self._demolition(event, self._counts(index)[0])
             case Outage():
-                found = 0 if "finds no" in self._logged[index] else self._counts(index)[0]
-                if not found:
+                if not self._stopped(index):
                     return f"An outage on {event.on} found no {self._named(event.plant)} to stop."
-                what = self._some(found, event.plant)
+                together = self._outages[event.on, event.ends]
+                what = listed([self._some(self._stopped(at), each.plant) for at, each in together])
                 return f"An outage stopped {what} {self._lasting(event)}.{self._power(event)}"
             case DemandShock():
                 change = percent(event.change, signed=True)
@@ -151,7 +168,8 @@ class _Teller:
             return " Nobody went short of power meanwhile."
         if days.height == 1:
             return " Power fell short that day."
-        return f" Power fell short on {short:,} of those {days.height:,} days."
+        how_many = "all" if short == days.height else f"{short:,} of those"
+        return f" Power fell short on {how_many} {days.height:,} days."
 
     def _incident(self, event: Incident) -> str:
         energy, companies = self._setup.params["energy"], self._setup.params["companies"]

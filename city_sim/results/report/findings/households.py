@@ -6,19 +6,51 @@ from datetime import date, timedelta
 import polars as pl
 
 from city_sim.core.calendar import add_months
-from city_sim.core.words import listed, percent
-from city_sim.results.report.findings.periods import Months, first_year_of, past_events, whole_run
+from city_sim.core.names import Rung, label
+from city_sim.core.words import counted, listed, percent
+from city_sim.results.report.findings.periods import (
+    Months,
+    closed_days,
+    first_year_of,
+    past_events,
+    whole_run,
+)
 from city_sim.results.results import Results
 from city_sim.results.summary import total
 from city_sim.results.tables.ratios import energy_burden, mean, ratio
-from city_sim.scenario.events import Incident
+from city_sim.scenario.events import Incident, OpenRoad
 
 _FIFTHS = {1: "poorest", 2: "second", 3: "middle", 4: "fourth", 5: "richest"}
 _CLEAR_LEAD = 1.1
+_DRIFT = (
+    "Even with no event, fifths drift towards the middle, as some of the poorest were in a bad "
+    'spell and some of the richest in a good one. So a change from "before" need not be an effect.'
+)
 _Measure = Callable[[pl.DataFrame], float | None]
 
 
 def who_is_hurt(results: Results) -> list[str]:
+    return [*_who_went_short(results), *_by_income(results)]
+
+
+def _who_went_short(results: Results) -> list[str]:
+    days = closed_days(results).filter(pl.col("short_hours") > 0)
+    rungs = [label(rung) for rung in (Rung.INDUSTRY, Rung.SHOPS, Rung.HOMES, Rung.CIVIC)]
+    asked = {rung: total(days, f"{rung}_demand_kwh") for rung in rungs}
+    shares = {rung: 1 - total(days, f"{rung}_kwh") / kwh for rung, kwh in asked.items() if kwh}
+    names = {rung: "civic buildings" if rung == "civic" else rung for rung in shares}
+    lost = [f"{percent(shares[r], 0)} for {names[r]}" for r in shares if round(shares[r], 9) > 0]
+    if not lost:
+        return []
+    spared = listed([names[rung] for rung in shares if round(shares[rung], 9) <= 0])
+    said = (
+        f"On the {counted(days.height, 'day')} that fell short {whole_run(results).during}, the "
+        f"share of demand that went unmet was {listed(lost)}."
+    )
+    return [f"{said} {spared.capitalize()} lost none." if spared else said]
+
+
+def _by_income(results: Results) -> list[str]:
     table, months = results.cohorts_monthly, whole_run(results)
     if table.is_empty():  # a run stored by 0.1.0
         table, earlier = results.fifths_monthly, None
@@ -49,6 +81,7 @@ def who_is_hurt(results: Results) -> list[str]:
         *_worst_off(rows, months),
         f"{how} Each list runs from the poorest fifth to the richest, where a small gap may be "
         f"chance. It covers {months}{before}.",
+        f"Income after tax, a month: {told(_mean_of('income_usd'), _usd)}.",
         f"Power and petrol, as a share of income: {told(energy_burden, percent)}.",
         f"Households missing a payment, in a mean month: {told(_missing_share, percent)}.",
     ]
@@ -61,7 +94,7 @@ def who_is_hurt(results: Results) -> list[str]:
         last = rows.filter(month=months.last)
         gone = _by_fifth(last, _share_gone, percent)
         said.append(f"Had left town or died before {months.last:%B %Y}: {gone}.")
-    return said
+    return [*said, _DRIFT] if earlier else said
 
 
 def _months_told(results: Results, grouped_on: date) -> Months:
@@ -72,7 +105,7 @@ def _months_told(results: Results, grouped_on: date) -> Months:
         if isinstance(event, Incident)
         else first_year_of(results, event.on).last
         for _, event in past_events(results)
-        if event.on >= grouped_on
+        if event.on >= grouped_on and not isinstance(event, OpenRoad)
     ]
     return Months(grouped_on.replace(day=1), min(run.last, max(lasts, default=run.last)))
 
@@ -99,7 +132,8 @@ def _clear_of_the_rest(rows: pl.DataFrame, measure: _Measure) -> tuple[float, st
 
 def _by_fifth(rows: pl.DataFrame, measure: _Measure, write: Callable[[float], str]) -> str:
     values = (measure(rows.filter(fifth=fifth)) for fifth in _FIFTHS)
-    return listed(["no figure" if value is None else write(value) for value in values])
+    texts = ["no figure" if value is None else write(value) for value in values]
+    return f"{texts[0]} for every fifth" if len(set(texts)) == 1 else listed(texts)
 
 
 def _missing_share(rows: pl.DataFrame) -> float | None:

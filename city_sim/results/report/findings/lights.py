@@ -65,7 +65,7 @@ def lights(results: Results) -> list[str]:
             "This daily run has not tested the hours: a still winter evening can fall short on a "
             'day whose total holds. To test them, set grid.resolution = "hourly".'
         )
-    return [*said, *_outlook(results, end), *_refused_founders(results), *_as_logged(results)]
+    return [*said, *_outlook(results, end), *_refused_founders(results), *_sizing(results)]
 
 
 def _is_hourly(results: Results) -> bool:
@@ -96,22 +96,23 @@ def _held(results: Results, days: pl.DataFrame, end: dict[str, Any]) -> list[str
 def _shortfalls(results: Results, days: pl.DataFrame) -> list[str]:
     summary = results.summary
     short, hours = days.filter(pl.col("short_hours") > 0)["date"], summary["lost_load_hours"]
-    answer = "Not always" if hours < _RARELY * days.height * HOURS_PER_DAY else "No"
+    last_year = results.grid_monthly.tail(MONTHS_PER_YEAR)
+    is_past = not total(last_year, "short_days") and last_year["forecast_band"][-1] != "brownout"
+    answer = "Not always" if is_past or hours < _RARELY * days.height * HOURS_PER_DAY else "No"
     when = f"on {short[0]}" if len(short) == 1 else f"first on {short[0]} and last on {short[-1]}"
     lost = f"{summary['lost_load_kwh']:,.0f} kWh"
     if _is_hourly(results):
         lost = f"{counted(hours, 'hour')} and {lost}"
     worst = days.row((days["demand_kwh"] - days["delivered_kwh"]).arg_max() or 0, named=True)
-    how_many = "all" if len(short) == days.height else f"{len(short):,}"
+    how_many = "all" if len(short) == days.height else f"{len(short):,} of the"
     said = [
-        f"{answer}. Power fell short on {how_many} of the {days.height:,} days "
+        f"{answer}. Power fell short on {how_many} {days.height:,} days "
         f"{whole_run(results).during}: {when}. The lost load came to {lost}, and "
         f"{percent(summary['delivered_share'], 2)} of the run's demand was delivered.",
         f"On the worst day, {worst['date']}, "
         f"{percent(worst['delivered_kwh'] / worst['demand_kwh'], 0)} was delivered, and "
         f"{counted(worst['dark_homes'], 'home') if worst['dark_homes'] else 'no home'} went dark.",
     ]
-    last_year = results.grid_monthly.tail(MONTHS_PER_YEAR)
     if summary["months"] > MONTHS_PER_YEAR:
         unit = "hour" if _is_hourly(results) else "day"
         recent = total(last_year, f"short_{unit}s")
@@ -157,12 +158,18 @@ def _refused_founders(results: Results) -> list[str]:
     return [f"A new company was refused for want of spare power {times}, {in_months(months)}."]
 
 
-def _as_logged(results: Results) -> list[str]:
-    """What demand followed, and how supply was sized."""
-    lines = results.log.filter(pl.col("topic").is_in(["load", "supply"]), ~pl.col("warning"))
-    said: list[str] = lines["text"].to_list()
-    city = setup_of(results.scenario).city
-    if city["power"] == "auto" and city["residents"] and "supply" not in lines["topic"]:
-        # A run stored by 0.1.0, which did not log it.
-        said.append("Automatic supply was sized to the town's January days, and not to its hours.")
+def _sizing(results: Results) -> list[str]:
+    setup = setup_of(results.scenario)
+    said: list[str] = results.log.filter(~pl.col("warning"), topic="supply")["text"].to_list()
+    if setup.city["power"] != "auto" or not setup.city["residents"]:
+        return said
+    if "supply" not in results.log["topic"]:  # a run stored by 0.1.0, which did not log it
+        return ["Automatic supply was sized to the town's January days, and not to its hours."]
+    if said and any(setup.blueprints[each.kind].rung == "none" for each in setup.buildings):
+        said[-1] += " What the scenario lists comes on top."
     return said
+
+
+def files_read(results: Results) -> list[str]:
+    """What was read of the hourly files, and how demand followed them."""
+    return results.log.filter(~pl.col("warning"), topic="load")["text"].to_list()
