@@ -80,7 +80,7 @@ METRICS = {
     "january_spare": Metric(
         "January spare at the end", "share", "January's spare power at the end"
     ),
-    "power_cost_usd": Metric("Whole cost of power", "usd", "the whole cost of power"),
+    "power_cost_usd": Metric("Whole cost of power", "usd", "the city's whole cost of power"),
     "plants_price_usd": Metric("Price of the power system", "usd", "the price of the power system"),
     "import_cost_usd": Metric("Cost of imports", "usd", "the cost of imports"),
     "fuel_cost_usd": Metric("Cost of fuel", "usd", "the cost of fuel"),

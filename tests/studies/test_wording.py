@@ -102,6 +102,9 @@ def test_a_comparison_claims_no_noise_and_hides_no_clear_result(seed, seeds):
     clear = {name for name, verdict in verdicts.items() if verdict in WAYS}
     counted = re.search(r"the table has (\d+) more clear", said)
     assert len(clear - named - {"public_works_usd"}) == (int(counted[1]) if counted else 0)
+    assert len(named - {"public_works_usd"}) <= len(TOPICS)
+    assert ("pay the tariff" in said) == ("power_cost_usd" in clear)
+    assert ("coal burned for export" in said) == bool(clear & {"carbon_tonnes", "carbon_g_per_kwh"})
     assert all(named & {*names} for names in TOPICS.values() if clear & {*names})
     assert ("more into public works" in said) == (verdicts["public_works_usd"] == "higher")
     assert ("cut public works" in said) == (verdicts["public_works_usd"] == "lower")

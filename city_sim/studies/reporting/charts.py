@@ -11,12 +11,14 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from city_sim.core.words import money
 from city_sim.results.plots import style
 from city_sim.results.plots.style import BLUE, GREY, ORANGE, Chart, literal, new_chart, tidy
 from city_sim.studies.metrics import SERIES, Metric
 from city_sim.studies.statistics.intervals import changes, estimate
 
 _FAN_PERCENTILES = (10, 50, 90)
+_LONG_USD = 10_000  # written in full, such ticks would run into each other
 MARKERS, DASHES = "osD^", ("-", "--", ":", "-.")
 
 
@@ -106,6 +108,8 @@ def groups_chart(
         style.heading(tidy(axes, "x"), metric.label)
         in_units(axes.xaxis, metric, change=True)
         axes.xaxis.set_major_locator(MaxNLocator(2, steps=[1, 2, 5, 10]))
+        if metric.unit == "usd" and np.abs(axes.get_xlim()).max() >= _LONG_USD:
+            axes.xaxis.set_major_formatter(lambda usd, _: literal("+" * int(usd > 0) + money(usd)))
     panels[0].set_yticks(range(len(names)), list(names.values()))
     panels[0].invert_yaxis()
     return style.with_legend(chart, 3)

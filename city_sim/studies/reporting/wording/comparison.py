@@ -1,7 +1,11 @@
 """What a comparison found. Each sentence is made from the verdicts of the tables beneath it."""
 
+import math
 from collections.abc import Iterator, Mapping
 
+import polars as pl
+
+from city_sim.core.calendar import HOURS_PER_DAY
 from city_sim.core.names import SECTOR_NAMES
 from city_sim.core.words import counted, listed
 from city_sim.studies.findings import Comparison, context_of
@@ -14,6 +18,7 @@ from city_sim.studies.reporting.wording.sections import (
     Section,
     Table,
     capitalised,
+    carbon_left_out,
     claim,
     first_rows,
     interval_cells,
@@ -26,7 +31,7 @@ TOPICS = {
         *("lost_load_kwh", "short_january_days", "january_spare"),
     ),
     "carbon": ("carbon_tonnes", "carbon_g_per_kwh", "wins_clean_current"),
-    "the cost of power": (
+    "the city's cost of power": (
         *("power_cost_usd", "export_revenue_usd", "import_cost_usd", "fuel_cost_usd"),
         "plants_price_usd",
     ),
@@ -38,7 +43,9 @@ TOPICS = {
         *("treasury_missed_usd", "treasury_usd", "treasury_income_usd", "power_bills_usd"),
     ),
 }
-_MOST_OF_A_TOPIC = 2
+_GRID_TOPICS = list(TOPICS)[:3]
+_MOST_CLAIMS = 8  # each topic has its first, and the earlier topics a second while there is room
+_TARIFF = "Customers pay the tariff whatever power costs, so that cost does not reach their bills."
 _MOST_OF_THE_TAKINGS = 0.75
 _USD, _NUMBER = Metric("", "usd"), Metric("")
 Rows = Mapping[str, Row]  # one variant's differences, by metric
@@ -50,9 +57,12 @@ def sections(found: Comparison) -> list[Section]:
     for name in variants:
         table = found.differences.filter(scenario=name)
         rows = {row["metric"]: row for row in table.iter_rows(named=True)}
+        if _hours_are_days(rows):
+            del rows["lost_load_hours"]
+        runs = found.runs.filter(pl.col("scenario").is_in([base, name]))
         said = [
             " ".join(context.variants.get(name, ())),
-            *_results(rows, context.period),
+            *_results(rows, context.period, carbon_left_out(runs, rows.values())),
             _budget_rule(rows, context.budget_rule and not _starts_with_other_works(found, name)),
             *households.sentences(found, name),
         ]
@@ -63,7 +73,15 @@ def sections(found: Comparison) -> list[Section]:
     return leads + details
 
 
-def _results(rows: Rows, period: str) -> Iterator[str]:
+def _hours_are_days(rows: Rows) -> bool:
+    """A daily run counts 24 hours for each short day, though it has not tested one of them."""
+    hours, days = rows.get("lost_load_hours"), rows.get("short_days")
+    if hours is None or days is None or days["mean"] is None:
+        return False
+    return all(math.isclose(hours[key] or 0, days[key] * HOURS_PER_DAY) for key in ("base", "mean"))
+
+
+def _results(rows: Rows, period: str, on_carbon: list[str]) -> Iterator[str]:
     verdicts = {row["verdict"] for row in rows.values()}
     if verdicts <= {"too few runs"}:
         yield "Too few runs finished to compare them."
@@ -71,18 +89,27 @@ def _results(rows: Rows, period: str) -> Iterator[str]:
     if verdicts <= {"no change", "too few runs"}:
         yield "No metric differs on any seed."
         return
-    sentences, unsaid, unclear = [], 0, []
-    for topic, names in TOPICS.items():
-        own = [rows[name] for name in names if name in rows]
-        clear = [row for row in own if row["verdict"] in CLEAR]
-        claims = [claim(METRICS[row["metric"]], row) for row in clear[:_MOST_OF_A_TOPIC]]
-        sentences += [f"{capitalised(', and '.join(claims))}."] * bool(claims)
-        unsaid += len(clear) - len(claims)
-        if not clear and any(row["verdict"] == "within noise" for row in own):
-            unclear.append(topic)
-    if sentences:
-        sentences += [f"The table has {counted(unsaid, 'more clear result')}."] * bool(unsaid)
-        yield " ".join([f"Over {period}, these results are clear.", *sentences])
+    own = {topic: [rows[name] for name in names if name in rows] for topic, names in TOPICS.items()}
+    clear = {topic: [row for row in own[topic] if row["verdict"] in CLEAR] for topic in TOPICS}
+    room, unsaid = _MOST_CLAIMS - sum(map(bool, clear.values())), 0
+    of_the_grid: list[str] = []
+    of_the_town: list[str] = []
+    for topic in filter(clear.get, TOPICS):
+        named = clear[topic][: 2 if room > 0 else 1]
+        room, unsaid = room - len(named) + 1, unsaid + len(clear[topic]) - len(named)
+        claims = ", and ".join(claim(METRICS[row["metric"]], row) for row in named)
+        paragraph = of_the_grid if topic in _GRID_TOPICS else of_the_town
+        paragraph += [f"{capitalised(claims)}.", *on_carbon * (topic == "carbon")]
+        paragraph += [_TARIFF] * (named[0]["metric"] == "power_cost_usd")
+    if paragraphs := [each for each in (of_the_grid, of_the_town) if each]:
+        paragraphs[0].insert(0, f"Over {period}, these results are clear.")
+        paragraphs[-1] += [f"The table has {counted(unsaid, 'more clear result')}."] * bool(unsaid)
+        yield from map(" ".join, paragraphs)
+    unclear = [
+        topic
+        for topic in TOPICS
+        if not clear[topic] and any(row["verdict"] == "within noise" for row in own[topic])
+    ]
     if unclear:
         yield f"Any change in {listed(unclear, len(TOPICS))} is within noise."
 
@@ -173,14 +200,19 @@ def _carbon(carbon: Row, rows: Rows) -> str:
     return text
 
 
-def _sectors(found: Comparison, name: str) -> list[str]:
-    rows = found.groups.filter(scenario=name, by="sector", measure="jobs")
-    metric, sides = GROUP_MEASURES["sector"]["jobs"], []
-    for verdict, word in (("higher", "Gains"), ("lower", "Losses")):
-        moved = rows.filter(verdict=verdict).select("group", "mean").rows()
-        each = [f"{SECTOR_NAMES[group].lower()} {metric.text(mean, True)}" for group, mean in moved]
-        sides += [f"{word}: {', '.join(each)}."] * bool(each)
-    if "within noise" in rows["verdict"]:
-        sides.append(f"Every {'other ' * bool(sides)}change is within noise.")
-    topic = f"Jobs by sector, in a mean month of {context_of(found).period}."
-    return [" ".join([topic, *sides])] * bool(sides)
+def _sectors(found: Comparison, name: str) -> Iterator[str]:
+    for measure in ("jobs", "profit_usd"):
+        rows = found.groups.filter(scenario=name, by="sector", measure=measure)
+        metric, sides = GROUP_MEASURES["sector"][measure], []
+        for verdict, word in (("higher", "Gains"), ("lower", "Losses")):
+            moved = rows.filter(verdict=verdict).sort(-pl.col("mean").abs(), "group")
+            each = [
+                f"{SECTOR_NAMES[group].lower()} {metric.text(mean, True)}"
+                for group, mean in moved.select("group", "mean").rows()
+            ]
+            sides += [f"{word}: {', '.join(each)}."] * bool(each)
+        if "within noise" in rows["verdict"]:
+            sides.append(f"Every {'other ' * bool(sides)}change is within noise.")
+        if sides:
+            topic = f"{metric.label} by sector, in a mean month of {context_of(found).period}."
+            yield " ".join([topic, *sides])

@@ -1,8 +1,10 @@
 """The shape of what a study says, and the phrases that its kinds share."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
+
+import polars as pl
 
 from city_sim.studies.metrics import Metric
 
@@ -55,6 +57,16 @@ def claim(metric: Metric, row: Row) -> str:
     """Such as "mean unemployment rises by 0.4 points, from 5.1%"."""
     size, base = metric.size(row["mean"]), metric.text(row["base"])
     return f"{moves(metric, row['verdict'])} by {size}, from {base}"
+
+
+def carbon_left_out(runs: pl.DataFrame, rows: Iterable[Row]) -> list[str]:
+    """Said beside a clear change in carbon, if a town both burned fuel and sold power."""
+    is_claimed = any(row["metric"].startswith("carbon") and row["verdict"] in CLEAR for row in rows)
+    both = ("fuel_cost_usd", "export_revenue_usd")
+    if not is_claimed or not {*both} <= {*runs.columns}:
+        return []
+    text = "Carbon is that of the power used in town, and leaves out any coal burned for export."
+    return [text] if runs.filter(pl.all_horizontal(pl.col(both) > 0)).height else []
 
 
 def interval_cells(metric: Metric, row: Row) -> list[str]:

@@ -18,6 +18,7 @@ from city_sim.studies.reporting.wording.sections import (
     Section,
     Table,
     capitalised,
+    carbon_left_out,
     first_rows,
     interval_cells,
     moves,
@@ -27,6 +28,7 @@ from city_sim.studies.statistics.effects import settings_of
 
 _MOST_NAMED = 5
 _PUBLIC_WORKS = "public_works_usd"
+_LARGEST = "Where a key has several values, the one named makes the largest clear change."
 _BUDGET_RULE = (
     "The budget rule sets public works, which are the local builders' income, so the changes in "
     "jobs and incomes include their effect."
@@ -66,6 +68,9 @@ class _Wording:
             said.append(f"{sentence(METRICS[_PUBLIC_WORKS], works)} " * unsaid + _BUDGET_RULE)
         else:
             rows = rows.filter(pl.col("metric").is_in(self._metrics))
+        said += carbon_left_out(found.runs, rows.iter_rows(named=True))
+        if self._context.design == "grid" and self._settings.height > 2 ** len(self._labels):
+            said.append(_LARGEST)
         if found.effects.height and len(self._labels) > 1:
             said.append("Each key's effect is averaged over the values of the others.")
         return [Section("What it found", said, leads=True), table(rows), means]
