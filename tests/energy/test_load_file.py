@@ -63,6 +63,12 @@ def test_a_file_far_larger_than_the_town_gets_a_warning(load):
     assert "24,000 kWh, and this town's buildings would draw 248" in warnings_of(results)
 
 
+def test_the_log_names_the_file_without_its_folder(load, tmp_path):
+    log = " ".join(bare(*HOMES, **load(hot_july)).run().log["text"])
+    assert "hours of load.csv, starting from its 2018-01-01" in log
+    assert str(tmp_path) not in log
+
+
 def test_a_file_of_zeros_is_refused(load):
     with pytest.raises(InputError, match="no load"):
         bare(*HOMES, **load(lambda _: 0))
