@@ -1,10 +1,13 @@
-"""Reads TOML."""
+"""Reads TOML, and spells a value as TOML does."""
 
 import re
 import tomllib
 import unicodedata
 from pathlib import Path
 from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import ConvertError
 
 from city_sim.core.errors import InputError
 from city_sim.files.text import read_text
@@ -54,6 +57,20 @@ def parse_toml(text: str, origin: str) -> dict[str, Any]:
         hint = _hint(lines[int(place[1]) - 1], int(place[2]) - 1) if place else ""
         raise NotTomlError(f"{origin}: not valid TOML: {reason}. {hint}".strip()) from None
     return dict(_settled(settings, [], origin))
+
+
+def toml_text(value: Any) -> str:
+    """One value on one line, as a scenario file would spell it."""
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {toml_text(item)}" for key, item in value.items()) + " }"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(toml_text, value)) + "]"
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        value = int(value)
+    try:
+        return str(tomlkit.item(value).as_string())
+    except ConvertError:
+        return repr(value)
 
 
 def _settled(value: Any, key: list[str], origin: str) -> Any:

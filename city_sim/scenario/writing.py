@@ -3,23 +3,11 @@
 from typing import Any
 
 import tomlkit
-from tomlkit.exceptions import ConvertError
 
 from city_sim.core.version import __version__
+from city_sim.files.toml import toml_text
 
-
-def toml_text(value: Any) -> str:
-    """One value on one line, as a scenario file would spell it."""
-    if isinstance(value, dict):
-        return "{ " + ", ".join(f"{key} = {toml_text(item)}" for key, item in value.items()) + " }"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(toml_text, value)) + "]"
-    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
-        value = int(value)
-    try:
-        return str(tomlkit.item(value).as_string())
-    except ConvertError:
-        return repr(value)
+__all__ = ["resolved_toml", "toml_text"]
 
 
 def resolved_toml(settings: dict[str, Any]) -> str:

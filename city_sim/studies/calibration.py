@@ -17,6 +17,7 @@ from city_sim.studies.folders.manifest import FITTED_FILE, SCENARIO_FILE
 from city_sim.studies.folders.reading import reopened
 from city_sim.studies.inputs.factors import Range
 from city_sim.studies.inputs.goals import Goal, read_goals
+from city_sim.studies.inputs.keys import CalibrationKeys
 from city_sim.studies.inputs.settings import Values, settings_table
 from city_sim.studies.inputs.study_file import Study, read_study
 from city_sim.studies.reporting.contexts import study_cautions, varied_context
@@ -25,7 +26,6 @@ from city_sim.studies.runs.jobs import Wanted
 from city_sim.studies.runs.plants import sizing_changes, with_plants
 from city_sim.studies.runs.progress import warn
 from city_sim.studies.runs.runner import (
-    MOST_RUNS,
     Options,
     Record,
     Runner,
@@ -35,7 +35,6 @@ from city_sim.studies.runs.runner import (
 from city_sim.studies.search import Trial, load_optuna, search
 from city_sim.studies.statistics.intervals import Estimate
 
-_MOST_TRIALS = 10_000
 _FIT = {
     **dict.fromkeys(("kind", "name"), pl.String),
     **dict.fromkeys(("at_least", "at_most", "fitted", "checked", "low", "high"), pl.Float64),
@@ -65,12 +64,11 @@ def calibrate(
     """
     options = Options(jobs, scheduler, out, resume, force, progress)
     plan = read_study(study, "calibrate")
-    fields, seeds = plan.fields, plan.seeds
-    trials = fields.whole("trials", 1, _MOST_TRIALS, 60)
-    batch = fields.whole("batch", 1, _MOST_TRIALS, 4)
+    given, seeds = plan.keys, plan.seeds
+    assert isinstance(given, CalibrationKeys)
+    trials, batch, checks = given.trials, given.batch, given.check_seeds
     unused = (seed for seed in count(1) if seed not in seeds)
-    checks = fields.whole("check_seeds", 2, MOST_RUNS, 5)
-    check_size(fields.origin, trials * len(seeds) + checks)
+    check_size(str(plan.path), trials * len(seeds) + checks)
     check_seeds = list(islice(unused, checks))
     _check_factors(plan)
     goals = read_goals(plan)
@@ -154,12 +152,12 @@ def _context(plan: Study, goals: list[Goal], fitted: Scenario | None) -> Context
 
 def _check_factors(plan: Study) -> None:
     if not plan.factors:
-        raise plan.fields.fault("vary", "list the keys to fit under [vary], each with its range.")
+        raise plan.fault("vary", "list the keys to fit under [vary], each with its range.")
     for factor in plan.factors:
         if isinstance(factor, Range) and factor.steps is not None:
-            raise plan.fields.fault(f"vary: {factor.key}", "only a grid takes steps.")
+            raise plan.fault(f"vary: {factor.key}", "only a grid takes steps.")
         if factor.key in ("start", "years", "months"):
-            raise plan.fields.fault(f"vary: {factor.key}", "a run's dates cannot be fitted.")
+            raise plan.fault(f"vary: {factor.key}", "a run's dates cannot be fitted.")
         for value in () if isinstance(factor, Range) else factor.values:
             plan.scenario({factor.key: value})
 

@@ -12,9 +12,9 @@ from city_sim.studies.findings import Context, Sweep
 from city_sim.studies.folders.manifest import SCENARIO_FILE
 from city_sim.studies.folders.reading import reopened
 from city_sim.studies.inputs.designs import DESIGNS, Design, read_design
+from city_sim.studies.inputs.keys import SweepKeys
 from city_sim.studies.inputs.settings import settings_table, value_at
 from city_sim.studies.inputs.study_file import Study, read_study
-from city_sim.studies.metrics import METRICS
 from city_sim.studies.reporting.contexts import period_of, study_cautions, varied_context
 from city_sim.studies.reporting.wording.summary import worded
 from city_sim.studies.runs.jobs import Wanted
@@ -43,9 +43,8 @@ def sweep(
     """
     options = Options(jobs, scheduler, out, resume, force, progress)
     plan = read_study(study, "sweep")
-    listed = plan.fields.items("metrics")
-    metrics = [*dict.fromkeys(listed.choice(key, METRICS) for key in listed.values)]
-    metrics = metrics or _USUAL_METRICS
+    assert isinstance(plan.keys, SweepKeys)
+    metrics = [*dict.fromkeys(plan.keys.metrics)] or _USUAL_METRICS
     design = read_design(plan)
     if progress and len(design.settings) >= _SETTINGS_WORTH_A_NOTICE:
         print(f"Checking {len(design.settings):,} settings before the first run.", file=sys.stderr)

@@ -14,6 +14,7 @@ from city_sim.files.text import folded
 from city_sim.files.values import day_comes_first, looks_like_a_number, parse_time
 from city_sim.scenario.loading import parse_assignment
 from city_sim.studies.inputs.factors import Range
+from city_sim.studies.inputs.keys import SweepKeys
 from city_sim.studies.inputs.settings import Values
 from city_sim.studies.inputs.study_file import Study, check_one_length, scenario_key
 from city_sim.studies.inputs.user_sheets import only_columns, summary_rows, without_dollar_signs
@@ -45,42 +46,48 @@ class Design:
 
 
 def read_design(study: Study) -> Design:
-    fields, factors = study.fields, study.factors
-    kind = fields.choice("design", DESIGNS, "csv" if "settings" in fields else "grid")
+    given, factors = study.keys, study.factors
+    assert isinstance(given, SweepKeys)
+    kind = given.design or ("grid" if given.settings is None else "csv")
     unused = {"grid": ("samples", "settings"), "csv": ("samples", "vary")}.get(kind, ("settings",))
     for key in unused:
-        if key in fields:
-            raise fields.fault(key, f'design = "{kind}" has no use for this. Change one of them.')
+        if key in given.model_fields_set:
+            raise study.fault(key, f'design = "{kind}" has no use for this. Change one of them.')
     if kind == "csv":
-        return _from_sheet(study, read_sheet(study.path.parent / fields.text("settings")))
+        if given.settings is None:
+            raise study.fault("settings", "is missing. It takes a CSV file's name, in quotes.")
+        return _from_sheet(study, read_sheet(study.path.parent / given.settings))
     if not factors:
-        raise fields.fault("vary", 'list a key under [vary], such as "policy.income_tax" = [0.2].')
+        raise study.fault("vary", 'list a key under [vary], such as "policy.income_tax" = [0.2].')
     for each in factors:
         if isinstance(each, Range) and (each.steps is None) == (kind == "grid"):
             fix = "add steps, the number of values" if kind == "grid" else "only a grid takes steps"
-            raise fields.fault(f"vary: {each.key}", f"{fix}.")
+            raise study.fault(f"vary: {each.key}", f"{fix}.")
     keys, shares = [each.key for each in factors], None
     if kind == "grid":
         levels = [each.values for each in factors]
-        check_size(fields.origin, math.prod(map(len, levels)) * len(study.seeds))
+        check_size(str(study.path), math.prod(map(len, levels)) * len(study.seeds))
         rows: list[Any] = list(product(*levels))
     else:
-        shares = _sample(study, kind)
+        shares = _sample(study, kind, given.samples)
         rows = [[each.at(at) for each, at in zip(factors, row, strict=True)] for row in shares]
     settings = [dict(zip(keys, row, strict=True)) for row in rows]
-    return Design(kind, keys, settings, [f"{fields.origin}: vary"] * len(rows), shares=shares)
+    return Design(kind, keys, settings, [f"{study.path}: vary"] * len(rows), shares=shares)
 
 
-def _sample(study: Study, kind: str) -> Any:
+def _sample(study: Study, kind: str, samples: int | None) -> Any:
     from scipy.stats import qmc  # slow to import
 
-    fields, factors = study.fields, len(study.factors)
-    samples = fields.whole("samples", 2, MOST_RUNS)
+    if samples is None:
+        raise study.fault(
+            "samples", f"is missing. It takes a whole number from 2 to {MOST_RUNS:,}."
+        )
+    factors = len(study.factors)
     points_each = {"morris": factors + 1, "sobol_indices": factors + 2}.get(kind, 1)
-    check_size(fields.origin, samples * points_each * len(study.seeds))
+    check_size(str(study.path), samples * points_each * len(study.seeds))
     if kind.startswith("sobol") and samples.bit_count() != 1:
         above = 2 ** samples.bit_length()
-        raise fields.fault(
+        raise study.fault(
             "samples", f"a Sobol sample is even only at a power of two: {above // 2} or {above}."
         )
     if kind in sensitivity.METHODS:

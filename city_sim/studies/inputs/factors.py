@@ -4,13 +4,12 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from city_sim.core.errors import InputError
+from city_sim.files.validation import validated
 from city_sim.scenario.loading import changed
 from city_sim.scenario.scenario import Scenario
-from city_sim.studies.inputs.fields import Fields
+from city_sim.studies.inputs.keys import RangeKeys
 from city_sim.studies.inputs.settings import value_at
-from city_sim.studies.runs.runner import MOST_RUNS
-
-RANGE_KEYS = ("low", "high", "steps", "log")
 
 
 @dataclass(frozen=True)
@@ -53,23 +52,19 @@ class Range:
 Factor = Choices | Range
 
 
-def read_factor(vary: Fields, key: str, base: Scenario) -> Factor:
-    given = vary.values[key]
+def read_factor(key: str, given: Any, base: Scenario, origin: str) -> Factor:
     if isinstance(given, list) and given:
         return Choices(key, given)
     if not isinstance(given, dict):
-        raise vary.fault(
-            key,
-            "give a list of values, or a range such as { low = 1, high = 5 }. "
-            "A value that stays the same belongs under [set].",
+        raise InputError(
+            f"{origin}: {key}: give a list of values, or a range such as {{ low = 1, high = 5 }}. "
+            "A value that stays the same belongs under [set]."
         )
-    fields = vary.table(key)
-    fields.allow_only(RANGE_KEYS)
-    low, high, log = fields.number("low"), fields.number("high"), fields.flag("log")
+    keys = validated(RangeKeys, given, origin=f"{origin}: {key}")
+    low, high = keys.low, keys.high
     if low >= high:
-        raise fields.fault("low", f"{low:g} must be below high, {high:g}.")
-    if log and low <= 0:
-        raise fields.fault("low", f"{low:g} must be above 0 on a log scale.")
-    ends = [value_at(changed(base, {key: end}, vary.origin), key) for end in (low, high)]
-    steps = fields.whole("steps", 2, MOST_RUNS) if "steps" in fields else None
-    return Range(key, low, high, steps, log, whole=all(isinstance(end, int) for end in ends))
+        raise InputError(f"{origin}: {key}: low: {low:g} must be below high, {high:g}.")
+    if keys.log and low <= 0:
+        raise InputError(f"{origin}: {key}: low: {low:g} must be above 0 on a log scale.")
+    ends = [value_at(changed(base, {key: end}, origin), key) for end in (low, high)]
+    return Range(key, low, high, keys.steps, keys.log, all(isinstance(end, int) for end in ends))

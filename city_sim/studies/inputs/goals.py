@@ -11,8 +11,10 @@ from city_sim.core.calendar import months_between
 from city_sim.core.errors import InputError
 from city_sim.files.sheets import Sheet, read_sheet
 from city_sim.files.text import as_choice
+from city_sim.files.validation import validated
+from city_sim.files.validation.field_types import choosing_among
 from city_sim.files.values import decimal_mark
-from city_sim.studies.inputs.fields import Fields
+from city_sim.studies.inputs.keys import CalibrationKeys, LimitKeys, SeriesKeys, TargetKeys
 from city_sim.studies.inputs.study_file import Study
 from city_sim.studies.inputs.user_sheets import (
     names_a_summary,
@@ -69,68 +71,65 @@ class Goal:
 
 
 def read_goals(study: Study) -> list[Goal]:
-    fields = study.fields
-    goals = [
-        _series(study, entry) if "series" in entry else _target(entry)
-        for entry in fields.tables("targets")
-    ]
+    keys, origin = study.keys, study.path
+    assert isinstance(keys, CalibrationKeys)
+    goals = []
+    for at, entry in enumerate(keys.targets):
+        where = f"{origin}: targets.{at}"
+        goals.append(_series(study, entry, where) if "series" in entry else _target(entry, where))
     pushes = [
-        Goal(key, fields.choice(key, METRICS)) for key in ("minimise", "maximise") if key in fields
+        Goal(kind, name) for kind in ("minimise", "maximise") if (name := getattr(keys, kind))
     ]
     if bool(goals) + len(pushes) != 1:
         raise InputError(
-            f"{fields.origin}: give one aim: [[targets]] to match, or a metric to minimise or "
+            f"{origin}: give one aim: [[targets]] to match, or a metric to minimise or "
             "maximise. Any other condition belongs under [[limits]]."
         )
-    return goals + pushes + [_limit(entry) for entry in fields.tables("limits")]
+    limits = [_limit(entry, f"{origin}: limits.{at}") for at, entry in enumerate(keys.limits)]
+    return goals + pushes + limits
 
 
-def _tolerance(entry: Fields, size: float) -> float:
-    if "tolerance" not in entry and not size:
-        raise entry.fault("tolerance", "is missing. A target of 0 must say what counts as near.")
-    tolerance = entry.number("tolerance", _USUAL_TOLERANCE * size)
-    if tolerance <= 0:
-        raise entry.fault("tolerance", "must be above 0.")
-    return tolerance
+def _tolerance(given: float | None, size: float, origin: str) -> float:
+    if tolerance := given or _USUAL_TOLERANCE * size:
+        return tolerance
+    raise InputError(
+        f"{origin}: tolerance: is missing. A target of 0 must say what counts as near."
+    )
 
 
-def _figure(entry: Fields, key: str, metric: str) -> float:
-    value = entry.number(key)
-    if METRICS[metric].unit == "share" and metric != "january_spare" and not 0 <= value <= 1:
+def _check_fraction(value: float | None, metric: str, origin: str) -> None:
+    is_a_fraction = METRICS[metric].unit == "share" and metric != "january_spare"
+    if is_a_fraction and value is not None and not 0 <= value <= 1:
         hint = f": write {value / 100:g} for {value:g}%" if 1 < value <= 100 else ""
-        raise entry.fault(key, f"{metric} is a fraction from 0 to 1{hint}.")
-    return value
+        raise InputError(f"{origin}: {metric} is a fraction from 0 to 1{hint}.")
 
 
-def _target(entry: Fields) -> Goal:
-    entry.allow_only(("metric", "value", "tolerance"))
-    metric = entry.choice("metric", METRICS)
-    value = _figure(entry, "value", metric)
-    tolerance = _tolerance(entry, abs(value))
+def _target(entry: dict[str, Any], origin: str) -> Goal:
+    keys = validated(choosing_among(METRICS, TargetKeys), entry, origin=origin)
+    metric, value = keys.metric, keys.value
+    _check_fraction(value, metric, f"{origin}: value")
+    tolerance = _tolerance(keys.tolerance, abs(value), origin)
     return Goal("target", metric, value - tolerance, value + tolerance, value, tolerance)
 
 
-def _limit(entry: Fields) -> Goal:
-    entry.allow_only(("metric", "at_least", "at_most"))
-    metric = entry.choice("metric", METRICS)
-    least, most = (
-        _figure(entry, key, metric) if key in entry else None for key in ("at_least", "at_most")
-    )
+def _limit(keys: LimitKeys[str], origin: str) -> Goal:
+    least, most = keys.at_least, keys.at_most
+    _check_fraction(least, keys.metric, f"{origin}: at_least")
+    _check_fraction(most, keys.metric, f"{origin}: at_most")
     if least is None and most is None:
-        raise entry.fault("at_least", "a limit needs this, at_most or both.")
+        raise InputError(f"{origin}: at_least: a limit needs this, at_most or both.")
     if least is not None and most is not None and least > most:
-        raise entry.fault("at_least", f"{least:g} is above at_most, {most:g}.")
-    return Goal("limit", metric, least, most)
+        raise InputError(f"{origin}: at_least: {least:g} is above at_most, {most:g}.")
+    return Goal("limit", keys.metric, least, most)
 
 
-def _series(study: Study, entry: Fields) -> Goal:
+def _series(study: Study, entry: dict[str, Any], origin: str) -> Goal:
     from city_sim.studies.runs.measuring import series_names  # loads the model
 
-    entry.allow_only(("series", "file", "column", "tolerance"))
-    name = entry.choice("series", series_names())
-    sheet = read_sheet(study.path.parent / entry.text("file"))
+    keys = validated(choosing_among(series_names(), SeriesKeys), entry, origin=origin)
+    name, sheet = keys.series, read_sheet(study.path.parent / keys.file)
     dates = "date" if sheet.has("date") and not sheet.has("month") else "month"
-    column, start = entry.text("column", name), study.base.start
+    column, start = name if keys.column is None else keys.column, study.base.start
     column = next((each for each in sheet.header if as_choice(each) == as_choice(column)), column)
     sheet, cautions = _months_alone(sheet, dates, column)
     figures = only_columns(sheet, [column, *series_names(), *_with_decimal_commas(sheet)])
@@ -150,7 +149,8 @@ def _series(study: Study, entry: Fields) -> Goal:
             raise sheet.fault(row, column, f"{name} is a fraction; write {text}% if that is meant")
     if not observed:
         raise InputError(f'{sheet.origin} has no values in the column "{column}".')
-    tolerance = _tolerance(entry, math.fsum(map(abs, observed.values())) / len(observed))
+    size = math.fsum(map(abs, observed.values())) / len(observed)
+    tolerance = _tolerance(keys.tolerance, size, origin)
     return Goal(
         "series",
         name,

@@ -7,33 +7,36 @@ from typing import Any
 
 from city_sim.core.errors import InputError, did_you_mean
 from city_sim.core.resources import data_folder
-from city_sim.core.seeds import LARGEST_SEED
 from city_sim.files.toml import read_toml
+from city_sim.files.validation import validated
+from city_sim.files.validation.field_types import choosing_among
 from city_sim.scenario.data_files import DataFiles
 from city_sim.scenario.files import find_scenario
 from city_sim.scenario.loading import changed, load_scenario
 from city_sim.scenario.scenario import Scenario, setup_of
 from city_sim.studies.folders.fingerprint import digest
 from city_sim.studies.folders.manifest import HOURLY_FILES
-from city_sim.studies.inputs.factors import RANGE_KEYS, Factor, read_factor
-from city_sim.studies.inputs.fields import Fields
+from city_sim.studies.inputs.factors import Factor, read_factor
+from city_sim.studies.inputs.keys import (
+    STUDY_FILE_FORMAT,
+    CalibrationKeys,
+    RangeKeys,
+    StudyKeys,
+    SweepKeys,
+    Version,
+)
 from city_sim.studies.inputs.settings import Values, describe, proper_key
+from city_sim.studies.metrics import METRICS
 from city_sim.studies.runs.jobs import Job
 from city_sim.studies.runs.plants import setting_sized_for
-from city_sim.studies.runs.runner import MOST_RUNS, Case
-from city_sim.studies.statistics.sensitivity import LARGEST_SAMPLER_SEED
+from city_sim.studies.runs.runner import Case
 
-STUDY_FILE_FORMAT = 1
-_SHARED_KEYS = ("format_version", "title", "description", "scenario", "seeds", "set", "vary")
+_KEYS: dict[str, type[StudyKeys]] = {"sweep": SweepKeys, "calibrate": CalibrationKeys}
 _OWN_KEYS = {
-    "sweep": ("design", "samples", "settings", "metrics", "sampler_seed"),
-    "calibrate": (
-        *("targets", "limits", "minimise", "maximise"),
-        *("trials", "batch", "check_seeds", "sampler_seed"),
-    ),
+    command: keys.model_fields.keys() - StudyKeys.model_fields.keys()
+    for command, keys in _KEYS.items()
 }
-_ONLY_AT_THE_TOP = {"scenario", "seeds"}.union(*_OWN_KEYS.values())
-_DEFAULT_SEEDS = 3
+_ONLY_AT_THE_TOP = {"scenario", "seeds", "sampler_seed"}.union(*_OWN_KEYS.values())
 _MOST_FACTORS = 200
 _DEEPEST_KEY = 10
 
@@ -41,7 +44,8 @@ _DEEPEST_KEY = 10
 @dataclass(frozen=True)
 class Study:
     path: Path
-    fields: Fields
+    written: dict[str, Any]  # the file's values, untouched
+    keys: StudyKeys  # the same, validated
     title: str
     description: str
     base: Scenario  # with [set] applied
@@ -52,11 +56,14 @@ class Study:
 
     @property
     def identity(self) -> dict[str, Any]:
-        return {"the study file": self.fields.values, HOURLY_FILES: self.files.digests}
+        return {"the study file": self.written, HOURLY_FILES: self.files.digests}
 
     @property
     def scenario_identity(self) -> dict[str, Any]:
         return {"the study's scenario": setup_of(self.base).settings}
+
+    def fault(self, key: str, reason: str) -> InputError:
+        return InputError(f"{self.path}: {key}: {reason}")
 
     def scenario(self, values: Values, origin: str = "") -> Scenario:
         origin = origin or f"{self.path}: vary"
@@ -76,33 +83,29 @@ def built_in_studies() -> dict[str, Path]:
 
 def read_study(source: str | Path, command: str) -> Study:
     path = _find_study(source)
-    fields = Fields(read_toml(path), str(path))
-    if (version := fields.whole("format_version", 1, 2**31, 1)) > STUDY_FILE_FORMAT:
-        raise fields.fault(
-            "format_version",
-            f"this is study format {version}, and this version of city_sim reads up to "
-            f"{STUDY_FILE_FORMAT}. Upgrade city_sim.",
-        )
-    _check_keys(fields, command)
+    written, origin = read_toml(path), str(path)
+    _check_kind_of_file(written, command, origin)
+    keys = validated(choosing_among(METRICS, _KEYS[command]), written, origin=origin)
     try:
-        base = load_scenario(find_scenario(fields.text("scenario", "baseline"), path.parent))
+        base = load_scenario(find_scenario(keys.scenario, path.parent))
     except InputError as error:
-        raise fields.fault("scenario", str(error)) from None
-    fixed = _by_dotted_key(fields.table("set"), base, ())
+        raise InputError(f"{origin}: scenario: {error}") from None
+    fixed = _by_dotted_key(keys.set, base, (), f"{origin}: set")
     files = DataFiles(path.parent)
-    base = changed(base, fixed.values, fixed.origin, files)
-    vary = _by_dotted_key(fields.table("vary"), base, RANGE_KEYS)
-    if len(vary.values) > _MOST_FACTORS:
-        raise fields.fault("vary", f"the limit is {_MOST_FACTORS} keys.")
+    base = changed(base, fixed, f"{origin}: set", files)
+    vary = _by_dotted_key(keys.vary, base, RangeKeys.model_fields, f"{origin}: vary")
+    if len(vary) > _MOST_FACTORS:
+        raise InputError(f"{origin}: vary: the limit is {_MOST_FACTORS} keys.")
     return Study(
         path,
-        fields,
-        fields.text("title", path.stem),
-        fields.text("description", ""),
+        written,
+        keys,
+        path.stem.strip() if keys.title is None else keys.title,
+        keys.description,
         base,
-        _seeds(fields),
-        fields.whole("sampler_seed", 0, LARGEST_SAMPLER_SEED, 1),
-        [read_factor(vary, key, base) for key in vary.values],
+        keys.seeds if isinstance(keys.seeds, list) else list(range(1, keys.seeds + 1)),
+        keys.sampler_seed,
+        [read_factor(key, given, base, f"{origin}: vary") for key, given in vary.items()],
         files,
     )
 
@@ -121,28 +124,23 @@ def _find_study(source: str | Path) -> Path:
     return Path(source)
 
 
-def _check_keys(fields: Fields, command: str) -> None:
-    allowed = (*_SHARED_KEYS, *_OWN_KEYS[command])
-    for key in (key for key in fields.values if key not in allowed):
+def _check_kind_of_file(written: dict[str, Any], command: str, origin: str) -> None:
+    """Says so if it is a later release's, the other command's or a scenario."""
+    if (version := validated(Version, written, origin=origin).format_version) > STUDY_FILE_FORMAT:
+        raise InputError(
+            f"{origin}: format_version: this is study format {version}, and this version of "
+            f"city_sim reads up to {STUDY_FILE_FORMAT}. Upgrade city_sim."
+        )
+    for key in (key for key in written if key not in _KEYS[command].model_fields):
         if other := next((name for name, keys in _OWN_KEYS.items() if key in keys), None):
-            raise fields.fault(key, f"this key is for `city-sim {other}`, not `{command}`.")
-        if key in ("extends", "years", "months", "start", "city", "policy", "params", "events"):
-            raise fields.fault(
-                key,
-                "this is a scenario's key. A study file names its scenario with "
-                'scenario = "NAME", and changes it under [set] and [vary].',
+            raise InputError(
+                f"{origin}: {key}: this key is for `city-sim {other}`, not `{command}`."
             )
-    fields.allow_only(allowed)
-
-
-def _seeds(fields: Fields) -> list[int]:
-    if not isinstance(fields.values.get("seeds"), list):
-        return list(range(1, fields.whole("seeds", 1, MOST_RUNS, _DEFAULT_SEEDS) + 1))
-    listed = fields.items("seeds")
-    seeds = [listed.whole(key, 0, LARGEST_SEED) for key in listed.values]
-    if not seeds or len(set(seeds)) < len(seeds):
-        raise fields.fault("seeds", "list at least one seed, and none twice.")
-    return seeds
+        if key in ("extends", "years", "months", "start", "city", "policy", "params", "events"):
+            raise InputError(
+                f"{origin}: {key}: this is a scenario's key. A study file names its scenario with "
+                'scenario = "NAME", and changes it under [set] and [vary].'
+            )
 
 
 def scenario_key(base: Scenario, typed: str, taken: Collection[str], origin: str) -> str:
@@ -167,7 +165,9 @@ def check_one_length(keys: Collection[str], origin: str) -> None:
         raise InputError(f"{origin}: years, months: give one of them, not both.")
 
 
-def _by_dotted_key(table: Fields, base: Scenario, leaf_keys: Collection[str]) -> Fields:
+def _by_dotted_key(
+    table: Values, base: Scenario, leaf_keys: Collection[str], origin: str
+) -> Values:
     """A dotted key means the same with quotes as without, when TOML nests it."""
 
     def walk(node: Mapping[str, Any], parts: list[str]) -> Iterator[tuple[str, Any]]:
@@ -182,7 +182,7 @@ def _by_dotted_key(table: Fields, base: Scenario, leaf_keys: Collection[str]) ->
                 yield ".".join([*parts, name]), item
 
     found: Values = {}
-    for typed, value in walk(table.values, []):
-        found[scenario_key(base, typed, found, table.origin)] = value
-    check_one_length(found, table.origin)
-    return Fields(found, table.origin)
+    for typed, value in walk(table, []):
+        found[scenario_key(base, typed, found, origin)] = value
+    check_one_length(found, origin)
+    return found
