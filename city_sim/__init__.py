@@ -9,9 +9,7 @@ from typing import TYPE_CHECKING, Any
 from city_sim.core.version import __version__
 
 if TYPE_CHECKING:
-    from city_sim.agents.company import Company
-    from city_sim.agents.household import Household
-    from city_sim.agents.person import Founder, JobSeeker
+    from city_sim.agents.kinds import Company, Founder, Household, JobSeeker
     from city_sim.core.errors import DecisionError, InputError
     from city_sim.results.folders.reading import load_results
     from city_sim.results.results import Results
@@ -63,12 +61,12 @@ _MODULE_OF = {
     "Rule": "simulation.rules.rule",
     "step": "simulation.rules.rule",
     "City": "simulation.city",
-    "Company": "agents.company",
+    "Company": "agents.kinds",
     "DecisionError": "core.errors",
-    "Founder": "agents.person",
-    "Household": "agents.household",
+    "Founder": "agents.kinds",
+    "Household": "agents.kinds",
     "InputError": "core.errors",
-    "JobSeeker": "agents.person",
+    "JobSeeker": "agents.kinds",
     "Results": "results.results",
     "Scenario": "scenario.scenario",
     "load_results": "results.folders.reading",

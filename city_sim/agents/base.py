@@ -1,17 +1,18 @@
 """What every agent shares: a row in one of the town's tables, and an id that is never reused."""
 
 from html import escape
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar, Protocol, TypeVar
 
 import mesa
 
 from city_sim.agents.history import History
+from city_sim.agents.tracer import Tracer
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.tables import Ints, Record, Table
+from city_sim.energy.grid.grid import Grid
 from city_sim.state.town import Town
 
-if TYPE_CHECKING:
-    from city_sim.agents.registry import Registry
+Kind = TypeVar("Kind", bound="TableAgent")
 
 _NOT_ITS_OWN = {"_registry", "_row", "_id", "model", "unique_id", "pos"}
 _MOST_LINKS_SHOWN = 6
@@ -21,11 +22,23 @@ def usd(cents: int) -> float:
     return int(cents) / CENTS_PER_USD
 
 
+class Directory(Protocol):
+    """What an agent needs of the `Registry` that made it: the city's state, and other agents."""
+
+    town: Town
+    grid: Grid
+    tracer: Tracer
+
+    def agent(self, kind: type[Kind], row: int) -> Kind: ...
+
+    def people_with(self, kind: type[Kind], link: str, row: int) -> list[Kind]: ...
+
+
 class TableAgent(mesa.Agent):  # type: ignore[misc]
     """An agent whose attributes live in a table. The city makes them; user code does not."""
 
     _table_name: ClassVar[str]
-    _registry: "Registry"
+    _registry: Directory
     _row: int
     _id: int
 

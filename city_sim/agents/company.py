@@ -1,25 +1,19 @@
-"""The company agent."""
+"""What a company shows of its row. `kinds.Company` adds its people and decisions."""
 
 from datetime import date
 
 import numpy as np
 
 from city_sim.agents.base import Followable, usd
-from city_sim.agents.person import Founder, Person
 from city_sim.agents.tracer import COMPANY
 from city_sim.core.names import Rung, Sector, label
-from city_sim.core.tables import NO_ROW, Ints, Record
-from city_sim.economy.companies.accounts import planned_staff
-from city_sim.economy.companies.closures import reason_to_close
-from city_sim.economy.labour.hiring import applicant_rank
+from city_sim.core.tables import Ints, Record
 from city_sim.energy.demand import draw_kwh
-from city_sim.state.layouts import CloseReason, Obstacle
+from city_sim.state.layouts import Obstacle
 from city_sim.state.town import Town
 
 
-class Company(Followable):
-    """An employer: a private company, or a city department."""
-
+class CompanyView(Followable):
     _table_name = "companies"
     _subject = COMPANY
 
@@ -45,22 +39,12 @@ class Company(Followable):
 
     @property
     def is_civic(self) -> bool:
-        """A department runs on the treasury, has no owner, and takes no decision below."""
+        """A department runs on the treasury, has no owner, and takes no decisions."""
         return bool(self._record.civic)
 
     @property
     def opened(self) -> date:
         return date.fromordinal(self._record.opened_on)
-
-    @property
-    def owner(self) -> Founder | None:
-        row = self._record.owner
-        return None if row == NO_ROW else self._registry.founder(row)
-
-    @property
-    def staff(self) -> list[Person]:
-        """Everyone who works there, with a working owner."""
-        return self._registry.people_with("employer", self._row) if self.jobs else []
 
     @property
     def jobs(self) -> int:
@@ -130,26 +114,3 @@ class Company(Followable):
     def obstacle(self) -> str | None:
         """If it was hard to reach last month, why: no_road, traffic, parking or no_bus."""
         return label(Obstacle(self._record.obstacle)) if self._record.obstacle else None
-
-    def plans_staff(self) -> int:
-        """How many people to employ next month, from 1 to its seats."""
-        return planned_staff(self._record, self.seats, self._town.world)
-
-    def wage_offer_usd(self) -> float:
-        """The monthly wage of this week's openings. The minimum wage lifts a lower one."""
-        return usd(self._record.wage_offer_cents)
-
-    def ranks(self, applicants: list[Person]) -> list[Person]:
-        """This week's shortlist, best first. Anyone left out gets no offer."""
-        town, company = self._town, self._record
-
-        def rank(applicant: Person) -> float:
-            person = applicant._record
-            household = town.households.rows[person.household]
-            return applicant_rank(person, household, company, town.world)
-
-        return sorted(applicants, key=rank)
-
-    def closes(self) -> bool:
-        """Whether to close at this month's end."""
-        return reason_to_close(self._record, self._town.world) != CloseReason.STILL_OPEN

@@ -11,11 +11,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from city_sim.agents import answers, reasons
-from city_sim.agents.base import TableAgent, usd
-from city_sim.agents.company import Company
-from city_sim.agents.household import Household
-from city_sim.agents.person import Founder, JobSeeker, Offer, Person, Venture
-from city_sim.agents.registry import LISTED_KINDS, Kind, Registry
+from city_sim.agents.base import Kind, TableAgent, usd
+from city_sim.agents.kinds import Company, Founder, Household, JobSeeker, Offer, Person, Venture
+from city_sim.agents.registry import LISTED_KINDS, Registry
 from city_sim.core.errors import DecisionError
 from city_sim.core.ledger import to_cents
 from city_sim.core.names import Sector
@@ -41,7 +39,7 @@ def fill_openings(registry: Registry) -> None:
         accepted = seekers.answer_offers(town, offers)
         methods = ("accepts", "reservation_wage_usd")
         for at, seeker in _overriding(registry, JobSeeker, offers["person"], *methods):
-            company = registry.company(offers["company"][at])
+            company = registry.agent(Company, offers["company"][at])
             offer = Offer(company, company.sector, usd(offers["wage_cents"][at]))
             accepted[at] = _ask(seeker, "accepts", answers.yes_or_no, offer)
         reasons.note_offers(registry.tracer, offers, accepted)
@@ -112,16 +110,16 @@ def companies_close(registry: Registry) -> None:
 
 def founders_open_companies(registry: Registry) -> None:
     town = registry.town
-    dreams = ventures.candidate_founders(town)
-    for at, founder in _overriding(registry, Founder, dreams["person"], "chooses_sector"):
-        dreams["sector"][at] = _ask(founder, "chooses_sector", answers.sector)
-    chosen = _choose_premises(registry, ventures.size_up_ventures(town, dreams))
+    ideas = ventures.candidate_founders(town)
+    for at, founder in _overriding(registry, Founder, ideas["person"], "chooses_sector"):
+        ideas["sector"][at] = _ask(founder, "chooses_sector", answers.sector)
+    chosen = _choose_premises(registry, ventures.size_up_ventures(town, ideas))
     founds = ventures.answer_ventures(town, chosen)
     for at, founder in _overriding(registry, Founder, chosen["person"], "founds"):
         founds[at] = _ask(founder, "founds", answers.yes_or_no, _venture(town, chosen[at]))
     fates = np.full(len(chosen), founding.Fate.LET_GO)
     fates[founds] = founding.open_ventures(registry.grid, chosen[founds])
-    reasons.note_ventures(registry.tracer, dreams, chosen, fates)
+    reasons.note_ventures(registry.tracer, ideas, chosen, fates)
 
 
 def _choose_premises(registry: Registry, viewed: Rows) -> Rows:

@@ -1,30 +1,20 @@
-"""The household agent."""
+"""What a household shows of its row. `kinds.Household` adds its members and decisions."""
 
 from city_sim.agents.base import Followable, usd
-from city_sim.agents.person import Person
 from city_sim.agents.tracer import HOUSEHOLD
 from city_sim.core.names import label
 from city_sim.core.tables import Record
-from city_sim.economy.households.migration import leaves_town
-from city_sim.economy.households.spending import budget_cents
 from city_sim.energy.demand import dwelling_kwh
 from city_sim.state.layouts import Housing, IncomeClass
 
 
-class Household(Followable):
-    """People who share a home and a purse."""
-
+class HouseholdView(Followable):
     _table_name = "households"
     _subject = HOUSEHOLD
 
     @property
     def _home(self) -> Record:
         return self._town.buildings.rows[self._record.home]
-
-    @property
-    def members(self) -> list[Person]:
-        self._record  # noqa: B018 - raises if the household has gone
-        return self._registry.people_with("household", self._row)
 
     @property
     def cash_usd(self) -> float:
@@ -124,11 +114,3 @@ class Household(Followable):
     def pollution(self) -> float:
         """Coal smoke at its home last month; 1 is next door to a standard plant at full output."""
         return float(self._home.pollution)
-
-    def budget_usd(self) -> float:
-        """What to spend this month after rent. Necessities are bought anyway, and cash caps it."""
-        return usd(budget_cents(self._record, self._town.world))
-
-    def leaves(self) -> bool:
-        """Whether to move away at this month's close."""
-        return leaves_town(self._record, self._town.world)

@@ -132,16 +132,16 @@ def note_staff_plans(tracer: Tracer, rows: Ints, plans: Ints) -> None:
         tracer.note(COMPANY, rows[at], "staff", text.replace("inf busy", "every seat busy"))
 
 
-def note_ventures(tracer: Tracer, dreams: Rows, chosen: Rows, fates: Ints) -> None:
+def note_ventures(tracer: Tracer, ideas: Rows, chosen: Rows, fates: Ints) -> None:
     if not tracer.is_on:
         return
     town = tracer.town
-    homes = town.people.rows["household"][dreams["person"]]
+    homes = town.people.rows["household"][ideas["person"]]
     for at in np.flatnonzero(np.isin(homes, tracer.rows(HOUSEHOLD))):
-        person = town.people.rows[dreams["person"][at]]
-        trade = SECTOR_NAMES[Sector(dreams["sector"][at]).name].lower()
+        person = town.people.rows[ideas["person"][at]]
+        trade = SECTOR_NAMES[Sector(ideas["sector"][at]).name].lower()
         outcome = "found no premises to let"
-        for place in np.flatnonzero(chosen["person"] == dreams["person"][at]):
+        for place in np.flatnonzero(chosen["person"] == ideas["person"][at]):
             outcome = _venture_text(tracer, person, chosen[place], Fate(fates[place]))
         text = f"Person {person.id} thought of a venture in {trade}, and {outcome}."
         tracer.note(HOUSEHOLD, homes[at], "venture", text)

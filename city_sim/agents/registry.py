@@ -3,22 +3,20 @@
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, TypeAlias, cast
 
 import mesa
 import numpy as np
 from mesa.agent import AgentSet
 
-from city_sim.agents.base import TableAgent
-from city_sim.agents.company import Company
-from city_sim.agents.household import Household
-from city_sim.agents.person import Founder, JobSeeker, Person
+from city_sim.agents import mesa_internals
+from city_sim.agents.base import Kind, TableAgent
+from city_sim.agents.kinds import Company, Founder, Household, JobSeeker, Person
 from city_sim.agents.tracer import Tracer
 from city_sim.core.errors import DecisionError, InputError
 from city_sim.core.tables import Ints
 from city_sim.energy.grid.grid import Grid
 
-Kind = TypeVar("Kind", bound=TableAgent)
 Subclasses: TypeAlias = dict[type[TableAgent], list[type[Any]]]
 
 LISTED_KINDS: tuple[type[TableAgent], ...] = (Household, Company, Founder, JobSeeker)
@@ -118,9 +116,8 @@ class Registry(Mapping[type, AgentSet]):
     def _enrol(self, kind: type[TableAgent], agent: TableAgent) -> None:
         # Negative, so that it is never mistaken for a table's id, or for that of a user's agent.
         agent.unique_id = -(agent._id * len(ALL_KINDS) + ALL_KINDS.index(kind))
-        # Mesa 3.3 counts ids in a class-level table, which would keep the model alive.
-        if not any(self._plain_types()):
-            getattr(mesa.Agent, "_ids", {}).pop(self._model, None)
+        if not any(self._plain_types()):  # whose ids Mesa must go on counting
+            mesa_internals.drop_id_counter(self._model)
         if kind is Person:  # a view of a resident, not one of the model's actors
             agent.remove()
 
@@ -129,16 +126,7 @@ class Registry(Mapping[type, AgentSet]):
         for kind, agents in self._agents.items():
             yield from ((kind, agent) for agent in agents.values())
 
-    def household(self, row: int) -> Household:
-        return self.agent(Household, row)
-
-    def company(self, row: int) -> Company:
-        return self.agent(Company, row)
-
-    def founder(self, row: int) -> Founder:
-        return self.agent(Founder, row)
-
-    def people_with(self, link: str, row: int) -> list[Person]:
+    def people_with(self, kind: type[Kind], link: str, row: int) -> list[Kind]:
         """The residents whose `household` or `employer` is this row."""
         if link not in self._links:
             living = self.town.people.living()
@@ -147,7 +135,7 @@ class Registry(Mapping[type, AgentSet]):
             self._links[link] = targets[order], living[order]
         targets, people = self._links[link]
         first, last = np.searchsorted(targets, np.array([row, row + 1], targets.dtype))
-        return [self.agent(Person, person) for person in people[first:last]]
+        return [self.agent(kind, person) for person in people[first:last]]
 
     def tables_changed(self) -> None:
         self._links.clear()
@@ -184,7 +172,7 @@ class Registry(Mapping[type, AgentSet]):
         return [agent for agents in self._plain_types().values() for agent in agents]
 
     def _plain_types(self) -> dict[type, AgentSet]:
-        registered = self._model._agents_by_type
+        registered = mesa_internals.registered_agents(self._model)
         return {
             kind: agents for kind, agents in registered.items() if not issubclass(kind, TableAgent)
         }

@@ -2,20 +2,18 @@
 
 import json
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from city_sim.dispatch.year import MW_PER_GW
 from city_sim.planning.boards.board import ACTIONS
+from city_sim.planning.game_state import GameState
 from city_sim.planning.position import idle_tokens, prices, retiring, why_closed, why_futile
 from city_sim.planning.scoring import perfect_score
-
-if TYPE_CHECKING:
-    from city_sim.planning.game import Game
 
 VIEW_FORMAT = 1
 
 
-def players_view(game: "Game") -> dict[str, Any]:
+def players_view(game: GameState) -> dict[str, Any]:
     board, now = game.board, game.position
     view = {
         "format_version": VIEW_FORMAT,
@@ -58,7 +56,7 @@ def players_view(game: "Game") -> dict[str, Any]:
     return dict(json.loads(json.dumps(view)))  # tuples become lists
 
 
-def _resources(game: "Game") -> list[dict[str, Any]]:
+def _resources(game: GameState) -> list[dict[str, Any]]:
     board, now, year = game.board, game.position, game.years[game.position.stage]
     planned, closing, per_token = game.portfolio, retiring(board, now), prices(board, now)
     idle = idle_tokens(board, now)

@@ -12,6 +12,7 @@ from mesa.agent import AgentSet
 
 from city_sim.agents.decisions import agents_step
 from city_sim.agents.history import History
+from city_sim.agents.mesa_internals import advance_clock
 from city_sim.agents.own_state import copied
 from city_sim.core.calendar import days_in_month
 from city_sim.core.errors import InputError, whole_number
@@ -236,11 +237,8 @@ class City(Levers, mesa.Model):  # type: ignore[misc]
         return city
 
     def _count_the_days(self) -> None:
-        """Brings Mesa's own clock up to today. Each version keeps it differently, so it is run."""
-        real_step, self._user_step = self._user_step, lambda: None  # type: ignore[has-type]
-        for _ in range((self.today - self._town.setup.start).days):
-            self._mesa_step()
-        self._user_step = real_step
+        """Brings Mesa's own clock up to today."""
+        advance_clock(self, self._mesa_step, (self.today - self._town.setup.start).days)
         self.running = self.today < self._town.setup.end
 
     def __reduce_ex__(self, protocol: object) -> NoReturn:
