@@ -17,7 +17,7 @@ from city_sim.dispatch.problem import (
     SPILL,
     UNSERVED,
     Problem,
-    Schedule,
+    Solution,
     hour_before,
     output_by_plant,
     pose,
@@ -55,10 +55,10 @@ def dispatch(year: Year, gw: Mapping[str, float], target: CleanTarget | None = N
     return _report(year, gw, problem, schedule, fine)
 
 
-def _solve(problem: Problem, emitting_surcharge: float) -> Schedule:
+def _solve(problem: Problem, emitting_surcharge: float) -> Solution:
     costs = problem.costs + emitting_surcharge * problem.emitting
     by_store = np.zeros((3, len(problem.stores), len(problem.load)))
-    schedule = Schedule(np.empty_like(problem.lower), *by_store)
+    schedule = Solution(np.empty_like(problem.lower), *by_store)
     weeks = [slice(start, end) for start, end in pairwise(problem.edges.tolist())]
     if len(problem.stores) <= 1:
         _solve_without_ramps(problem, costs, weeks, schedule)
@@ -72,7 +72,7 @@ def _solve(problem: Problem, emitting_surcharge: float) -> Schedule:
 
 
 def _solve_without_ramps(
-    problem: Problem, costs: Floats, weeks: list[slice], schedule: Schedule
+    problem: Problem, costs: Floats, weeks: list[slice], schedule: Solution
 ) -> None:
     order = np.argsort(costs, kind="stable")
     lower, upper = problem.lower[order], problem.upper[order]
@@ -91,7 +91,7 @@ def _solve_without_ramps(
     schedule.output[order] = output
 
 
-def _breaks_a_ramp(problem: Problem, schedule: Schedule) -> Flags:
+def _breaks_a_ramp(problem: Problem, schedule: Solution) -> Flags:
     slow = np.isfinite(problem.ramp_up)
     output = schedule.output[slow]
     rise = output - output[:, hour_before(problem.edges)]
@@ -99,7 +99,7 @@ def _breaks_a_ramp(problem: Problem, schedule: Schedule) -> Flags:
     return np.asarray(np.logical_or.reduceat((beyond > _DUST).any(axis=0), problem.edges[:-1]))
 
 
-def _solve_for_target(problem: Problem, allowed: float, penalty: float) -> Schedule:
+def _solve_for_target(problem: Problem, allowed: float, penalty: float) -> Solution:
     """Only the target links the weeks, so it is replaced by the right surcharge on emitting.
 
     That is nothing if the target is met anyway, and the whole penalty if it is missed even so.
@@ -123,21 +123,21 @@ def _solve_for_target(problem: Problem, allowed: float, penalty: float) -> Sched
         dirty, clean = (tried, clean) if _emitted(problem, tried) > allowed else (dirty, tried)
     weight = (allowed - _emitted(problem, clean)) / gap
     pairs = zip(vars(dirty).values(), vars(clean).values(), strict=True)
-    return Schedule(*(weight * one + (1 - weight) * other for one, other in pairs))
+    return Solution(*(weight * one + (1 - weight) * other for one, other in pairs))
 
 
-def _emitted(problem: Problem, schedule: Schedule) -> float:
+def _emitted(problem: Problem, schedule: Solution) -> float:
     return float(schedule.output[problem.emitting].sum())
 
 
-def _cost(problem: Problem, schedule: Schedule) -> float:
+def _cost(problem: Problem, schedule: Solution) -> float:
     stores = zip(problem.stores, schedule.discharge, strict=True)
     discharging = sum(store.cost * hourly.sum() for store, hourly in stores)
     return float(problem.costs @ schedule.output.sum(axis=1) + discharging)
 
 
 def _report(
-    year: Year, gw: Mapping[str, float], problem: Problem, schedule: Schedule, fine: float
+    year: Year, gw: Mapping[str, float], problem: Problem, schedule: Solution, fine: float
 ) -> Dispatch:
     def in_mw(hourly: Floats) -> Floats:
         return np.where(np.abs(hourly) > _DUST, hourly * problem.unit_mw, 0.0)

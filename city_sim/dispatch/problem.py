@@ -42,7 +42,7 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Schedule:
+class Solution:
     """A problem's solution, in its units. A store may here charge and discharge at once."""
 
     output: Floats  # by source and hour
@@ -90,7 +90,7 @@ def pose(year: Year, gw: Mapping[str, float]) -> Problem:
     )
 
 
-def output_by_plant(problem: Problem, schedule: Schedule) -> dict[str, Floats]:
+def output_by_plant(problem: Problem, schedule: Solution) -> dict[str, Floats]:
     """The plants of a pool are turned down in equal proportion."""
     outputs = {}
     for source, pool in enumerate(problem.pools, start=1):

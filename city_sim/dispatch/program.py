@@ -4,7 +4,7 @@ import highspy
 import numpy as np
 
 from city_sim.core.tables import Floats
-from city_sim.dispatch.problem import SPILL, Problem, Schedule
+from city_sim.dispatch.problem import SPILL, Problem, Solution
 
 _SPILL_TIE_BREAK = 1e-4  # turn the wind down before spilling, though both are free
 
@@ -64,7 +64,7 @@ class WeekProgram:
         lows, highs = np.full(self._hours, float(low)), np.full(self._hours, float(high))
         self._highs.addRows(self._hours, lows, highs, len(columns), starts, columns, values)
 
-    def solve(self, week: slice, schedule: Schedule) -> None:
+    def solve(self, week: slice, schedule: Solution) -> None:
         """Writes the cheapest schedule for these hours into `schedule`."""
         problem, highs, sources = self._problem, self._highs, len(self._problem.costs)
         self._lower[:sources], self._upper[:sources] = (

@@ -10,7 +10,7 @@ _DECIMALS = 9
 
 
 @dataclass(frozen=True)
-class Progress:
+class AwardProgress:
     """The last twelve complete months, or as many as there are."""
 
     status: str  # "no_file", "under_review" or "won"
@@ -27,7 +27,7 @@ def carbon_label(g_per_kwh: float, clean_up_to: float, dirty_from: float) -> str
     return "Mixed" if round(g_per_kwh, _DECIMALS) < dirty_from else "Dirty"
 
 
-def clean_current_progress(grid: Grid) -> Progress:
+def clean_current_progress(grid: Grid) -> AwardProgress:
     params, state, year = grid.town.params, grid.state, grid.state.last_year
     months = min(int(grid.town.now.months_closed), MONTHS_PER_YEAR)
     demand, delivered = year.demand_kwh.sum(), year.delivered_kwh.sum()
@@ -41,10 +41,10 @@ def clean_current_progress(grid: Grid) -> Progress:
         "delivery": round(share, _DECIMALS) < params.clean_current_delivered_share,
     }
     if state.award_won_on:
-        return Progress("won", months, residents, carbon, share, ())
+        return AwardProgress("won", months, residents, carbon, share, ())
     status = "under_review" if state.file_opened_on else "no_file"
     held_back_by = tuple(name for name, lacks in lacking.items() if lacks)
-    return Progress(status, months, residents, carbon, share, held_back_by)
+    return AwardProgress(status, months, residents, carbon, share, held_back_by)
 
 
 def review_clean_current(grid: Grid) -> None:

@@ -15,7 +15,7 @@ from city_sim.core.errors import InputError
 from city_sim.economy.books import make_room_for_spells
 from city_sim.economy.government.orders import Bond, Order, Works
 from city_sim.energy.grid.grid import Grid
-from city_sim.state.stored_columns import Column, UnknownStateError, columns_of
+from city_sim.state.stored_columns import StoredColumn, UnknownStateError, columns_of
 
 CHECKPOINT_FORMAT = 2
 # Format 1 did not say what its numbers stood for. This file does, and is never rewritten.
@@ -47,7 +47,7 @@ def _record_arrays(grid: Grid) -> dict[str, NDArray[Any]]:
     }
 
 
-def _all_columns(grid: Grid) -> dict[str, Column]:
+def _all_columns(grid: Grid) -> dict[str, StoredColumn]:
     """Parameters are left out: the scenario holds them."""
     return {
         key: column
@@ -57,7 +57,7 @@ def _all_columns(grid: Grid) -> dict[str, Column]:
     }
 
 
-def _spell_columns(grid: Grid) -> dict[str, Column]:
+def _spell_columns(grid: Grid) -> dict[str, StoredColumn]:
     return columns_of("spells", grid.town.spells[: grid.town.world.spells_ended])
 
 

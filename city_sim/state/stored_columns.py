@@ -17,7 +17,7 @@ class UnknownStateError(Exception):
 
 
 @dataclass(frozen=True)
-class Column:
+class StoredColumn:
     """A view of one innermost field of a record array."""
 
     values: NDArray[Any]
@@ -55,11 +55,11 @@ class Column:
         self.values[... if is_unmoved else np.ix_(*places)] = stored
 
 
-def columns_of(name: str, rows: NDArray[Any]) -> dict[str, Column]:
-    return dict(_innermost(name, Column(rows)))
+def columns_of(name: str, rows: NDArray[Any]) -> dict[str, StoredColumn]:
+    return dict(_innermost(name, StoredColumn(rows)))
 
 
-def _innermost(name: str, column: Column) -> Iterator[tuple[str, Column]]:
+def _innermost(name: str, column: StoredColumn) -> Iterator[tuple[str, StoredColumn]]:
     rows = column.values
     if rows.dtype.names is None:
         yield name, column

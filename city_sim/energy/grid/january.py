@@ -22,7 +22,7 @@ _FORECAST_MONTH = 9
 
 
 @dataclass(frozen=True)
-class Outlook:
+class JanuaryOutlook:
     demand_kwh: float
     supply_kwh: float
     spare: float | None  # None where nothing draws power
@@ -54,7 +54,7 @@ def _january_season(grid: Grid) -> float:
     return float(grid.town.params.seasonal_demand[_JANUARY] * level)
 
 
-def january_outlook(grid: Grid, with_orders: bool = False) -> Outlook:
+def january_outlook(grid: Grid, with_orders: bool = False) -> JanuaryOutlook:
     totals = january_survey(grid, with_orders).totals
     demand = float(totals.draw_kwh.sum() * (_january_season(grid) * totals.demand_multiplier))
     supply, bands = float(totals.supply_kwh), grid.town.params.reserve_margin_bands
@@ -62,7 +62,7 @@ def january_outlook(grid: Grid, with_orders: bool = False) -> Outlook:
         band = "comfortable"
     else:
         band = "tight" if fits(demand * (1 + bands.tight), supply, supply) else "brownout"
-    return Outlook(demand, supply, supply / demand - 1 if demand else None, band)
+    return JanuaryOutlook(demand, supply, supply / demand - 1 if demand else None, band)
 
 
 def log_january_forecast(grid: Grid) -> None:

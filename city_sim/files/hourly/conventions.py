@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from city_sim.files.hourly.tables.table import Table
+from city_sim.files.hourly.tables.table import TextTable
 from city_sim.files.text import folded
 
 
@@ -39,7 +39,7 @@ _CONVENTIONS = (
 )
 
 
-def convention_of(table: Table) -> Convention | None:
+def convention_of(table: TextTable) -> Convention | None:
     names = set(map(folded, table.header))
     fitting = (
         each

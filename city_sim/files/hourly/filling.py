@@ -48,7 +48,7 @@ def figure(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 1_000 else f"{value:.6g}"
 
 
-def mended_load(series: Series, request: Request, notes: list[Note]) -> list[float]:
+def cleaned_load(series: Series, request: Request, notes: list[Note]) -> list[float]:
     values = list(series.values)
     spikes, is_steady = _spikes(values), _is_steady(values)
     if is_steady and (peak := _lone_peak(values, spikes)) is not None:
@@ -86,7 +86,7 @@ def mended_load(series: Series, request: Request, notes: list[Note]) -> list[flo
     return filled
 
 
-def mended_shares(series: Series, request: Request, notes: list[Note]) -> list[float]:
+def cleaned_shares(series: Series, request: Request, notes: list[Note]) -> list[float]:
     filled = _filled(series.values, series, request)
     _note_gaps(series, filled, notes, is_load=False)
     return filled

@@ -5,13 +5,13 @@ from city_sim.core.words import counted
 from city_sim.files.hourly.headers import some_of
 from city_sim.files.hourly.request import Hours, Note, Request
 from city_sim.files.hourly.series.choosing import Chosen
-from city_sim.files.hourly.tables.table import Table
+from city_sim.files.hourly.tables.table import TextTable
 
 _MORNING, _MIDDAY, _NIGHT = range(7, 13), range(10, 15), (21, 22, 23, 0, 1, 2, 3)
 _CLEAR_SWING = 1.15
 
 
-def cautions(table: Table, chosen: Chosen, hours: Hours, request: Request) -> list[Note]:
+def cautions(table: TextTable, chosen: Chosen, hours: Hours, request: Request) -> list[Note]:
     if hours.load is not None and not any(hours.load) and request.use != "weather":
         raise InputError(f'{table.origin} has no load: "{chosen.load}" is 0 in every hour.')
     notes = []
@@ -33,7 +33,7 @@ def cautions(table: Table, chosen: Chosen, hours: Hours, request: Request) -> li
     return notes + _clock_cautions(hours, request)
 
 
-def _has_unequal_weights(table: Table) -> bool:
+def _has_unequal_weights(table: TextTable) -> bool:
     return "Sub_Weights" in table.header and len(set(table.column("Sub_Weights")) - {""}) > 1
 
 

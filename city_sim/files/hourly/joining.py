@@ -10,7 +10,7 @@ from city_sim.files.hourly.reading import read_hours, resources_alone
 from city_sim.files.hourly.request import Choices, Hours, Note, Request
 from city_sim.files.hourly.source import GENX_SHARES, HourlyFile
 from city_sim.files.hourly.tables.reshaping import stacked
-from city_sim.files.hourly.tables.table import Table
+from city_sim.files.hourly.tables.table import TextTable
 from city_sim.files.hourly.times.stamps import TYPICAL_LEAP_YEAR, TYPICAL_YEAR, YEAR_LENGTHS
 from city_sim.files.hourly.times.zones import offset_text
 
@@ -72,18 +72,20 @@ def side_by_side(downloads: list[tuple[str, Hours]]) -> Hours:
     return replace(first, shares=shares)
 
 
-def _downloads(file: HourlyFile, request: Request) -> list[Table]:
+def _downloads(file: HourlyFile, request: Request) -> list[TextTable]:
     """The parts that hold the same things as one table each, the load's first."""
     if len(file.tables) == 1:
         return list(file.tables.values())
-    groups: dict[frozenset[str], dict[str, Table]] = defaultdict(dict)
+    groups: dict[frozenset[str], dict[str, TextTable]] = defaultdict(dict)
     for name, table in file.tables.items():
         is_of_genx = name.casefold().startswith(GENX_SHARES)  # whose resources have any names
         groups[frozenset([name]) if is_of_genx else resources_alone(table, request)][name] = table
     return [stacked(groups[held], file.origin, "file") for held in sorted(groups, key=bool)]
 
 
-def _zone_for_those_in_utc(tables: list[Table], read: list[Hours], request: Request) -> str | None:
+def _zone_for_those_in_utc(
+    tables: list[TextTable], read: list[Hours], request: Request
+) -> str | None:
     """The local files' clock, if others are in UTC alone and so would be hours out of step."""
     in_utc = [table for table, hours in zip(tables, read, strict=True) if not hours.clock.is_local]
     if len(in_utc) in (0, len(tables)):

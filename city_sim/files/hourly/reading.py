@@ -1,7 +1,7 @@
 """From a table to clean hours.
 
 The steps: find the times, choose the series, put them on the clock, bring them to hours, choose
-the span, mend, and say what was done.
+the span, clean, and say what was done.
 """
 
 from dataclasses import replace
@@ -9,20 +9,20 @@ from dataclasses import replace
 from city_sim.core.errors import InputError
 from city_sim.core.words import counted
 from city_sim.files.hourly import echo, inspection, span
-from city_sim.files.hourly.filling import Series, mended_load, mended_shares
+from city_sim.files.hourly.filling import Series, cleaned_load, cleaned_shares
 from city_sim.files.hourly.headers import WEATHER_RESOURCES, some_of
 from city_sim.files.hourly.request import LOAD, Clock, Hours, Note, Request
 from city_sim.files.hourly.series.choosing import Chosen, choose_series
 from city_sim.files.hourly.series.measures import read_series
 from city_sim.files.hourly.steps import Column, Timeline, dated_timeline, undated_timeline
-from city_sim.files.hourly.tables.table import Table
+from city_sim.files.hourly.tables.table import TextTable
 from city_sim.files.hourly.times.clock import put_on_clock
 from city_sim.files.hourly.times.columns import TimeColumns, find_time_columns
 from city_sim.files.hourly.times.undated import undated_notes, undated_step
 from city_sim.files.hourly.times.written import written_times
 
 
-def read_hours(table: Table, request: Request) -> Hours:
+def read_hours(table: TextTable, request: Request) -> Hours:
     times = find_time_columns(table)
     chosen = choose_series(table, times, request)
     _check_has_something(table, chosen, request)
@@ -34,8 +34,10 @@ def read_hours(table: Table, request: Request) -> Hours:
     held, places = span.hours_to_read(wanted, line, notes)
     opening, clean = [echo.rows_note(len(table.rows), line)], {}
     for name, whole in series.items():
-        mended = (mended_load if name == LOAD else mended_shares)(whole.part(held), request, notes)
-        clean[name] = [mended[place] for place in places]
+        cleaned = (cleaned_load if name == LOAD else cleaned_shares)(
+            whole.part(held), request, notes
+        )
+        clean[name] = [cleaned[place] for place in places]
         if name == LOAD:
             total = line.energy(by_row[LOAD], chosen.is_energy)
             opening.append(echo.load_note(chosen, whole, total))
@@ -49,7 +51,7 @@ def read_hours(table: Table, request: Request) -> Hours:
     return replace(hours, notes=(*opening, *notes))
 
 
-def resources_alone(table: Table, request: Request) -> frozenset[str]:
+def resources_alone(table: TextTable, request: Request) -> frozenset[str]:
     """The resources in a file of sun or wind alone. It is empty for a file of load."""
     plain = Request("weather", resources=request.resources)
     try:
@@ -60,7 +62,7 @@ def resources_alone(table: Table, request: Request) -> frozenset[str]:
     return frozenset(() if chosen.load else held)
 
 
-def _check_has_something(table: Table, chosen: Chosen, request: Request) -> None:
+def _check_has_something(table: TextTable, chosen: Chosen, request: Request) -> None:
     if chosen.load or chosen.shares or chosen.output:
         return
     held = f"Its columns: {some_of(table.header, 12)}."
@@ -78,7 +80,7 @@ def _check_has_something(table: Table, chosen: Chosen, request: Request) -> None
 
 
 def _timeline(
-    table: Table, times: TimeColumns, columns: list[Column], request: Request, notes: list[Note]
+    table: TextTable, times: TimeColumns, columns: list[Column], request: Request, notes: list[Note]
 ) -> tuple[Timeline, Clock]:
     if ways := written_times(table, times):
         on_clock = put_on_clock(table, ways, columns[0], request)
@@ -89,7 +91,7 @@ def _timeline(
 
 
 def _as_hours(
-    table: Table, chosen: Chosen, line: Timeline, by_row: dict[str, Column], notes: list[Note]
+    table: TextTable, chosen: Chosen, line: Timeline, by_row: dict[str, Column], notes: list[Note]
 ) -> dict[str, Series]:
     series, most_partial = {}, 0
     for name, values in by_row.items():

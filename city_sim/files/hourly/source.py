@@ -8,7 +8,7 @@ from pathlib import Path
 from city_sim.core.errors import InputError
 from city_sim.files import packed
 from city_sim.files.hourly.tables.splitting import table_in_text, table_in_workbook
-from city_sim.files.hourly.tables.table import Table
+from city_sim.files.hourly.tables.table import TextTable
 from city_sim.files.text import check_size, decode, read_bytes
 
 DATA_SUFFIXES = (".csv", ".csv.gz", ".xlsx", ".xls", ".zip")
@@ -52,7 +52,7 @@ class HourlyFile:
         return decode(content, self.origin)
 
     @cached_property
-    def tables(self) -> dict[str, Table]:
+    def tables(self) -> dict[str, TextTable]:
         """Each part's, by its file's name."""
         return {Path(path).name: _table(content, path) for path, content in self.parts.items()}
 
@@ -85,7 +85,7 @@ def _is_folder(path: Path) -> bool:
         return False  # reading it says why
 
 
-def _table(content: bytes, origin: str) -> Table:
+def _table(content: bytes, origin: str) -> TextTable:
     if packed.is_workbook(content):
         return table_in_workbook(packed.workbook_sheets(content, origin), origin)
     return table_in_text(decode(content, origin, packed.LARGEST_DATA_BYTES), origin)

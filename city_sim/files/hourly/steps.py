@@ -8,7 +8,7 @@ from itertools import pairwise
 from city_sim.core.errors import InputError
 from city_sim.core.words import counted
 from city_sim.files.hourly.request import Note
-from city_sim.files.hourly.tables.table import Table
+from city_sim.files.hourly.tables.table import TextTable
 from city_sim.files.hourly.times.clock import OnClock
 from city_sim.files.hourly.times.stamps import TYPICAL_YEAR
 from city_sim.files.hourly.times.zones import HOUR
@@ -79,7 +79,7 @@ def undated_timeline(rows: int, step: timedelta) -> Timeline:
 
 
 def dated_timeline(
-    table: Table, clock: OnClock, columns: list[Column], notes: list[Note]
+    table: TextTable, clock: OnClock, columns: list[Column], notes: list[Note]
 ) -> Timeline:
     """Blank rows at either end are left out."""
     timed = [(start, row) for row, start in enumerate(clock.starts) if start]
@@ -112,12 +112,12 @@ def dated_timeline(
     return Timeline(first, rows, hours, shares, is_typical=clock.is_typical)
 
 
-def _repeat(table: Table, column: str, row: int, first: int, how: str) -> InputError:
+def _repeat(table: TextTable, column: str, row: int, first: int, how: str) -> InputError:
     text, line = table.column(column)[row], table.rows[first][0]
     return table.fault(row, column, f"{text} repeats the hour of line {line}, {how}")
 
 
-def _steps(table: Table, times: list[datetime]) -> list[timedelta]:
+def _steps(table: TextTable, times: list[datetime]) -> list[timedelta]:
     """How long each row lasts. A publisher may change its step part way through a file."""
     gaps = [later - earlier for earlier, later in pairwise(times)]
     usual = Counter(gaps).most_common(1)[0][0] if gaps else HOUR

@@ -6,7 +6,7 @@ from functools import lru_cache
 from city_sim.core.words import counted
 from city_sim.planning.boards.board import ACTIONS
 from city_sim.planning.bots.advice import Advice, finishing_moves
-from city_sim.planning.bots.plan import Plan, Planner, Step
+from city_sim.planning.bots.plan import Plan, PlannedStage, Planner
 from city_sim.planning.bots.search import best_plan
 from city_sim.planning.game import Situation
 from city_sim.planning.position import why_futile
@@ -31,7 +31,7 @@ def _without_futile_actions(planner: Planner, plan: Plan) -> Plan:
     return Plan(plan.tokens, tuple(actions))
 
 
-def _reasons(planner: Planner, plan: Plan, steps: list[Step]) -> Iterator[str]:
+def _reasons(planner: Planner, plan: Plan, steps: list[PlannedStage]) -> Iterator[str]:
     """Each choice is weighed against the same plan without it. No hidden setting is quoted."""
     board, step = planner.board, steps[0]
     reliable, clean, _ = planner.points(step)
@@ -53,7 +53,7 @@ def _reasons(planner: Planner, plan: Plan, steps: list[Step]) -> Iterator[str]:
         yield f"Pencilled in for {board.stages[later.stage].year}: {', '.join(parts) or 'nothing'}."
 
 
-def _token_reasons(planner: Planner, plan: Plan, steps: list[Step]) -> Iterator[str]:
+def _token_reasons(planner: Planner, plan: Plan, steps: list[PlannedStage]) -> Iterator[str]:
     board, step = planner.board, steps[0]
     for index, card in enumerate(board.resources):
         if count := step.tokens[index]:
@@ -88,11 +88,11 @@ def _token_reasons(planner: Planner, plan: Plan, steps: list[Step]) -> Iterator[
         )
 
 
-def _stage_points(planner: Planner, steps: list[Step]) -> float:
+def _stage_points(planner: Planner, steps: list[PlannedStage]) -> float:
     return sum(sum(planner.points(step)[:2]) for step in steps)
 
 
-def _earned(planner: Planner, steps: list[Step]) -> float:
+def _earned(planner: Planner, steps: list[PlannedStage]) -> float:
     """Leaves out the Budget, which dropping a choice may hand back."""
     return planner.value(steps) - steps[-1].budget * planner.board.rules.points_per_budget
 

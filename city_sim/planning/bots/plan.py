@@ -23,7 +23,7 @@ class Plan(NamedTuple):
     actions: tuple[frozenset[str], ...]  # newly taken
 
 
-class Step(NamedTuple):
+class PlannedStage(NamedTuple):
     """One stage of a plan, if learning goes as expected and there is no backlash."""
 
     stage: int
@@ -52,10 +52,10 @@ class Planner:
         self._advance = cache(self._place_tokens)
         self._risks = cache(self._backlash_chances)
 
-    def points(self, step: Step) -> tuple[float, float, float]:
+    def points(self, step: PlannedStage) -> tuple[float, float, float]:
         return self._points(step.stage, "resilience" in step.actions, step.gw)
 
-    def steps(self, plan: Plan) -> list[Step]:
+    def steps(self, plan: Plan) -> list[PlannedStage]:
         """Empty if the plan breaks a rule. Tokens that would do nothing are left off."""
         now, steps = self.now, []
         gw, per_token, actions = now.gw, now.gw_per_token, frozenset(now.actions)
@@ -73,10 +73,10 @@ class Planner:
                 shaping, budget = shaping + 1, budget - 1
             if budget < 0 or shaping < 0:
                 return []
-            steps.append(Step(stage, tokens, gw, actions, traded, buys, budget))
+            steps.append(PlannedStage(stage, tokens, gw, actions, traded, buys, budget))
         return steps
 
-    def value(self, steps: list[Step], slope: float = 0.0) -> float:
+    def value(self, steps: list[PlannedStage], slope: float = 0.0) -> float:
         """The points still to come. To guide a search, `slope` charges for missing top marks."""
         rules, cards = self.board.rules, self.board.resources
         total = float(steps[-1].budget * rules.points_per_budget)
@@ -90,7 +90,7 @@ class Planner:
                     total -= chance * rules.final_backlash_points
         return total
 
-    def _loss_if_blocked(self, index: int, step: Step, following: Step) -> float:
+    def _loss_if_blocked(self, index: int, step: PlannedStage, following: PlannedStage) -> float:
         """Tokens that can be sold are worth their price. Others are worth what they would earn."""
         rules, existing = self.board.rules, self.board.resources[index].existing
         lost = _WORTH_LOST_EXISTING if existing else _WORTH_LOST_NEW

@@ -20,7 +20,7 @@ from city_sim.files.hourly.series import long_form
 from city_sim.files.hourly.series.load_column import load_column
 from city_sim.files.hourly.series.long_form import Picked
 from city_sim.files.hourly.series.plant_output import PlantOutput, plant_output
-from city_sim.files.hourly.tables.table import Table
+from city_sim.files.hourly.tables.table import TextTable
 from city_sim.files.hourly.times.columns import TimeColumns
 from city_sim.files.text import folded
 
@@ -49,7 +49,7 @@ class Chosen:
         return self.output.column if self.output else self.shares[series]
 
 
-def choose_series(table: Table, times: TimeColumns, request: Request) -> Chosen:
+def choose_series(table: TextTable, times: TimeColumns, request: Request) -> Chosen:
     labels = long_form.label_columns(table, times.all)
     measures = [name for name in table.header if name not in (*times.all, *labels)]
     chosen = Chosen(Picked(table), measures)
@@ -74,7 +74,7 @@ def choose_series(table: Table, times: TimeColumns, request: Request) -> Chosen:
 
 
 def _named(
-    table: Table, times: list[str], labels: list[str], measures: list[str], request: Request
+    table: TextTable, times: list[str], labels: list[str], measures: list[str], request: Request
 ) -> tuple[str | None, list[str]]:
     """The column and the rows' labels that the user named, as in "PJM:Demand (MW)"."""
     if (name := request.choices.column) is None:
@@ -104,7 +104,7 @@ def _column_named(name: str, measures: list[str], exactly: bool) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
-def _shares(table: Table, measures: list[str], request: Request) -> dict[str, str]:
+def _shares(table: TextTable, measures: list[str], request: Request) -> dict[str, str]:
     shares: dict[str, str] = {}
     for column in measures:
         if name := resource_of(column, request.resources):

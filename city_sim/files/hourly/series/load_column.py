@@ -6,7 +6,7 @@ from city_sim.files.hourly.headers import LOAD_WORDS, METER_WORDS, some_of, spli
 from city_sim.files.hourly.request import Note, Request
 from city_sim.files.hourly.series.totals import total_among
 from city_sim.files.hourly.tables.cells import sample_of
-from city_sim.files.hourly.tables.table import UNNAMED, Table
+from city_sim.files.hourly.tables.table import UNNAMED, TextTable
 from city_sim.files.text import folded
 
 _FORECAST_WORDS = {"forecast", "forecasted", "ahead", "da"}
@@ -19,7 +19,7 @@ _OTHER_MEASURES = {
 
 
 def load_column(
-    table: Table, measures: list[str], has_shares: bool, request: Request, notes: list[Note]
+    table: TextTable, measures: list[str], has_shares: bool, request: Request, notes: list[Note]
 ) -> str | None:
     """The only reading among the columns that are loads, or else their total."""
     if not (loads := _loads(table, measures, has_shares, request)):
@@ -47,7 +47,7 @@ def load_column(
     return found
 
 
-def _loads(table: Table, measures: list[str], has_shares: bool, request: Request) -> list[str]:
+def _loads(table: TextTable, measures: list[str], has_shares: bool, request: Request) -> list[str]:
     """The columns that bear the plainest sign of being loads."""
     possible = _without(measures, _OTHER_MEASURES)
     called_load = [name for name in measures if split_words(name) & LOAD_WORDS]

@@ -8,7 +8,7 @@ from city_sim.core.errors import InputError, did_you_mean
 from city_sim.files.hourly.headers import LOAD_WORDS, METER_WORDS, some_of, split_words, words
 from city_sim.files.hourly.request import Note, Request
 from city_sim.files.hourly.series.totals import total_among
-from city_sim.files.hourly.tables.table import Table
+from city_sim.files.hourly.tables.table import TextTable
 from city_sim.files.text import folded
 
 _CODE_WORDS = {
@@ -29,13 +29,15 @@ _REPEATS_IN_ONE_SERIES = 0.01  # of its times: the clocks going back, or a slip
 
 @dataclass
 class Picked:
-    table: Table
+    table: TextTable
     names: list[str] = field(default_factory=list)  # each as: load_area = AECO
     remarks: list[str] = field(default_factory=list)
-    parts: list[Table] = field(default_factory=list)  # to be added up, if the name was a group's
+    parts: list[TextTable] = field(
+        default_factory=list
+    )  # to be added up, if the name was a group's
 
 
-def label_columns(table: Table, times: list[str]) -> list[str]:
+def label_columns(table: TextTable, times: list[str]) -> list[str]:
     """Those that hold names or codes, not measures."""
     return [
         name
@@ -46,18 +48,18 @@ def label_columns(table: Table, times: list[str]) -> list[str]:
     ]
 
 
-def _is_code(table: Table, name: str) -> bool:
+def _is_code(table: TextTable, name: str) -> bool:
     sample = table.samples[name]
     are_few = all(map(str.isdecimal, sample)) and 4 * len(set(sample)) <= len(sample)
     return are_few and bool(_CODE_WORDS.intersection(words(name)[-1:]))
 
 
-def holds_label(table: Table, labels: list[str], wanted: str) -> bool:
+def holds_label(table: TextTable, labels: list[str], wanted: str) -> bool:
     return any(folded(wanted) in map(folded, set(table.column(name))) for name in labels)
 
 
 def pick_rows(
-    table: Table,
+    table: TextTable,
     times: list[str],
     labels: list[str],
     wanted: list[str],
@@ -107,7 +109,7 @@ def pick_rows(
     return picked
 
 
-def kind_cautions(table: Table, labels: list[str]) -> list[Note]:
+def kind_cautions(table: TextTable, labels: list[str]) -> list[Note]:
     """For rows whose own label says that they are no load."""
     kinds = [name for name in labels if "type" in words(name)]
     return [
@@ -119,7 +121,7 @@ def kind_cautions(table: Table, labels: list[str]) -> list[Note]:
 
 
 def unknown_name(
-    table: Table, times: list[str], labels: list[str], measures: list[str], wanted: str
+    table: TextTable, times: list[str], labels: list[str], measures: list[str], wanted: str
 ) -> InputError:
     rows = {name: sorted(set(table.column(name))) for name in _varying(table, times, labels)}
     near = did_you_mean(wanted, [*measures, *(each for names in rows.values() for each in names)])
@@ -135,12 +137,12 @@ def _keep(picked: Picked, name: str, label: str) -> None:
     picked.names.append(f"{name} = {label}")
 
 
-def _time_keys(table: Table, times: list[str]) -> list[object]:
+def _time_keys(table: TextTable, times: list[str]) -> list[object]:
     key = itemgetter(*map(table.header.index, times))
     return [key(cells) for _, cells in table.rows]
 
 
-def _varying(table: Table, times: list[str], labels: list[str]) -> dict[str, set[str]]:
+def _varying(table: TextTable, times: list[str], labels: list[str]) -> dict[str, set[str]]:
     """The labels that differ between rows of one time, with their values."""
     if not times or not labels:
         return {}
@@ -169,18 +171,18 @@ def _load_kind(varying: dict[str, set[str]]) -> tuple[str, str] | None:
     return None
 
 
-def _split(table: Table, name: str) -> dict[str, Table]:
+def _split(table: TextTable, name: str) -> dict[str, TextTable]:
     rows = defaultdict(list)
     for label, row in zip(table.column(name), table.rows, strict=True):
         rows[label].append(row)
     return {label: table.with_rows(rows[label]) for label in sorted(rows)}
 
 
-def _by_time(table: Table, times: list[str], measure: str) -> dict[object, str]:
+def _by_time(table: TextTable, times: list[str], measure: str) -> dict[object, str]:
     return dict(zip(_time_keys(table, times), table.column(measure), strict=True))
 
 
-def _is_a_group(table: Table, groups: list[str], member: str) -> bool:
+def _is_a_group(table: TextTable, groups: list[str], member: str) -> bool:
     """Whether the user named a zone or region, to just one of which each member belongs."""
     members = table.column(member)
     return any(

@@ -11,7 +11,7 @@ from city_sim.files.hourly.series.choosing import Chosen
 from city_sim.files.hourly.series.numbers import read_numbers
 from city_sim.files.hourly.series.plant_output import PlantOutput
 from city_sim.files.hourly.steps import Column
-from city_sim.files.hourly.tables.table import Table
+from city_sim.files.hourly.tables.table import TextTable
 
 MOST_LOAD_KW = 1e15
 _MOST_NEGATIVE_SHARE = 0.01  # more are a meter that runs backwards, not slips
@@ -19,7 +19,7 @@ _MOST_NEGATIVE_SHARE = 0.01  # more are a meter that runs backwards, not slips
 
 def read_series(
     chosen: Chosen, times: list[str], notes: list[Note]
-) -> tuple[Table, dict[str, Column]]:
+) -> tuple[TextTable, dict[str, Column]]:
     """The rows that were picked, and each series' number in each."""
     table, series = chosen.picked.table, {}
     if chosen.load and chosen.picked.parts:
@@ -37,7 +37,7 @@ def read_series(
     return table, series
 
 
-def _load(table: Table, chosen: Chosen, notes: list[Note]) -> Column:
+def _load(table: TextTable, chosen: Chosen, notes: list[Note]) -> Column:
     column = chosen.load or ""
     values = read_numbers(table, column, chosen.measures, notes)
     below = [row for row, value in enumerate(values) if value and value < 0]
@@ -51,7 +51,7 @@ def _load(table: Table, chosen: Chosen, notes: list[Note]) -> Column:
     return _within(table, column, values, most, advice)
 
 
-def _summed_load(chosen: Chosen, times: list[str], notes: list[Note]) -> tuple[Table, Column]:
+def _summed_load(chosen: Chosen, times: list[str], notes: list[Note]) -> tuple[TextTable, Column]:
     """The rows of the longest part, and the sum of all at each. It is missing if any one is."""
     key = itemgetter(*map(chosen.picked.table.header.index, times))
     parts = []
@@ -65,7 +65,7 @@ def _summed_load(chosen: Chosen, times: list[str], notes: list[Note]) -> tuple[T
     return parts[0][0], [None if None in each else sum(filter(None, each)) for each in by_time]
 
 
-def _shares(table: Table, column: str, chosen: Chosen, notes: list[Note]) -> Column:
+def _shares(table: TextTable, column: str, chosen: Chosen, notes: list[Note]) -> Column:
     values = read_numbers(table, column, chosen.measures, notes)
     signed = any(text.endswith("%") for text in table.column(column))  # read as fractions already
     if PERCENT_WORDS & set(words(column)) and not signed:
@@ -74,7 +74,9 @@ def _shares(table: Table, column: str, chosen: Chosen, notes: list[Note]) -> Col
     return _within(table, column, values, 1, advice)
 
 
-def _output_shares(table: Table, output: PlantOutput, chosen: Chosen, notes: list[Note]) -> Column:
+def _output_shares(
+    table: TextTable, output: PlantOutput, chosen: Chosen, notes: list[Note]
+) -> Column:
     """An inverter draws a little by night, and a cold panel may pass its rating: both are cut."""
     values = read_numbers(table, output.column, chosen.measures, notes)
     peak = max(filter(None, values), default=1.0)
@@ -92,7 +94,7 @@ def _output_shares(table: Table, output: PlantOutput, chosen: Chosen, notes: lis
     return [value and min(1.0, max(0.0, value / size)) for value in values]
 
 
-def _within(table: Table, column: str, values: Column, most: float, advice: str) -> Column:
+def _within(table: TextTable, column: str, values: Column, most: float, advice: str) -> Column:
     for row, value in enumerate(values):
         if value is not None and not 0 <= value <= most:
             text = table.column(column)[row]

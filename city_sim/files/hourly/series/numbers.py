@@ -5,7 +5,7 @@ from itertools import chain
 
 from city_sim.files.hourly.request import Note
 from city_sim.files.hourly.tables.cells import is_missing
-from city_sim.files.hourly.tables.table import Table
+from city_sim.files.hourly.tables.table import TextTable
 from city_sim.files.values import decimal_mark, parse_number
 
 _THREE_DECIMALS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -13,7 +13,7 @@ _BELOW_A_THOUSAND = re.compile(r"[-+]?\d{1,3}")
 
 
 def read_numbers(
-    table: Table, column: str, measures: list[str], notes: list[Note]
+    table: TextTable, column: str, measures: list[str], notes: list[Note]
 ) -> list[float | None]:
     """`measures` are the columns that may show which the decimal mark is."""
     texts = table.column(column)
@@ -32,7 +32,7 @@ def read_numbers(
 
 
 def _likely_mark(
-    table: Table, column: str, texts: list[str], others: list[str], notes: list[Note]
+    table: TextTable, column: str, texts: list[str], others: list[str], notes: list[Note]
 ) -> str | None:
     """Where every marked number is like 41.250 or 41,250. None leaves it in doubt."""
     doubtful = [text for text in texts if _THREE_DECIMALS.fullmatch(text)]

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from city_sim.core.errors import InputError
 from city_sim.files.hourly.headers import LOAD_WORDS, Unit, split_words, unit_in, words
-from city_sim.files.hourly.tables.table import Table
+from city_sim.files.hourly.tables.table import TextTable
 
 _OUTPUT_WORDS = ({"ac"}, {"electricity"}, {"national"}, {"output", "generation", "production"})
 _RESOURCE_WORDS = {
@@ -27,7 +27,7 @@ class PlantOutput:
     size_kw: float | None
 
 
-def plant_output(table: Table, measures: list[str]) -> PlantOutput | None:
+def plant_output(table: TextTable, measures: list[str]) -> PlantOutput | None:
     if any(split_words(name) & LOAD_WORDS for name in measures):
         return None
     marked = (name for marks in _OUTPUT_WORDS for name in measures if marks & set(words(name)))

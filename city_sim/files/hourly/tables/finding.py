@@ -7,7 +7,7 @@ from city_sim.core.errors import InputError
 from city_sim.files.hourly.headers import LOAD_WORDS, UNIT_NAMES, words
 from city_sim.files.hourly.tables.cells import is_figure, is_missing, sample_of, trimmed
 from city_sim.files.hourly.tables.reshaping import with_dates_beside_hours, with_hours_as_rows
-from city_sim.files.hourly.tables.table import MOST_COLUMNS, Row, Table, distinct_names
+from city_sim.files.hourly.tables.table import MOST_COLUMNS, Row, TextTable, distinct_names
 
 COMMENT = "\0"  # the first cell of a comment's row, which no file can hold
 _ROWS_IN_A_RUN = 12
@@ -16,7 +16,7 @@ _BARE_UNITS = {"", "%", *(name.casefold() for name in UNIT_NAMES)}
 _TOTAL_WORDS = {"total", "totals", "subtotal"}
 
 
-def find_table(rows: list[Row], origin: str, delimiter: str | None) -> Table:
+def find_table(rows: list[Row], origin: str, delimiter: str | None) -> TextTable:
     rows = with_dates_beside_hours([row for row in rows if any(row[1])])
     if not rows:
         raise InputError(f"{origin} is empty.")
@@ -42,7 +42,7 @@ def find_table(rows: list[Row], origin: str, delimiter: str | None) -> Table:
     names, body = _with_sections(names, body, asides, figures[0])
     preamble = "\n".join(",".join(trimmed(cells)) for _, cells in rows[:top])
     passed_over = tuple(line for line, _ in asides + rows[end:])
-    table = Table(origin, distinct_names(names), body, preamble, delimiter, passed_over)
+    table = TextTable(origin, distinct_names(names), body, preamble, delimiter, passed_over)
     return with_hours_as_rows(table)
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from city_sim.files.hourly.tables.cells import trimmed
-from city_sim.files.hourly.tables.table import Row, Table, check_length, distinct_names
+from city_sim.files.hourly.tables.table import Row, TextTable, check_length, distinct_names
 
 _HOUR_COLUMN = re.compile(
     r"(he|hr?|hour(?: ending)?)?[ _]?(\d{1,2}(?::\d\d){0,2}(?: ?[ap]m)?)", re.IGNORECASE
@@ -14,7 +14,7 @@ _CLOCK_FIRST = re.compile(r"\d\d?:\d\d")
 _SPARE_HOUR = "25"  # filled only on the day when the clocks go back
 
 
-def stacked(tables: dict[str, Table], origin: str, kind: str) -> Table:
+def stacked(tables: dict[str, TextTable], origin: str, kind: str) -> TextTable:
     """One under another, with each one's name in a column named `kind`."""
     first, *others = tables.values()
     if not others:
@@ -29,7 +29,7 @@ def stacked(tables: dict[str, Table], origin: str, kind: str) -> Table:
             for line, cells in table.rows
         ]
     header = distinct_names([*header, kind])
-    return Table(origin, header, rows, first.preamble, first.delimiter, part_column=header[-1])
+    return TextTable(origin, header, rows, first.preamble, first.delimiter, part_column=header[-1])
 
 
 def with_dates_beside_hours(rows: list[Row]) -> list[Row]:
@@ -51,7 +51,7 @@ def with_dates_beside_hours(rows: list[Row]) -> list[Row]:
     return dated
 
 
-def with_hours_as_rows(table: Table) -> Table:
+def with_hours_as_rows(table: TextTable) -> TextTable:
     """A table with a row for each day and a column for each hour is turned."""
     hours = {
         at: found for at, name in enumerate(table.header) if (found := _HOUR_COLUMN.fullmatch(name))

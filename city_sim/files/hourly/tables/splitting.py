@@ -10,7 +10,7 @@ from city_sim.files.hourly.headers import UNIT_NAMES
 from city_sim.files.hourly.tables.cells import sample_of
 from city_sim.files.hourly.tables.finding import COMMENT, find_table
 from city_sim.files.hourly.tables.reshaping import stacked
-from city_sim.files.hourly.tables.table import Table, check_length
+from city_sim.files.hourly.tables.table import TextTable, check_length
 
 _COMMENT_LINE = re.compile(r'"?#(?!N/A|[A-Z/0]+[!?])')  # but not a spreadsheet's error
 _LONE_NUMBER = re.compile(r"\s*-?[\d.]+(,\d+)?\s*%?\s*")
@@ -18,7 +18,7 @@ _LINES_TO_COUNT = 100
 _EXCEL_CLOCK = re.compile(r"1899-12-3[01] |1900-01-01 (?=00:00:00$)")
 
 
-def table_in_text(text: str, origin: str) -> Table:
+def table_in_text(text: str, origin: str) -> TextTable:
     check_length(text.count("\n"), origin)
     lines = text.split("\n")
     # A comment may hold stray quotes, so the CSV reader is not shown it.
@@ -39,7 +39,7 @@ def table_in_text(text: str, origin: str) -> Table:
     return find_table(sorted(rows), origin, delimiter)
 
 
-def table_in_workbook(sheets: dict[str, list[list[str]]], origin: str) -> Table:
+def table_in_workbook(sheets: dict[str, list[list[str]]], origin: str) -> TextTable:
     """The longest sheet's, with any other of the same columns or about its length."""
     tables, faults = {}, []
     for name, cells in sorted(sheets.items(), key=lambda sheet: -len(sheet[1])):

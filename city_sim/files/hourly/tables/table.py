@@ -17,7 +17,7 @@ UNNAMED = "column"
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """Cells as stripped text. Every row is as long as the header, whose names all differ."""
 
     origin: str
@@ -44,7 +44,7 @@ class Table:
     def holds_figures(self, name: str) -> bool:
         return 2 * sum(map(is_figure, self.samples[name])) > len(self.samples[name])
 
-    def with_rows(self, rows: Iterable[Row]) -> "Table":
+    def with_rows(self, rows: Iterable[Row]) -> "TextTable":
         return replace(self, rows=list(rows))
 
     def fault(self, row: int, column: str, reason: str) -> InputError:

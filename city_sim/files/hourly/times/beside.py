@@ -4,7 +4,7 @@ import re
 from calendar import month_abbr
 from datetime import timedelta
 
-from city_sim.files.hourly.tables.table import Table
+from city_sim.files.hourly.tables.table import TextTable
 from city_sim.files.hourly.times.columns import TimeColumns, marks_ends
 from city_sim.files.hourly.times.stamps import (
     MIDNIGHT,
@@ -20,7 +20,7 @@ _MONTHS = {name.casefold(): str(at) for at, name in enumerate(month_abbr)}
 _WITH_MINUTES = re.compile(r"\d\d?[.,](15|30|45)")
 
 
-def stamps_in(table: Table, column: str, texts: list[str] | None = None) -> list[Stamp]:
+def stamps_in(table: TextTable, column: str, texts: list[str] | None = None) -> list[Stamp]:
     """`texts` stand in for the column's cells."""
     texts, read = texts or table.column(column), dict[str, Stamp]()
     for text in dict.fromkeys(texts):
@@ -32,7 +32,7 @@ def stamps_in(table: Table, column: str, texts: list[str] | None = None) -> list
     return [read[text] for text in texts]
 
 
-def stamps_from_parts(table: Table, found: TimeColumns) -> tuple[str, list[Stamp]] | None:
+def stamps_from_parts(table: TextTable, found: TimeColumns) -> tuple[str, list[Stamp]] | None:
     """The column that tells the hour, and each row's stamp. None if the rows have no dates."""
     hours = [*found.clocks, *(name for name in found.counts if _counts_within_a_day(table, name))]
     has_days = {"month", "day"} <= found.parts.keys() and _mostly_up_to(
@@ -58,12 +58,12 @@ def stamps_from_parts(table: Table, found: TimeColumns) -> tuple[str, list[Stamp
     return column, [stamp._replace(date=date) for stamp, date in zip(stamps, dates, strict=True)]
 
 
-def _mostly_up_to(table: Table, column: str, most: int) -> bool:
+def _mostly_up_to(table: TextTable, column: str, most: int) -> bool:
     sample = [*map(_number, table.samples[column])]
     return 2 * sum(each is not None and each > most for each in sample) < len(sample)
 
 
-def _counts_within_a_day(table: Table, column: str) -> bool:
+def _counts_within_a_day(table: TextTable, column: str) -> bool:
     """As 7 or 0700 do, and the year's running hour does not."""
     sample = table.samples[column]
     is_military = all(re.fullmatch(r"0|[012]?\d?(00|15|30|45)", cell) for cell in sample)
@@ -90,7 +90,7 @@ def _as_clocks(texts: list[str]) -> list[str]:
     return [clocks.get(text, text) for text in texts]
 
 
-def _dates(table: Table, found: TimeColumns) -> tuple[str, list[str]]:
+def _dates(table: TextTable, found: TimeColumns) -> tuple[str, list[str]]:
     if found.dates:
         column = min(found.dates, key=lambda name: bool(marks_ends(name)))
         return column, [stamp.date for stamp in stamps_in(table, column)]
@@ -102,7 +102,7 @@ def _dates(table: Table, found: TimeColumns) -> tuple[str, list[str]]:
 
 
 def _with_parts_of_hours(
-    table: Table, stamps: list[Stamp], found: TimeColumns, has_hours: bool
+    table: TextTable, stamps: list[Stamp], found: TimeColumns, has_hours: bool
 ) -> list[Stamp]:
     """With the minute, or the numbered interval of the hour or day."""
     if "minute" in found.parts:
@@ -130,7 +130,7 @@ def _with_parts_of_hours(
     ]
 
 
-def _counts(table: Table, column: str) -> list[int]:
+def _counts(table: TextTable, column: str) -> list[int]:
     texts, read = table.column(column), {}
     for text in dict.fromkeys(texts):
         number = _number(_MONTHS.get(text[:3].casefold(), text))

@@ -7,7 +7,7 @@ from datetime import datetime, time, timedelta
 from city_sim.core.errors import InputError
 from city_sim.files.hourly.conventions import convention_of
 from city_sim.files.hourly.request import Clock, Note, Request
-from city_sim.files.hourly.tables.table import Table
+from city_sim.files.hourly.tables.table import TextTable
 from city_sim.files.hourly.times import daylight
 from city_sim.files.hourly.times.placing import Placed, Readings, local_times, place_starts
 from city_sim.files.hourly.times.written import Written
@@ -34,7 +34,7 @@ class OnClock:
 
 
 def put_on_clock(
-    table: Table, ways: list[Written], readings: Readings, request: Request
+    table: TextTable, ways: list[Written], readings: Readings, request: Request
 ) -> OnClock:
     """Of the ways in which the file gives its times, the surest is read."""
     town = chosen_zone(request, "time_zone")
@@ -109,7 +109,7 @@ def _overruled(own: Zone | None, way: Written, request: Request) -> list[Note]:
 
 
 def _with_unsaid_facts(
-    ways: list[Written], table: Table, readings: Readings, request: Request
+    ways: list[Written], table: TextTable, readings: Readings, request: Request
 ) -> tuple[list[Written], str]:
     """With the zone that the user gives, or that the layout implies, and where it came from."""
     given, option = chosen_zone(request, "file_time_zone"), request.option("file_time_zone")
@@ -143,7 +143,7 @@ def _is_plainly_local(way: Written, readings: Readings) -> bool:
     return by_hour.index(min(by_hour)) in _NIGHT and by_hour.index(max(by_hour)) in _DAY
 
 
-def _check_row_zones(way: Written, table: Table, request: Request) -> None:
+def _check_row_zones(way: Written, table: TextTable, request: Request) -> None:
     for name, zone in way.row_zones.items():
         if zone is None:
             reason = f'"{name}" is no known time zone. Set {request.option("file_time_zone")}'
@@ -187,7 +187,7 @@ def _own_offset(
     return None
 
 
-def _without_a_zone(table: Table, request: Request) -> list[Note]:
+def _without_a_zone(table: TextTable, request: Request) -> list[Note]:
     """For times in UTC alone. A dispatch does not mind whose day they are."""
     if request.use == "dispatch":
         return []

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from city_sim.files.hourly.headers import LOAD_WORDS, split_words, unit_in, words
-from city_sim.files.hourly.tables.table import UNNAMED, Table
+from city_sim.files.hourly.tables.table import UNNAMED, TextTable
 from city_sim.files.hourly.times.stamps import from_count, split_stamp
 from city_sim.files.hourly.times.zones import HOUR, zone_in_header
 
@@ -59,7 +59,7 @@ def marks_ends(column: str) -> bool | None:
     return True if named & _END_WORDS or "hourending" in named else None
 
 
-def find_time_columns(table: Table) -> TimeColumns:
+def find_time_columns(table: TextTable) -> TimeColumns:
     """Dates and clocks are known by their look, since a header may be foreign or empty."""
     found = TimeColumns()
     for name in table.header:
@@ -100,7 +100,7 @@ def _are_dates(sample: list[str], named: set[str], name: str) -> bool:
     return is_named and all(from_count(cell) or re.fullmatch(compact, cell) for cell in sample)
 
 
-def _numbers_the_rows(table: Table, name: str) -> bool:
+def _numbers_the_rows(table: TextTable, name: str) -> bool:
     if not (
         name.startswith(UNNAMED) or name.casefold() in ("id", "no", "no.", "row", "unnamed: 0")
     ):

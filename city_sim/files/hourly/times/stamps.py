@@ -32,19 +32,19 @@ _EXCEL_DAYS, _EXCEL_EPOCH = range(20_000, 80_000), datetime(1899, 12, 30)
 _UNIX_EPOCH = datetime(1970, 1, 1)
 
 
-class Clock(NamedTuple):
+class TimeOfDay(NamedTuple):
     since_midnight: timedelta
     zone: str = ""
     is_repeat: bool = False
     ends_day: bool = False  # written as hour 24 or 25
 
 
-MIDNIGHT = Clock(timedelta())
+MIDNIGHT = TimeOfDay(timedelta())
 
 
 class Stamp(NamedTuple):
     date: str  # as written, since only the whole column shows whether the day comes first
-    clock: Clock | None
+    clock: TimeOfDay | None
     is_start: bool = False  # known to be, as the first half of a range is
 
 
@@ -61,7 +61,7 @@ def split_stamp(text: str) -> Stamp:
 
 
 @lru_cache(maxsize=4_096)
-def _clock(text: str) -> Clock | None:
+def _clock(text: str) -> TimeOfDay | None:
     if not (found := _CLOCK.fullmatch(text)) or int(found[1]) > _LONGEST_DAY_HOURS:
         return None
     hour, half, zone = int(found[1]), (found[4] or "").lower(), (found[5] or "").strip()
@@ -70,7 +70,7 @@ def _clock(text: str) -> Clock | None:
     minute = int(found[2] or 0) + round(float((found[3] or "0").replace(",", ".")) / 60)
     is_repeat = zone.lower() in _SECOND_TIME
     is_mark = is_repeat or zone.lower() == "a"
-    return Clock(
+    return TimeOfDay(
         timedelta(hours=hour, minutes=minute), "" if is_mark else zone, is_repeat, hour >= 24
     )
 

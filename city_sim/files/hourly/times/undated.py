@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from city_sim.core.errors import InputError
 from city_sim.files.hourly.request import Note, Request
-from city_sim.files.hourly.tables.table import Table
+from city_sim.files.hourly.tables.table import TextTable
 from city_sim.files.hourly.times.clock import chosen_zone
 from city_sim.files.hourly.times.columns import TimeColumns
 from city_sim.files.hourly.times.stamps import YEAR_LENGTHS, split_stamp
@@ -14,7 +14,7 @@ from city_sim.files.values import parse_number
 _STEPS_AN_HOUR = (1, 2, 4, 6, 12)
 
 
-def undated_step(table: Table, found: TimeColumns) -> timedelta:
+def undated_step(table: TextTable, found: TimeColumns) -> timedelta:
     """The time from row to row, which the length of a year gives."""
     rows = len(table.rows)
     each_hour = next(
@@ -42,7 +42,7 @@ def undated_notes(request: Request) -> list[Note]:
     ]
 
 
-def _check_runs_on(table: Table, column: str, is_clock: bool, each_hour: int) -> None:
+def _check_runs_on(table: TextTable, column: str, is_clock: bool, each_hour: int) -> None:
     texts, counts = table.column(column), []
     for row, text in enumerate(texts):
         try:

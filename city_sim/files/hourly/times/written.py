@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from city_sim.core.errors import InputError
 from city_sim.files.hourly.headers import split_words
-from city_sim.files.hourly.tables.table import Table
+from city_sim.files.hourly.tables.table import TextTable
 from city_sim.files.hourly.times.beside import stamps_from_parts, stamps_in
 from city_sim.files.hourly.times.columns import TimeColumns, marks_ends
 from city_sim.files.hourly.times.stamps import (
@@ -61,7 +61,7 @@ class Written:
         return self.has_offsets or bool(self.zone and self.zone.is_utc)
 
 
-def written_times(table: Table, found: TimeColumns) -> list[Written]:
+def written_times(table: TextTable, found: TimeColumns) -> list[Written]:
     """Each way in which the file dates its rows, such as UTC and local time. None if undated."""
     if found.stamps:
         first, *others = [name for name in found.stamps if not marks_ends(name)] or found.stamps
@@ -76,7 +76,7 @@ def written_times(table: Table, found: TimeColumns) -> list[Written]:
     return _with_zones_from_preamble(ways, table)
 
 
-def _written(table: Table, column: str, stamps: list[Stamp], found: TimeColumns) -> Written:
+def _written(table: TextTable, column: str, stamps: list[Stamp], found: TimeColumns) -> Written:
     days, is_typical = _days(table, column, [stamp.date for stamp in stamps])
     clocks = [stamp.clock or MIDNIGHT for stamp in stamps]
     walls = [day + clock.since_midnight for day, clock in zip(days, clocks, strict=True)]
@@ -109,7 +109,7 @@ def _midnight_closes_days(days: list[datetime], walls: list[datetime]) -> bool:
     return 2 * closing > len(midnights)
 
 
-def _days(table: Table, column: str, texts: list[str]) -> tuple[list[datetime], bool]:
+def _days(table: TextTable, column: str, texts: list[str]) -> tuple[list[datetime], bool]:
     """Each row's midnight, and whether they make a typical year."""
     is_typical = not has_year(texts[0])
     if is_typical and {"2/29", "02/29", "29/02"} & set(texts):
@@ -131,7 +131,7 @@ def _days(table: Table, column: str, texts: list[str]) -> tuple[list[datetime], 
     return days, is_typical
 
 
-def _with_zones_from_preamble(ways: list[Written], table: Table) -> list[Written]:
+def _with_zones_from_preamble(ways: list[Written], table: TextTable) -> list[Written]:
     """From "local_time in Europe/Rome" or "Time zone: UTC". Beside local time, the other is UTC."""
     local = [way for way in ways if "local" in split_words(way.column)]
     named = []
