@@ -6,23 +6,19 @@ there is.
 """
 
 import calendar
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from city_sim.core.tables import Floats
+from city_sim.scenario.catalogue import catalogue
 
 PEAK_OVER_MEAN = 100 / 50.4
 LOWEST_OVER_MEAN = 0.5
-MEAN_BY_QUARTER = {
-    "solar_pv": (0.25, 0.30, 0.26, 0.20),
-    "onshore_wind": (0.60, 0.49, 0.34, 0.45),
-    "offshore_wind": (0.61, 0.50, 0.32, 0.60),
-}
 DISTRIBUTED_OVER_UTILITY_SOLAR = 0.180 / 0.252
 
-_LATITUDE = np.radians(42.0)
 _FITTING_ROUNDS = 12
 _WINDS_SHARE = 0.645  # of the weather behind them; their outputs then correlate at about 0.57
 
@@ -33,8 +29,9 @@ class Profiles:
     availability: dict[str, Floats]  # the two solar and two wind resources, as shares
 
 
-def generate_profiles(seed: int, year: int) -> Profiles:
-    """Every hour of a calendar year: 8,760, or 8,784 in a leap year."""
+def generate_profiles(seed: int, year: int, hourly: Mapping[str, Any] | None = None) -> Profiles:
+    """Every hour of a calendar year, from a scenario's `params.hourly` or else the defaults."""
+    hourly = hourly or {name: each.value for name, each in catalogue()["hourly"].items()}
     hours = 24 * (365 + calendar.isleap(year))
     # RandomState's stream is frozen, so a saved game replays under every release of numpy.
     random = np.random.RandomState([seed % 2**32, seed >> 32 & 0xFFFFFFFF, year])
@@ -44,13 +41,14 @@ def generate_profiles(seed: int, year: int) -> Profiles:
     inland = inland - 0.09 * _weather(inland, 90)
     onshore = 0.325 * _weather(inland, 30, 0.8) + 0.05 * _weather(gusts_inland, 1)
     offshore = 0.55 * _weather(at_sea, 13, 1.4) + 0.08 * _weather(gusts_at_sea, 1)
-    clear, cloudiness = _clear_sky(hours), _weather(cloud, 14, 2)
+    clear, cloudiness = _clear_sky(hours, hourly["latitude_degrees"]), _weather(cloud, 14, 2)
     curves: dict[str, Callable[[Floats], Floats]] = {
         "solar_pv": lambda shift: clear / (1 + np.exp(1.3 * cloudiness - 1 - 12 * shift)),
         "onshore_wind": lambda shift: _power_curve(onshore + shift),
         "offshore_wind": lambda shift: _power_curve(offshore + shift),
     }
-    shares = {name: _fitted(curves[name], means, hours) for name, means in MEAN_BY_QUARTER.items()}
+    means = hourly["capacity_factors_by_quarter"]
+    shares = {name: _fitted(curve, means[name], hours) for name, curve in curves.items()}
     shares["distributed_solar"] = DISTRIBUTED_OVER_UTILITY_SOLAR * shares["solar_pv"]
     return Profiles(_load_shape(_weather(warmth, 50, 10), calendar.weekday(year, 1, 1)), shares)
 
@@ -68,17 +66,17 @@ def _power_curve(wind: Floats) -> Floats:
     return np.clip(0.5 + wind, 0.0, 1.0)
 
 
-def _clear_sky(hours: int) -> Floats:
+def _clear_sky(hours: int, latitude_degrees: float) -> Floats:
     """Tracking panels are near full power once the sun is well up."""
-    hour = np.arange(hours) + 0.5
+    hour, latitude = np.arange(hours) + 0.5, np.radians(latitude_degrees)
     tilt = np.radians(-23.44) * np.cos(2 * np.pi * (hour + 240) / hours)
     turn = np.cos(2 * np.pi * (hour - 12) / 24)
-    height = np.sin(_LATITUDE) * np.sin(tilt) + np.cos(_LATITUDE) * np.cos(tilt) * turn
-    at_noon = np.cos(_LATITUDE - tilt)
+    height = np.sin(latitude) * np.sin(tilt) + np.cos(latitude) * np.cos(tilt) * turn
+    at_noon = np.cos(latitude - tilt)
     return np.asarray(np.clip(1.12 * height / at_noon**0.85, 0.0, 1.0))
 
 
-def _fitted(curve: Callable[[Floats], Floats], means: tuple[float, ...], hours: int) -> Floats:
+def _fitted(curve: Callable[[Floats], Floats], means: list[float], hours: int) -> Floats:
     """Shifts the weather smoothly through the seasons until each quarter has its mean."""
     hour, shifts = np.arange(hours), np.zeros(4)
     middles = (np.arange(4) + 0.5) * hours / 4

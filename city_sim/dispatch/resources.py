@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from city_sim.core.errors import InputError
+from city_sim.scenario.catalogue import catalogue
 
 LOST_LOAD_USD_PER_MWH = 10_000.0
 MOST_USD_PER_MWH = 1e7
@@ -51,6 +52,7 @@ class Resource:
         return min(self.ramp_up, self.ramp_down) < 1
 
 
+_EFFICIENCY = catalogue()["hourly"]["battery_efficiency"].value
 # The figures of Path to Zero's data. Cost is variable O&M plus heat rate times fuel price.
 STANDARD_RESOURCES = {
     resource.name: resource
@@ -63,7 +65,11 @@ STANDARD_RESOURCES = {
         Resource("onshore_wind"),
         Resource("offshore_wind"),
         Resource(
-            "battery", 0.15, storage_hours=4, charge_efficiency=0.92, discharge_efficiency=0.92
+            "battery",
+            0.15,
+            storage_hours=4,
+            charge_efficiency=_EFFICIENCY,
+            discharge_efficiency=_EFFICIENCY,
         ),
     )
 }

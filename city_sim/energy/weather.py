@@ -58,7 +58,7 @@ class Forecaster:
         habits = self.setup.params["hourly"]["load_by_hour"]
         for rung in range(RUNG_COUNT):
             hours["load"][:, rung] = _over_each_days_mean(np.tile(habits[label(Rung(rung))], days))
-        shares = generate_profiles(self.seed, year).availability
+        shares = generate_profiles(self.seed, year, self.setup.params["hourly"]).availability
         if self._file is not None:
             shares |= {
                 name: self._on_the_calendar(each, year)

@@ -29,14 +29,16 @@ from city_sim.economy.households.members import count_household_members
 from city_sim.economy.households.spending import settle_in
 from city_sim.economy.labour.jobs import start_job
 from city_sim.economy.transport.trips import size_the_roads
-from city_sim.setup.generator import house_everyone
+from city_sim.setup.builder import build_town, house_everyone
+from city_sim.setup.town_data import TownData
 from city_sim.state.districts import survey_districts, update_desirability
 from city_sim.state.layouts import JobEnd, Outcome, Status
 from city_sim.state.town import Town
 
 
-def open_first_companies(town: Town, employers: Rows) -> None:
-    """Opens the generated town's employers, deals out its jobs at random, and houses everyone."""
+def open_first_companies(town: Town, data: TownData) -> None:
+    """Builds the town, opens its employers, deals out its jobs at random, and houses everyone."""
+    employers = build_town(town, data)
     world, buildings, districts = town.world, town.buildings.rows, town.roads.districts
     world.incidents.revenue[:] = world.incidents.petrol = world.incidents.freight = 1
     world.incidents.power_demand = world.markets.water_share = 1

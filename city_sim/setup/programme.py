@@ -1,4 +1,4 @@
-"""Decides what a town of a given size is made of, before any of it has a place."""
+"""Turns a town's description into batches of buildings, before any of them has a place."""
 
 import math
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ import numpy as np
 from city_sim.core.draws import Stream, uniforms
 from city_sim.core.names import SECTOR_LETTERS, Sector
 from city_sim.core.tables import Floats, Ints
+from city_sim.setup.town_data import TownData
 from city_sim.state.town import Town
 
 NO_SECTOR = -1
@@ -32,20 +33,20 @@ def share_out(total: int, weights: Floats) -> Ints:
     return np.array(np.diff(np.rint(running / running[-1] * total), prepend=0), np.int64)
 
 
-def plan_homes(town: Town, households: int, premium: bool) -> list[Batch]:
+def plan_homes(town: Town, data: TownData, households: int, premium: bool) -> list[Batch]:
     """Homes for these households and some to spare. The smallest kind makes up the remainder."""
-    wanted = math.ceil(households / (1 - town.params.empty_homes_share))
+    wanted = math.ceil(households / (1 - data.empty_homes_share))
     kinds = {
         kind: plan
         for kind, plan in town.setup.blueprints.items()
-        if plan.town_share and not plan.sectors and plan.premium == premium
+        if kind in data.kind_weights and not plan.sectors and plan.premium == premium
     }
     if not kinds:
-        return plan_homes(town, households, premium=False)
+        return plan_homes(town, data, households, premium=False)
     *larger, smallest = sorted(kinds, key=lambda kind: -kinds[kind].homes)
-    all_shares = sum(plan.town_share for plan in kinds.values())
+    all_shares = sum(data.kind_weights[kind] for kind in kinds)
     counts = {
-        kind: int(wanted * kinds[kind].town_share / all_shares / kinds[kind].homes)
+        kind: int(wanted * data.kind_weights[kind] / all_shares / kinds[kind].homes)
         for kind in larger
     }
     housed = sum(count * kinds[kind].homes for kind, count in counts.items())
@@ -53,24 +54,21 @@ def plan_homes(town: Town, households: int, premium: bool) -> list[Batch]:
     return [_as_drawn(town, kind, count) for kind, count in counts.items()]
 
 
-def plan_amenities(town: Town, residents: int) -> list[Batch]:
-    return [
-        _as_drawn(town, kind, round(plan.per_1000_residents * residents / 1000))
-        for kind, plan in town.setup.blueprints.items()
-    ]
+def plan_amenities(town: Town, data: TownData) -> list[Batch]:
+    return [_as_drawn(town, kind, count) for kind, count in data.amenities.items()]
 
 
-def plan_workplaces(town: Town, labour_force: int) -> list[Batch]:
+def plan_workplaces(town: Town, data: TownData, labour_force: int) -> list[Batch]:
     """Shares the town's jobs among sectors, then kinds of building, then buildings."""
-    jobs = round(labour_force * (1 - town.params.starting_unemployment_rate))
+    jobs = round(labour_force * (1 - data.unemployment_rate))
     batches = []
-    for sector, sector_jobs in enumerate(share_out(jobs, town.params.starting_jobs_by_sector)):
+    for sector, sector_jobs in enumerate(share_out(jobs, data.job_weights)):
         kinds = {
             kind: plan
             for kind, plan in town.setup.blueprints.items()
-            if plan.town_share and SECTOR_LETTERS[sector] in plan.sectors
+            if kind in data.kind_weights and SECTOR_LETTERS[sector] in plan.sectors
         }
-        shares = np.array([plan.town_share for plan in kinds.values()])
+        shares = np.array([data.kind_weights[kind] for kind in kinds])
         # A small town gets no miniature paper mill: such jobs go to the sector's commonest kind.
         seats = np.array([plan.seats for plan in kinds.values()])
         too_few = share_out(sector_jobs, shares) < seats * town.params.smallest_workplace_share

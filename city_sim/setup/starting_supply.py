@@ -4,11 +4,8 @@ import math
 
 import numpy as np
 
-from city_sim.core.calendar import HOURS_PER_DAY
 from city_sim.core.names import Side, Source, Weather, label, labels
-from city_sim.core.tables import Floats
 from city_sim.energy.grid.grid import Grid
-from city_sim.energy.load import days_of
 from city_sim.state.buildings import add_buildings, find_sites
 from city_sim.state.town import Town
 
@@ -97,10 +94,7 @@ def _most_lacking_kwh(grid: Grid, weather_driven: Ratings, wanted_share: float) 
     town, most = grid.town, 0.0
     for year in _design_years(grid):
         shapes = grid.forecaster.year(year)
-        months = np.repeat([day.month - 1 for day in days_of(year)], HOURS_PER_DAY)
-        season = town.params.seasonal_demand[months] * grid.survey.file_scale
-        lacking: Floats = (shapes["load"] * grid.survey.totals.draw_kwh).sum(axis=1)
-        lacking *= season * wanted_share
+        lacking = grid.usual_demand_kwh_day(year) * wanted_share
         for source, kwh in weather_driven.items():
             lacking -= kwh * shapes["output"][:, _weather(town, source)]
         most = max(most, float(lacking.max()))

@@ -20,7 +20,8 @@ from city_sim.energy import award, bill_warnings, billing, meters, remarks
 from city_sim.energy.grid import january
 from city_sim.energy.grid.grid import run_the_grid, start_a_new_month
 from city_sim.setup import first_morning
-from city_sim.setup.generator import add_listed_buildings, generate_town
+from city_sim.setup.builder import add_listed_buildings
+from city_sim.setup.generator import generate_town
 from city_sim.setup.starting_supply import build_starting_supply
 from city_sim.simulation.live_state import CityState
 from city_sim.simulation.schedule import Schedule, Step

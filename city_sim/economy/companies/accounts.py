@@ -148,7 +148,7 @@ def staff_needed(company: Record, world: Record) -> float:
     per_worker = params.monthly_output_per_worker_by_sector[sector] * company.productivity
     if per_worker * company.output_share == 0:
         return float(company.planned_staff)
-    demand = company.outside_demand if is_exporter(sector) else company.usual_demand
+    demand = company.outside_demand if is_exporter(sector, world.params) else company.usual_demand
     return float(demand / (per_worker * company.output_share) * (1 + params.staffing_slack))
 
 
@@ -159,7 +159,9 @@ def planned_staff(company: Record, seats: int, world: Record) -> int:
     plan: int = company.planned_staff
     if company.sold >= company.capacity * (1 - world.params.staffing_slack):
         plan = max(plan, round(needed))
-    elif company.months_open > world.params.months_to_win_regulars or is_exporter(company.sector):
+    elif company.months_open > world.params.months_to_win_regulars or is_exporter(
+        company.sector, world.params
+    ):
         plan = min(plan, round(needed))
     return max(1, min(plan, seats))
 

@@ -11,6 +11,7 @@ from city_sim.core.tables import NO_ROW, Flags, Ints, Record, Rows
 from city_sim.economy.companies.accounts import pay_bills, work_out_profit
 from city_sim.economy.companies.earnings import trade_wage_cents
 from city_sim.economy.labour.jobs import end_job, end_spell, is_working
+from city_sim.economy.markets.prices import company_price_usd
 from city_sim.economy.markets.sales import produce
 from city_sim.state.layouts import CloseReason, JobEnd, SpellEnd, Status
 from city_sim.state.town import Town
@@ -39,7 +40,7 @@ def reason_to_close(company: Record, world: Record) -> int:
     yearly_sales = (
         max(company.staff, company.planned_staff)
         * params.monthly_output_per_worker_by_sector[sector]
-        * params.unit_price_by_sector[sector]
+        * company_price_usd(company, params)
         * company.productivity
         * MONTHS_PER_YEAR
     )

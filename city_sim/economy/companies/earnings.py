@@ -2,13 +2,15 @@
 
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import to_cents, whole_cents
-from city_sim.core.names import Sector
+from city_sim.core.names import LODGING, Sector
 from city_sim.core.tables import Record
+from city_sim.economy.markets.prices import market_price_usd
 
 
 @kernel
-def is_exporter(sector: int) -> bool:
-    return sector == Sector.A or sector == Sector.C or sector == Sector.J
+def is_exporter(market: int, params: Record) -> bool:
+    sector = Sector.I.value if market == LODGING else market
+    return bool(params.sells_outside_by_sector[sector])
 
 
 @kernel
@@ -22,14 +24,14 @@ def trade_wage_cents(sector: int, world: Record) -> int:
 def revenue_multiplier(sector: int, world: Record) -> float:
     """The month's incidents. They can raise an exporter's price, but make no money for a local."""
     multiplier: float = world.incidents.revenue[sector]
-    return multiplier if is_exporter(sector) else min(1.0, multiplier)
+    return multiplier if is_exporter(sector, world.params) else min(1.0, multiplier)
 
 
 @kernel
 def worker_brings_usd(sector: int, productivity: float, world: Record) -> float:
     """A month's output, all sold, less the goods and power that go into it."""
     params = world.params
-    price = params.unit_price_by_sector[sector] * revenue_multiplier(sector, world)
+    price = market_price_usd(sector, params) * revenue_multiplier(sector, world)
     kwh = params.kwh_per_unit_by_sector[sector] * world.incidents.power_demand
     margin = (
         price * (1 - params.consumer_cost_of_goods_by_sector[sector])

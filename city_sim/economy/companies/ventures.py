@@ -167,7 +167,7 @@ def rivals_custom(
     world: Record,
 ) -> float:
     """The share of its output that the nearest rival seen is selling, or -1 if there is none."""
-    if is_exporter(market):
+    if is_exporter(market, world.params):
         return 1.0
     busy, nearest = -1.0, np.inf
     for look in range(world.params.rivals_looked_at):

@@ -29,7 +29,7 @@ def developers_build(grid: Grid) -> None:
     _add(grid, homes, "homes", ordinary, let, params.scarce_homes_share * let.sum() + homeless)
     for letter in PRIVATE_LETTERS:
         sector = Sector[letter]
-        if is_exporter(sector.value) or town.world.markets.unmet_units[sector] > 0:
+        if is_exporter(sector.value, town.params) or town.world.markets.unmet_units[sector] > 0:
             sites = buildings[(buildings["sectors"] >> sector & 1 == 1) & ~buildings["shut"]]
             let = sites["seats"] * (sites["tenant"] != NO_ROW)
             kinds = {kind: plan for kind, plan in blueprints.items() if letter in plan.sectors}

@@ -10,6 +10,7 @@ from city_sim.core.ledger import CENTS_PER_USD, Purpose, pay, to_cents, whole_ce
 from city_sim.core.names import LODGING, MARKET_COUNT, Sector
 from city_sim.core.tables import Ints, Record, Rows
 from city_sim.economy.companies.earnings import is_exporter, revenue_multiplier, sales_tax_rate
+from city_sim.economy.markets.prices import company_price_usd, market_price_usd
 from city_sim.state.town import Town
 
 
@@ -39,9 +40,9 @@ def produce(company: Record, site: Record, world: Record) -> None:
     company.capacity = company.labour * per_worker * company.output_share
     if company.civic:
         company.demand = company.sold = company.capacity
-    elif is_exporter(sector):
+    elif is_exporter(sector, params):
         company.demand = company.sold = min(company.capacity, company.outside_demand)
-        price = params.unit_price_by_sector[sector] * revenue_multiplier(sector, world)
+        price = company_price_usd(company, params) * revenue_multiplier(sector, world)
         sales = to_cents(company.sold * price * monthly_noise(company, world))
         company.revenue_cents += pay(
             ledger, ledger.outside, company.account, Purpose.EXPORT_SALES, sales
@@ -88,8 +89,9 @@ def clear_markets(town: Town) -> None:
     companies = town.companies.rows
     local = companies["open"] & ~companies["civic"]
     for market in range(MARKET_COUNT):
-        if not is_exporter(market):
-            sellers = np.flatnonzero(local & (companies["market"] == market))
+        sells_here = not is_exporter(market, town.params)
+        if sells_here or town.ledger["tills"]["cents"][market]:
+            sellers = np.flatnonzero(local & (companies["market"] == market) & sells_here)
             _clear_market(market, sellers, companies, town.world)
 
 
@@ -131,7 +133,7 @@ def _clear_market(market: int, sellers: Ints, companies: Rows, world: Record) ->
     params, ledger = world.params, world.ledger
     sector = Sector.I.value if market == LODGING else market
     till, tax_rate = ledger.tills[market], sales_tax_rate(sector, world)
-    price_cents = params.unit_price_by_sector[sector] * CENTS_PER_USD
+    price_cents = market_price_usd(sector, params) * CENTS_PER_USD
     units = till.cents / (1 + tax_rate) / price_cents if price_cents else 0.0
     unmet = world.markets.unmet_units[market] = split_demand(units, sellers, companies)
     if market == LODGING:  # visitors who found no room never came, but hoteliers hear of them
@@ -158,5 +160,5 @@ def _clear_market(market: int, sellers: Ints, companies: Rows, world: Record) ->
 @kernel
 def room_units(nights: float, params: Record) -> float:
     """Room nights in the units in which the hospitality trade counts its work."""
-    price = params.unit_price_by_sector[Sector.I]
+    price = market_price_usd(Sector.I.value, params)
     return float(nights * params.hotel_nightly_rate / price) if price else 0.0

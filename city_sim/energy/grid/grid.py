@@ -11,7 +11,7 @@ from city_sim.energy.grid.hours import run_hours
 from city_sim.energy.grid.layouts import GRID_DAY, GRID_HOUR, GRID_STATE
 from city_sim.energy.grid.region import buyer_rows, region_record
 from city_sim.energy.grid.survey import Survey, take_survey, total_draw_kwh
-from city_sim.energy.load import load_calendar, yearly_mean
+from city_sim.energy.load import days_of, load_calendar, yearly_mean
 from city_sim.energy.weather import Forecaster
 from city_sim.state.buildings import oldest_first
 from city_sim.state.town import Town
@@ -61,6 +61,13 @@ class Grid:
     def season(self) -> float:
         usual = self.town.params.seasonal_demand[self.town.now.month_of_year]
         return float(usual * self.demand_multiplier)
+
+    def usual_demand_kwh_day(self, year: int) -> Floats:
+        """Each hour of a year as a daily rate, for the buildings that stand, without any shock."""
+        months = np.repeat([day.month - 1 for day in days_of(year)], HOURS_PER_DAY)
+        draw = (self.forecaster.year(year)["load"] * self.survey.totals.draw_kwh).sum(axis=1)
+        demand: Floats = draw * (self.town.params.seasonal_demand[months] * self.survey.file_scale)
+        return demand
 
     @property
     def survey(self) -> Survey:

@@ -7,7 +7,6 @@ import numpy as np
 from city_sim.core.kernel import kernel
 from city_sim.core.names import Rung, Source, Weather
 from city_sim.core.tables import Floats, Ints, Record, Rows, new_rows
-from city_sim.dispatch.resources import STANDARD_RESOURCES
 from city_sim.energy.demand import draw_kwh
 from city_sim.energy.grid.layouts import PLANT, QUEUE, TOTALS
 from city_sim.energy.grid.shocks import shocks_on
@@ -85,9 +84,8 @@ def take_survey(
     coming = np.maximum(buildings["works_from"], buildings["out_until"])
     survey.totals["changes_on"] = coming[coming > day].min(initial=shocks.end_on)
     survey.set_demand_multiplier()
-    battery, store = STANDARD_RESOURCES["battery"], survey.totals["store"]
-    store["charge_efficiency"] = battery.charge_efficiency
-    store["discharge_efficiency"] = battery.discharge_efficiency
+    store = survey.totals["store"]
+    store["charge_efficiency"] = store["discharge_efficiency"] = town.params["battery_efficiency"]
     return survey
 
 

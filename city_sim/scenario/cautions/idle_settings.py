@@ -72,13 +72,14 @@ def _without_a_town(setup: Setup) -> _Rules:
 
 def _without_hours(setup: Setup) -> _Rules:
     grid, hours = setup.grid, "*.load_by_hour.*"
+    climate = "*.latitude_degrees *.capacity_factors_by_quarter.*"
     yield (
         grid.resolution == "daily",
         'without grid.resolution = "hourly"',
-        f"grid.weather {hours} *.battery_forecast_days params.buildings.*.weather",
+        f"grid.weather {hours} {climate} *.battery_* params.buildings.*.weather",
     )
     yield grid.load, "with grid.load, whose file sets the hours", hours
-    yield grid.weather == "flat", 'with grid.weather = "flat"', hours
+    yield grid.weather == "flat", 'with grid.weather = "flat"', f"{hours} {climate}"
     weather = hours_of(setup.settings["grid"], "weather")
     yield (
         weather and weather.load,

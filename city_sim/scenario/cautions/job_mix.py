@@ -12,7 +12,6 @@ from city_sim.scenario.catalogue import catalogue
 from city_sim.scenario.scenario import Setup
 
 _Mix = dict[str, float]  # by sector
-_EXPORTERS = ("A", "C", "J")
 _KEY = "params.town.starting_jobs_by_sector"
 # The default town's books, in dollars a month for each job, without public pay and public works.
 _PRIVATE_INCOME_USD, _SALES_TAX_AND_POWER_BILLS_USD, _PENSIONS_AND_UPKEEP_USD = 5_600, 640, 590
@@ -34,14 +33,20 @@ def job_mix_faults(setup: Setup) -> Iterator[str]:
     yield from _no_water_works(setup, mix)
 
 
+def _chosen(by_sector: dict[str, int]) -> list[str]:
+    return [letter for letter, is_chosen in by_sector.items() if is_chosen]
+
+
 def _too_few_exporters(setup: Setup, mix: _Mix, usual: _Mix) -> Iterator[str]:
     wages = setup.params["economy"]["monthly_market_wage_by_sector"]
 
     def pay_usd(shares: _Mix, letters: Iterable[str]) -> float:
         return float(sum(shares[letter] * wages[letter] for letter in letters))
 
-    base = pay_usd(mix, _EXPORTERS) / (pay_usd(usual, _EXPORTERS) or 1)
-    local = [letter for letter in PRIVATE_LETTERS if letter not in _EXPORTERS]
+    exporters = _chosen(setup.params["economy"]["sells_outside_by_sector"])
+    usual_exporters = _chosen(catalogue()["economy"]["sells_outside_by_sector"].value)
+    base = pay_usd(mix, exporters) / (pay_usd(usual, usual_exporters) or 1)
+    local = [letter for letter in PRIVATE_LETTERS if letter not in exporters]
     lost = sum(max(0, mix[letter] - usual[letter] * base) for letter in local)
     public_pay = pay_usd(mix, CIVIC_LETTERS)
     income = setup.policy["income_tax"] * (_PRIVATE_INCOME_USD * base + public_pay)
@@ -57,10 +62,13 @@ def _too_few_exporters(setup: Setup, mix: _Mix, usual: _Mix) -> Iterator[str]:
             f"roughly {covered:.0%} of its bills."
         )
     if faults:
-        own, needed = (sum(each[letter] for letter in _EXPORTERS) for each in (mix, usual))
+        own, needed = (
+            sum(map(mix.__getitem__, exporters)),
+            sum(map(usual.__getitem__, usual_exporters)),
+        )
         yield (
-            f"The town cannot hold the job mix in {_KEY}. It lives on what farms, factories and "
-            f"software (A, C and J) sell outside, and they have {own:.0%} of its jobs, against "
+            f"The town cannot hold the job mix in {_KEY}. It lives on what the sectors "
+            f"{', '.join(exporters)} sell outside, and they have {own:.0%} of its jobs, against "
             f"{needed:.0%} by default. {' '.join(faults)}"
         )
 

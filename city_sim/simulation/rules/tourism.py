@@ -8,6 +8,7 @@ from city_sim.core.ledger import Purpose, pay, to_cents
 from city_sim.core.names import LODGING, Sector
 from city_sim.core.tables import NO_ROW, Ints, Record, Rows
 from city_sim.economy.companies.earnings import sales_tax_rate
+from city_sim.economy.markets.prices import market_price_usd
 from city_sim.scenario.events import CloseCompanies, Demolish
 from city_sim.simulation.rules.rule import BuiltInRule, step
 
@@ -76,11 +77,11 @@ def _check_in(world: Record) -> None:
 def _spend(world: Record) -> None:
     """A night buys a room, meals and shopping. Any more of a visitor's budget goes on shows."""
     params, ledger, nights = world.params, world.ledger, world.tourism.nights
-    prices, room = params.unit_price_by_sector, params.hotel_nightly_rate
-    meals = (
-        params.hospitality_demand_units_per_tourist_per_month * prices[Sector.I] / DAYS_PER_MONTH
-    )
-    shopping = params.retail_demand_units_per_tourist_per_month * prices[Sector.G] / DAYS_PER_MONTH
+    room = params.hotel_nightly_rate
+    meal_usd = market_price_usd(Sector.I.value, params)
+    goods_usd = market_price_usd(Sector.G.value, params)
+    meals = params.hospitality_demand_units_per_tourist_per_month * meal_usd / DAYS_PER_MONTH
+    shopping = params.retail_demand_units_per_tourist_per_month * goods_usd / DAYS_PER_MONTH
     shows = max(0.0, params.average_spend_per_tourist_per_day - room - meals - shopping)
     for market, sector, usd in (
         (LODGING, Sector.I, room),

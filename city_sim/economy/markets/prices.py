@@ -1,0 +1,16 @@
+"""The one owner of prices. Every rule asks here what a unit of a trade's work sells for."""
+
+from city_sim.core.kernel import kernel
+from city_sim.core.tables import Record
+
+
+@kernel
+def market_price_usd(sector: int, params: Record) -> float:
+    """What customers pay for a unit, before sales tax. The rule books fix it."""
+    return float(params.unit_price_by_sector[sector])
+
+
+@kernel
+def company_price_usd(company: Record, params: Record) -> float:
+    """A company takes its market's price."""
+    return market_price_usd(company.sector, params)

@@ -1,0 +1,19 @@
+"""A town described, before any of it has a place. Describing one is apart from building it."""
+
+from dataclasses import dataclass
+
+from city_sim.core.tables import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class TownData:
+    """Jobs and homes are shares, since how many it takes follows from the people who are drawn."""
+
+    household_sizes: Ints
+    unemployment_rate: float
+    job_weights: Floats  # by sector
+    empty_homes_share: float
+    kind_weights: dict[
+        str, float
+    ]  # each kind of building's part of the homes, or of a sector's jobs
+    amenities: dict[str, int]  # how many of each kind of building that houses neither
