@@ -4,6 +4,7 @@ import re
 import runpy
 from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pytest
 
@@ -30,6 +31,17 @@ def test_every_rule_names_a_function_that_exists():
         is_economy = (ROOT / "city_sim/economy" / module.partition(".")[0]).is_dir()
         package = "city_sim.economy" if is_economy or "." not in module else "city_sim"
         assert hasattr(import_module(f"{package}.{module}"), function), name
+
+
+def test_the_architecture_maps_every_package_and_names_only_what_exists():
+    page, package = read("docs/architecture.md"), ROOT / "city_sim"
+    mapped = dict(re.findall(r"^\| `([a-z]+)` \|(.*)", page, re.MULTILINE))
+    assert mapped.keys() == {each.parent.name for each in package.glob("*/__init__.py")}
+    for name, row in mapped.items():
+        folders = {each.parent.name for each in package.glob(f"{name}/*/__init__.py")}
+        assert set(re.findall(r"`(\w+)/`", row)) == folders, name
+    for path in re.findall(rf"`((?:{'|'.join(mapped)})(?:\.\w+)+)`", page):
+        resolve_name(f"city_sim.{path}")
 
 
 def test_every_column_is_described():

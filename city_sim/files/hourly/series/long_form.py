@@ -32,9 +32,7 @@ class Picked:
     table: TextTable
     names: list[str] = field(default_factory=list)  # each as: load_area = AECO
     remarks: list[str] = field(default_factory=list)
-    parts: list[TextTable] = field(
-        default_factory=list
-    )  # to be added up, if the name was a group's
+    parts: list[TextTable] = field(default_factory=list)  # to add up, if the name was a group's
 
 
 def label_columns(table: TextTable, times: list[str]) -> list[str]:
