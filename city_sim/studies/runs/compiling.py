@@ -10,8 +10,8 @@ from filelock import FileLock
 
 from city_sim.core.kernel import when_compiling
 from city_sim.core.kernel_cache import cache_folder
-from city_sim.simulation.city import City
 from city_sim.scenario.loading import load_scenario
+from city_sim.simulation.city import City
 from city_sim.studies.folders.fingerprint import digest, model_fingerprint
 
 _LONGEST_WAIT_SECONDS = 600

@@ -12,21 +12,21 @@ from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.names import Source
 from city_sim.core.tables import new_rows
-from city_sim.setup.sizing import automatic_supply
 from city_sim.energy.grid.layouts import GRID_DAY
-from city_sim.simulation.city import City
+from city_sim.results.results import Results
 from city_sim.results.tables.city import CITY_MONTHLY
 from city_sim.results.tables.grid import GRID_MONTHLY, grid_daily
 from city_sim.results.tables.ratios import energy_burden, mean, ratio
-from city_sim.results.results import Results
 from city_sim.scenario.scenario import Scenario, setup_of
-from city_sim.studies.runs.compiling import compile_once
-from city_sim.studies.folders.fingerprint import checksum, digest
-from city_sim.studies.runs.jobs import Job, Wanted, cohorts_key
-from city_sim.studies.metrics import BETWEEN_WARNINGS, GROUP_MEASURES, kind_of_warning
-from city_sim.studies.runs.plants import with_plants
-from city_sim.studies.inputs.settings import value_at
+from city_sim.setup.sizing import automatic_supply
+from city_sim.simulation.city import City
 from city_sim.state.town import Town
+from city_sim.studies.folders.fingerprint import checksum, digest
+from city_sim.studies.inputs.settings import value_at
+from city_sim.studies.metrics import BETWEEN_WARNINGS, GROUP_MEASURES, kind_of_warning
+from city_sim.studies.runs.compiling import compile_once
+from city_sim.studies.runs.jobs import Job, Wanted, cohorts_key
+from city_sim.studies.runs.plants import with_plants
 
 Result = TypeVar("Result")
 

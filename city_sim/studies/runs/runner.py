@@ -15,11 +15,11 @@ from city_sim.studies.engines.base import Engine, Failure, StudyStoppedError, Th
 from city_sim.studies.engines.cluster import Cluster
 from city_sim.studies.engines.local import LocalPool
 from city_sim.studies.findings import Findings
-from city_sim.studies.runs.jobs import Job, Wanted
 from city_sim.studies.folders.manifest import REPORT_FILE
-from city_sim.studies.metrics import METRICS
-from city_sim.studies.runs.progress import Progress, warn
 from city_sim.studies.folders.store import Store
+from city_sim.studies.metrics import METRICS
+from city_sim.studies.runs.jobs import Job, Wanted
+from city_sim.studies.runs.progress import Progress, warn
 
 MOST_RUNS = 100_000
 MOST_JOBS = 256

@@ -1,0 +1,1 @@
+"""Making a study's runs, and measuring each."""
