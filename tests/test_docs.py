@@ -53,7 +53,9 @@ def test_every_column_is_described():
         assert [each for each in table.columns if not re.fullmatch(described, each)] == [], name
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/python.md", "docs/rules.md", "docs/contributing.md"])
+@pytest.mark.parametrize(
+    "name", ["README.md", "docs/python.md", "docs/rules.md", "docs/contributing.md"]
+)
 def test_the_python_examples_run(name):
     made = {}
     for example in re.findall(r"```python\n(.*?)```", read(name), re.DOTALL):

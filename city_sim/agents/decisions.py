@@ -19,7 +19,7 @@ from city_sim.core.ledger import to_cents
 from city_sim.core.names import Sector
 from city_sim.core.tables import Ints, Record, Rows
 from city_sim.economy.companies import accounts, closures, founding, ventures
-from city_sim.economy.companies.premises import asking_rent_cents
+from city_sim.economy.companies.premises import premises_rent_cents
 from city_sim.economy.households import migration, spending
 from city_sim.economy.labour import hiring, seekers
 from city_sim.state.town import Town
@@ -28,6 +28,7 @@ Answer = TypeVar("Answer")
 
 
 def fill_openings(registry: Registry) -> None:
+    """People apply, companies rank them and make offers, and those who accept are hired."""
     town = registry.town
     applicants, wages = _applicants(registry), _wages(registry)
     applications = _ranked(registry, hiring.collect_applications(town, applicants, wages))
@@ -83,6 +84,7 @@ def _ranked(registry: Registry, applications: Rows) -> Rows:
 
 
 def households_spend(registry: Registry) -> None:
+    """Each household sets a budget, pays its rent and bills, and shops."""
     town, budgets = registry.town, None
     if registry.overriders(Household, "budget_usd"):
         rows, budgets = town.households.living(), spending.propose_budgets(town)
@@ -92,6 +94,7 @@ def households_spend(registry: Registry) -> None:
 
 
 def companies_plan_staff(registry: Registry) -> None:
+    """Each private company decides how many people to employ next month."""
     rows = accounts.private_companies(registry.town)
     plans = accounts.propose_staff_plans(registry.town, rows)
     for at, company in _overriding(registry, Company, rows, "plans_staff"):
@@ -101,6 +104,7 @@ def companies_plan_staff(registry: Registry) -> None:
 
 
 def companies_close(registry: Registry) -> None:
+    """Each private company decides whether to close, and those that do are wound up."""
     rows = accounts.private_companies(registry.town)
     closes = closures.propose_closures(registry.town, rows)
     for at, company in _overriding(registry, Company, rows, "closes"):
@@ -109,6 +113,7 @@ def companies_close(registry: Registry) -> None:
 
 
 def founders_open_companies(registry: Registry) -> None:
+    """Would-be founders choose a sector, view premises, and open a company if they can."""
     town = registry.town
     ideas = ventures.candidate_founders(town)
     for at, founder in _overriding(registry, Founder, ideas["person"], "chooses_sector"):
@@ -117,7 +122,7 @@ def founders_open_companies(registry: Registry) -> None:
     founds = ventures.answer_ventures(town, chosen)
     for at, founder in _overriding(registry, Founder, chosen["person"], "founds"):
         founds[at] = _ask(founder, "founds", answers.yes_or_no, _venture(town, chosen[at]))
-    fates = np.full(len(chosen), founding.Fate.LET_GO)
+    fates = np.full(len(chosen), founding.Fate.ABANDONED)
     fates[founds] = founding.open_ventures(registry.grid, chosen[founds])
     reasons.note_ventures(registry.tracer, ideas, chosen, fates)
 
@@ -139,13 +144,14 @@ def _venture(town: Town, venture: Record) -> Venture:
         building=int(site["id"]),
         district=town.setup.streets.district_name(int(site["district"])),
         seats=int(site["seats"]),
-        rent_usd=usd(asking_rent_cents(site, town.roads.districts, town.params)),
+        rent_usd=usd(premises_rent_cents(site, town.roads.districts, town.params)),
         staff=int(venture["staff"]),
         hoped_profit_usd=usd(venture["hoped_profit_cents"]),
     )
 
 
 def households_leave(registry: Registry) -> None:
+    """Each household decides whether to move away from the town."""
     rows = registry.town.households.living()
     leaves = migration.propose_departures(registry.town, rows)
     for at, household in _overriding(registry, Household, rows, "leaves"):

@@ -10,7 +10,7 @@ from city_sim.core.words import counted, dollars
 from city_sim.economy.companies import accounts, ventures
 from city_sim.economy.companies.earnings import offer_wage_cents
 from city_sim.economy.companies.founding import Fate
-from city_sim.economy.companies.premises import asking_rent_cents
+from city_sim.economy.companies.premises import premises_rent_cents
 from city_sim.economy.households.migration import Leaving, reason_to_leave
 from city_sim.economy.labour import seekers
 from city_sim.economy.labour.seekers import Answer
@@ -28,7 +28,7 @@ _ANSWERS = {
 }
 _FATES = {
     Fate.OPENED: "founded company {company}",
-    Fate.LET_GO: "let it go: that was less than they would settle for",
+    Fate.ABANDONED: "let it go: that was less than they would settle for",
     Fate.OVER_THE_CAP: "was held back: more promising ventures used up the cap on new companies",
     Fate.SITE_TAKEN: "was held back: someone else took the premises",
     Fate.NO_BACKERS: "was held back: investors would not back the idea",
@@ -150,10 +150,10 @@ def note_ventures(tracer: Tracer, ideas: Rows, chosen: Rows, fates: Ints) -> Non
 def _venture_text(tracer: Tracer, person: Record, venture: Record, fate: Fate) -> str:
     town, hope = tracer.town, venture.hoped_profit_cents
     outcome = _FATES[fate].format(company=town.companies.rows["id"][person.employer])
-    if fate == Fate.LET_GO and ventures.founds(person, venture.sector, hope, town.world):
+    if fate == Fate.ABANDONED and ventures.founds(person, venture.sector, hope, town.world):
         outcome = f"let it go: {_OWN_RULE}"
     site = town.buildings.rows[venture.building]
-    rent = dollars(asking_rent_cents(site, town.roads.districts, town.params))
+    rent = dollars(premises_rent_cents(site, town.roads.districts, town.params))
     return (
         f"chose building {site.id}, at a rent of {rent}. The hope was {dollars(hope)} a month with "
         f"{venture.staff} staff, and the founder {outcome}"

@@ -89,6 +89,7 @@ class Tracer:
         return f"company {company.id} ({SECTOR_NAMES[Sector(company.sector).name].lower()})"
 
     def look_after_events(self) -> None:
+        """On a day with events, notes how each followed household has changed."""
         if self.town.today in self.town.setup.diary:
             self.look_at_households()
 

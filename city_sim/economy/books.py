@@ -15,7 +15,7 @@ def check_the_books(town: Town) -> None:
     check_books(town.ledger, town.balances())
 
 
-def count_the_month(town: Town) -> None:
+def mark_month_closed(town: Town) -> None:
     """Marks the month closed, with a warning in the first month that the treasury falls short."""
     town.now["months_closed"] += 1
     missed, budget = town.ledger.missed_cents[Holder.TREASURY].sum(), town.world.budget
@@ -26,6 +26,7 @@ def count_the_month(town: Town) -> None:
 
 
 def start_new_books(town: Town) -> None:
+    """Clears the month's payments and totals for the next."""
     turn_page(town.ledger)
     town.rule_flows = {}
     town.world["tally"] = new_record(TALLY)

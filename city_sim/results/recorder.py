@@ -93,11 +93,12 @@ class Recorder:
         self._raw[name].append(rows)
 
     def record_households(self) -> None:
-        """Called before anyone leaves, so that a followed household's last month is kept."""
+        """Keeps each followed household's month before anyone leaves, so a last month counts."""
         if self._tracer.is_on:
             self._raw["households_monthly"] += people_tables.month_of_households(self._tracer)
 
     def record_month(self) -> None:
+        """Copies the month into the result tables."""
         grid, town, raw = self._grid, self._grid.town, self._raw
         month = town.today.replace(day=1)
         for name, (_, read_records, _) in _FROM_RECORDS.items():

@@ -13,7 +13,7 @@ from city_sim.scenario.messages import Key, Schema, walk
 _SHARES_MOST = (1, 10)  # the tops of the ranges in which a percentage makes sense
 
 
-def mended(error: ErrorDetails) -> tuple[Key, Any] | None:
+def coerced(error: ErrorDetails) -> tuple[Key, Any] | None:
     """The key that an error is about and a value to try there, if there is one.
 
     Raises ValueError, with the fix, for a number or date that could be read two ways.

@@ -15,7 +15,7 @@ from city_sim.files.hourly.source import HourlyFile
 from city_sim.files.text import folded
 from city_sim.files.toml import NotTomlError, parse_toml
 from city_sim.files.values import AmbiguousError
-from city_sim.scenario.coercion import mended, with_exact_names
+from city_sim.scenario.coercion import coerced, with_exact_names
 from city_sim.scenario.consistency import contradictions
 from city_sim.scenario.data_files import FILE_KEYS, DataFiles, with_kept_hours
 from city_sim.scenario.document import Document, default_document
@@ -211,7 +211,7 @@ class _Draft:
 
     def _validate(self, origin: str, in_a_file: bool) -> None:
         while errors := self._errors():
-            faults = [fault for fault in map(self._mend_or_explain, errors) if fault]
+            faults = [fault for fault in map(self._coerce_or_explain, errors) if fault]
             if len(faults) == len(errors):
                 self._refuse(
                     [
@@ -227,14 +227,14 @@ class _Draft:
             return error.errors()
         return []
 
-    def _mend_or_explain(self, error: ErrorDetails) -> tuple[Key, str] | None:
+    def _coerce_or_explain(self, error: ErrorDetails) -> tuple[Key, str] | None:
         try:
-            mend = mended(error)
+            fix = coerced(error)
         except AmbiguousError as doubt:
             return walk(error["loc"])[0], f"{doubt}."
-        if mend is None:
+        if fix is None:
             return explain(error)
-        self._settings = self._with_value(self._settings, [*map(str, mend[0])], 0, mend[1], "")
+        self._settings = self._with_value(self._settings, [*map(str, fix[0])], 0, fix[1], "")
         return None
 
     def _blame(self, key: Key) -> tuple[str, Key]:

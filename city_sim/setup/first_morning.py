@@ -31,7 +31,7 @@ from city_sim.economy.labour.jobs import start_job
 from city_sim.economy.transport.trips import size_the_roads
 from city_sim.setup.builder import build_town, house_everyone
 from city_sim.setup.town_data import TownData
-from city_sim.state.districts import survey_districts, update_desirability
+from city_sim.state.districts import count_district_occupancy, update_desirability
 from city_sim.state.layouts import JobEnd, Outcome, Status
 from city_sim.state.town import Town
 
@@ -50,12 +50,12 @@ def open_first_companies(town: Town, data: TownData) -> None:
         employers, rows, workers, people, households, companies, buildings, districts, world
     )
     _give_usual_incomes(people, households, world)
-    survey_districts(town)
+    count_district_occupancy(town)
     update_desirability(town)
     house_everyone(town)
     count_household_members(town)
     settle_in(np.arange(len(households)), households, buildings, world)
-    survey_districts(town)
+    count_district_occupancy(town)
     size_the_roads(town)
     size_the_water_works(town)
 

@@ -18,7 +18,7 @@ from city_sim.economy.markets import growth, incidents, outsiders, sales
 from city_sim.economy.transport import trips
 from city_sim.energy import award, bill_warnings, billing, meters, remarks
 from city_sim.energy.grid import january
-from city_sim.energy.grid.grid import run_the_grid, start_a_new_month
+from city_sim.energy.grid.grid import reset_grid_month, run_the_grid
 from city_sim.setup import first_morning
 from city_sim.setup.builder import add_listed_buildings
 from city_sim.setup.generator import generate_town
@@ -51,11 +51,11 @@ def _daily(state: CityState) -> list[Step]:
     town, grid, works = state.town, state.grid, state.works
     return [
         Step.of(state.recorder.cohorts.group_cohorts_if_due),
-        Step.of(orders.start_what_can_be_paid_for, grid, works),
+        Step.of(orders.start_funded_buildings, grid, works),
         Step.of(events.apply_todays_events, grid, works),
         Step("trace_events", state.agents.tracer.look_after_events),
         Step.of(billing.adopt_efficiency_if_chosen, grid),
-        Step.of(incidents.apply_incidents, grid),
+        Step.of(incidents.update_shock_multipliers, grid),
         Step.of(january.log_january_forecast, grid),
         Step.of(run_the_grid, grid),
         Step.of(trips.note_open_roads, town),
@@ -76,11 +76,11 @@ def _monthly(state: CityState) -> list[Step]:
     return [
         # The month's work and sales. Households spend last month's pay.
         Step.of(meters.read_meters, grid),
-        Step.of(districts.survey_districts, town),
+        Step.of(districts.count_district_occupancy, town),
         Step.of(water.share_out_water, town),
         Step.of(trips.count_trips, town),
         Step.of(payroll.publish_living_costs, town),
-        Step.of(payroll.count_the_work, town),
+        Step.of(payroll.accrue_wages, town),
         Step.of(sales.companies_produce, town),
         Step.of(decisions.households_spend, agents),
         Step.of(sales.companies_buy_services, town),
@@ -90,8 +90,8 @@ def _monthly(state: CityState) -> list[Step]:
         # Pay and bills.
         Step.of(payroll.pay_wages, town),
         Step("trace_pay", agents.tracer.look_at_pay),
-        Step.of(accounts.companies_settle_up, town),
-        Step.of(payroll.pay_support, town),
+        Step.of(accounts.companies_pay_bills_and_owners, town),
+        Step.of(payroll.pay_benefits, town),
         Step.of(billing.settle_power_bill, grid),
         Step.of(bill_warnings.warn_of_unbilled_power, grid),
         Step.of(bill_warnings.warn_of_dear_own_plants, grid),
@@ -100,7 +100,7 @@ def _monthly(state: CityState) -> list[Step]:
         Step.of(orders.service_bonds, town, state.works),
         Step.of(treasury.review_the_budget, town),
         Step.of(state.rules.payments.count_missed_rule_payments),
-        Step.of(spending.households_take_stock, town),
+        Step.of(spending.update_incomes_and_savings, town),
         Step.of(classes.rank_households, town),
         Step("record_cohorts", state.recorder.cohorts.record_month),
         Step.of(state.recorder.record_households),
@@ -116,23 +116,23 @@ def _monthly(state: CityState) -> list[Step]:
         Step.of(decisions.founders_open_companies, agents),
         Step.of(premises.open_departments, town),
         # Who lives where.
-        Step.of(hardship.face_hardship, town),
+        Step.of(hardship.seek_work_in_hardship, town),
         Step.of(population.update_ages_births_and_deaths, town),
         Step.of(members.count_household_members, town),
         Step.of(districts.update_desirability, town),
         Step.of(housing.households_move, town),
         Step.of(decisions.households_leave, agents),
-        Step.of(closures.hand_on_companies, town),
+        Step.of(closures.transfer_ownerless_companies, town),
         Step.of(housing.young_adults_leave_home, town),
         Step.of(migration.newcomers_arrive, town),
         Step.of(growth.developers_build, grid),
         Step("update_draw_after_openings", grid.tenants_changed),
         # The books.
         Step.of(books.check_the_books, town),
-        Step.of(books.count_the_month, town),
+        Step.of(books.mark_month_closed, town),
         Step.of(award.review_clean_current, grid),
         Step("trace_the_month", agents.tracer.look_at_households),
         Step.of(state.recorder.record_month),
         Step.of(books.start_new_books, town),
-        Step.of(start_a_new_month, grid),
+        Step.of(reset_grid_month, grid),
     ]

@@ -10,7 +10,8 @@ from city_sim.state.buildings import centres
 from city_sim.state.town import Town
 
 
-def survey_districts(town: Town) -> None:
+def count_district_occupancy(town: Town) -> None:
+    """Counts each district's homes, households, workplaces, bus stops and parking."""
     districts = town.roads.districts
     _survey(districts, town.buildings.rows, town.world)
     near = town.roads.distances <= town.params.nearby_tiles
@@ -39,6 +40,7 @@ def _survey(districts: Rows, buildings: Rows, world: Record) -> None:
 
 
 def review_rents(town: Town) -> None:
+    """Moves each district's rents, for homes and for premises, with how full they are."""
     _review_rents(town.roads.districts, town.params)
 
 

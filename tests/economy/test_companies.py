@@ -128,7 +128,7 @@ def test_regulars_are_won_slowly_and_lost_to_stock_outs_or_poor_access(demand, a
     company = here.company
     company.regulars, company.capacity, company.sold = 64, 100, 100
     company.demand, company.customer_access = demand, access
-    accounts.review_custom(company, here.world)
+    accounts.update_regulars(company, here.world)
     assert company.regulars == pytest.approx(regulars)
 
 
@@ -190,7 +190,7 @@ def test_with_no_rival_a_founder_counts_the_people_nearby():
     districts = here.town.roads.districts
     here.world.markets.unmet_units[Sector.G] = 20_000
     districts[here.site.district].households_nearby = districts["households"].sum() // 4
-    busy = ventures.neighbours_custom(Sector.G.value, here.site, 10, districts, here.world)
+    busy = ventures.expected_utilisation(Sector.G.value, here.site, 10, districts, here.world)
     assert busy == pytest.approx(0.5, abs=0.01)
 
 

@@ -74,7 +74,7 @@ def test_savings_cover_rent_and_basics_when_cash_is_gone():
 def test_one_bad_month_changes_usual_income_little():
     here = scene()
     here.household.usual_income_cents = 9_000 * USD
-    spending.households_take_stock(here.town)
+    spending.update_incomes_and_savings(here.town)
     assert here.household.usual_income_cents == 7_500 * USD
 
 

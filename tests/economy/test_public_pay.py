@@ -26,7 +26,7 @@ def test_a_short_treasury_pays_the_water_works_and_then_the_longest_serving_in_f
     made = here.town
     set_balance(here, made.ledger.treasury, 1_000_000)
     made.set_date(made.today.replace(day=31))
-    payroll.count_the_work(made)
+    payroll.accrue_wages(made)
     payroll.pay_wages(made)
     people = made.people.rows[made.people.rows["status"] == Status.EMPLOYED]
     staff = people[made.companies.rows["civic"][people["employer"]]]

@@ -206,7 +206,7 @@ def test_a_rule_keeps_to_the_purposes_that_it_lists():
 
 def test_steps_run_before_after_and_in_place_of_named_ones():
     class NoSupport(Rule):
-        @step(replaces="pay_support")
+        @step(replaces="pay_benefits")
         def withhold(self, city):
             """Pays nobody."""
 
@@ -218,7 +218,7 @@ def test_steps_run_before_after_and_in_place_of_named_ones():
     at = names.index("NoSupport.withhold")
     assert names[at + 1 : at + 3] == ["Grant.monthly", "Lottery.monthly"]
     assert names[names.index("pay_wages") - 1] == "NoSupport.first"
-    assert "In place of pay_support. Pays nobody." in str(city.schedule)
+    assert "In place of pay_benefits. Pays nobody." in str(city.schedule)
     assert len(set(city.schedule)) == len(list(city.schedule))
     assert flow_usd(city.run(1), "pensions") == [0]
 

@@ -26,15 +26,18 @@ def private_companies(town: Town) -> Ints:
     return np.flatnonzero(companies["open"] & ~companies["civic"])
 
 
-def companies_settle_up(town: Town) -> None:
+def companies_pay_bills_and_owners(town: Town) -> None:
+    """Each private company pays its bills, works out its profit, and pays its owner."""
     people, households = town.people.rows, town.households.rows
     companies = town.companies.rows
-    _settle_up(private_companies(town), companies, people, households, town.world)
+    _pay_bills_and_owners(private_companies(town), companies, people, households, town.world)
     companies["accounts"]["missed_cents"] = companies["missed_cents"]  # departments' too
 
 
 @kernel
-def _settle_up(rows: Ints, companies: Rows, people: Rows, households: Rows, world: Record) -> None:
+def _pay_bills_and_owners(
+    rows: Ints, companies: Rows, people: Rows, households: Rows, world: Record
+) -> None:
     for row in rows:
         company = companies[row]
         company.months_open += 1
@@ -52,7 +55,7 @@ def _settle_up(rows: Ints, companies: Rows, people: Rows, households: Rows, worl
             share_out_surplus(company, household, world)
             drift_productivity(company, world)
         apply_talent(company, owner, world.params)
-        review_custom(company, world)
+        update_regulars(company, world)
         company.worth_cents = worth_cents(company, world)
 
 
@@ -123,7 +126,7 @@ def apply_talent(company: Record, head: Record, params: Record) -> None:
 
 
 @kernel
-def review_custom(company: Record, world: Record) -> None:
+def update_regulars(company: Record, world: Record) -> None:
     """Regulars grow towards what the company can serve, and leave if it runs out or is cut off."""
     params = world.params
     served = company.sold / company.demand if company.demand > company.sold else 1.0

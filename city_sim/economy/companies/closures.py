@@ -168,7 +168,7 @@ def leave_work(
     end_job(person, company, household, JobEnd.STOPPED_WORKING, world)
 
 
-def hand_on_companies(town: Town) -> None:
+def transfer_ownerless_companies(town: Town) -> None:
     """A company that has lost its owner passes to its longest-serving worker, or closes."""
     companies = town.companies.rows
     ownerless = companies["open"] & ~companies["civic"] & (companies["owner"] == NO_ROW)

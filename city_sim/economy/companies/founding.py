@@ -30,7 +30,7 @@ _PER_RESIDENTS = 100
 
 class Fate(IntEnum):
     OPENED = 0
-    LET_GO = auto()
+    ABANDONED = auto()
     OVER_THE_CAP = auto()
     SITE_TAKEN = auto()
     NO_BACKERS = auto()
@@ -92,7 +92,7 @@ def _open(
         company, person = companies[row], people[venture.person]
         household = households[person.household]
         set_up(company, row, venture.sector, venture.building, buildings, districts, world)
-        _take_the_plunge(venture, row, people, household, companies, spells, world)
+        _start_company(venture, row, people, household, companies, spells, world)
         fund_company(company, person, household, buildings[venture.building], world)
 
 
@@ -126,7 +126,7 @@ def become_owner(person: Record, person_row: int, company: Record, world: Record
 
 
 @kernel
-def _take_the_plunge(
+def _start_company(
     venture: Record,
     row: int,
     people: Rows,

@@ -52,7 +52,7 @@ def market_of(sector: int, site: Record) -> int:
 
 
 @kernel
-def asking_rent_cents(site: Record, districts: Rows, params: Record) -> int:
+def premises_rent_cents(site: Record, districts: Rows, params: Record) -> int:
     return to_cents(
         site.seats * params.rent_per_seat_usd * districts[site.district].seat_rent_level
     )
@@ -64,7 +64,7 @@ def sign_lease(company: Record, site: Record, districts: Rows, world: Record) ->
     shortest, longest = world.params.lease_years[0], world.params.lease_years[1]
     years = shortest + (longest - shortest) * uniform(world.now, Stream.LEASE, company.id, 0)
     company.lease_months_left = round(years * MONTHS_PER_YEAR)
-    company.rent_cents = asking_rent_cents(site, districts, world.params)
+    company.rent_cents = premises_rent_cents(site, districts, world.params)
 
 
 @kernel
@@ -146,7 +146,7 @@ def _find_moves(
             if seen == NO_ROW:
                 break
             site = buildings[seen]
-            cheaper = asking_rent_cents(site, districts, params) < company.rent_cents
+            cheaper = premises_rent_cents(site, districts, params) < company.rent_cents
             suits = (
                 fewest <= site.seats <= most and market_of(company.sector, site) == company.market
             )
@@ -156,6 +156,7 @@ def _find_moves(
 
 
 def renew_leases_and_move(grid: Grid) -> None:
+    """Leases that end are renewed, and companies that find better premises move."""
     town, rows = grid.town, private_companies(grid.town)
     companies, buildings, districts = town.companies.rows, town.buildings.rows, town.roads.districts
     sites = _find_moves(rows, premises_to_let(town), companies, buildings, districts, town.world)

@@ -17,7 +17,7 @@ from city_sim.economy.companies.earnings import (
     wage_overhead,
     worker_brings_usd,
 )
-from city_sim.economy.companies.premises import asking_rent_cents, market_of, premises_to_let
+from city_sim.economy.companies.premises import market_of, premises_rent_cents, premises_to_let
 from city_sim.state.buildings import tiles_apart
 from city_sim.state.layouts import Status
 from city_sim.state.town import Town
@@ -30,11 +30,11 @@ VENTURE = record_type(
 def candidate_founders(town: Town) -> Rows:
     """This month's would-be founders, each as a venture with a trade but no premises yet."""
     people = town.people.rows
-    rows = _find_dreamers(people, town.households.rows, town.world)
-    dreams = new_rows(VENTURE, len(rows))
-    dreams["person"], dreams["building"] = rows, NO_ROW
-    _think_of_trades(dreams, people, town.world)
-    return dreams
+    rows = _find_candidates(people, town.households.rows, town.world)
+    ideas = new_rows(VENTURE, len(rows))
+    ideas["person"], ideas["building"] = rows, NO_ROW
+    _think_of_trades(ideas, people, town.world)
+    return ideas
 
 
 @kernel
@@ -45,16 +45,16 @@ def trade_in_mind(person: Record, world: Record) -> int:
 
 
 @kernel
-def _think_of_trades(dreams: Rows, people: Rows, world: Record) -> None:
-    for dream in dreams:
-        dream.sector = trade_in_mind(people[dream.person], world)
+def _think_of_trades(ideas: Rows, people: Rows, world: Record) -> None:
+    for idea in ideas:
+        idea.sector = trade_in_mind(people[idea.person], world)
 
 
-def size_up_ventures(town: Town, dreams: Rows) -> Rows:
+def size_up_ventures(town: Town, ideas: Rows) -> Rows:
     """A row for each founder who finds premises to view, with a venture for each one viewed."""
     companies, trading = town.companies.rows, private_companies(town)
     ids, markets = companies["id"][trading], companies["market"][trading]
-    viewed = np.repeat(dreams[:, None], town.params.premises_looked_at, axis=1)
+    viewed = np.repeat(ideas[:, None], town.params.premises_looked_at, axis=1)
     _size_up(
         viewed,
         premises_to_let(town),
@@ -83,10 +83,10 @@ def stake_cents(person: Record, household: Record, params: Record) -> int:
 
 
 @kernel
-def _find_dreamers(people: Rows, households: Rows, world: Record) -> Ints:
+def _find_candidates(people: Rows, households: Rows, world: Record) -> Ints:
     """Any adult with savings may try their luck, in a job or out of one."""
     params, count = world.params, 0
-    dreamers = np.empty(len(people), np.int64)
+    candidates = np.empty(len(people), np.int64)
     for row in range(len(people)):
         person = people[row]
         if (
@@ -97,9 +97,9 @@ def _find_dreamers(people: Rows, households: Rows, world: Record) -> Ints:
             and stake_cents(person, households[person.household], params)
             >= to_cents(params.smallest_stake_usd)
         ):
-            dreamers[count] = row
+            candidates[count] = row
             count += 1
-    return dreamers[:count]
+    return candidates[:count]
 
 
 @kernel
@@ -126,12 +126,12 @@ def _size_up(
                 break
             site = buildings[row]
             staff = opening_staff(sector, site, params)
-            busy = rivals_custom(
+            busy = rivals_utilisation(
                 market_of(sector, site), person.id, site, rivals, companies, buildings, world
             )
             if busy < 0:
-                busy = neighbours_custom(sector, site, staff, districts, world)
-            rent = asking_rent_cents(site, districts, params)
+                busy = expected_utilisation(sector, site, staff, districts, world)
+            rent = premises_rent_cents(site, districts, params)
             profit = hoped_profit_cents(sector, staff, person.optimism * busy, rent, world)
             venture.building, venture.staff, venture.hoped_profit_cents = row, staff, profit
 
@@ -157,7 +157,7 @@ def opening_staff(sector: int, site: Record, params: Record) -> int:
 
 
 @kernel
-def rivals_custom(
+def rivals_utilisation(
     market: int,
     person_id: int,
     site: Record,
@@ -183,7 +183,7 @@ def rivals_custom(
 
 
 @kernel
-def neighbours_custom(
+def expected_utilisation(
     sector: int, site: Record, staff: int, districts: Rows, world: Record
 ) -> float:
     """With no rival, a founder counts the households nearby, and what each now buys out of town."""

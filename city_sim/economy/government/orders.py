@@ -39,7 +39,7 @@ class Works:
         self.cheapest_cents: float = 0  # no waiting order can start with less
 
 
-def start_what_can_be_paid_for(grid: Grid, works: Works) -> None:
+def start_funded_buildings(grid: Grid, works: Works) -> None:
     """A building starts on the day it is paid for, and works `build_months` later."""
     treasury = grid.town.ledger.treasury
     if (cash_cents := int(treasury.cents)) < works.cheapest_cents:
@@ -58,7 +58,7 @@ def start_what_can_be_paid_for(grid: Grid, works: Works) -> None:
 
 def place_order(grid: Grid, works: Works, event: int) -> None:
     """Earlier orders have the first call on any money that has come in since the morning."""
-    start_what_can_be_paid_for(grid, works)
+    start_funded_buildings(grid, works)
     order = Order(event)
     if not _start(grid, works, order):
         works.waiting.append(order)
@@ -116,6 +116,7 @@ def _issue_bond(town: Town, cents: int) -> Bond:
 
 
 def service_bonds(town: Town, works: Works) -> None:
+    """The treasury pays the month's instalment on each bond."""
     ledger, due_cents = town.ledger, sum(bond.monthly_cents for bond in works.bonds)
     pay(ledger, ledger.treasury, ledger.outside, Purpose.DEBT_SERVICE, due_cents)
     for bond in works.bonds:

@@ -61,6 +61,7 @@ def _cut_openings(companies: Rows, rows: Ints, most_cents: int) -> int:
 
 
 def pay_running_costs(town: Town) -> None:
+    """The treasury pays for the upkeep of the city's buildings, and for its buses' diesel."""
     _pay_running_costs(town.facilities, town.buildings.rows, town.world)
 
 

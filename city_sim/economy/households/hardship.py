@@ -9,7 +9,7 @@ from city_sim.state.residents import start_looking
 from city_sim.state.town import Town
 
 
-def face_hardship(town: Town) -> None:
+def seek_work_in_hardship(town: Town) -> None:
     """In a household that went short, adults at home start to look for work."""
     town.in_hardship = _adults_in_hardship(town.people.rows, town.households.rows, town.day + 1)
 

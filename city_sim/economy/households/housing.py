@@ -136,6 +136,7 @@ def give_up_home(household: Record, buildings: Rows) -> None:
 
 
 def households_move(town: Town) -> None:
+    """Households that need a better or cheaper home look for one. Long arrears mean eviction."""
     buildings, districts = town.buildings.rows, town.roads.districts
     shelters = town.facilities[buildings["shelter"][town.facilities]]
     _move(town.households.rows, homes_to_let(town), shelters, buildings, districts, town.world)
@@ -209,6 +210,7 @@ def seek_shelter(household: Record, shelters: Ints, buildings: Rows, world: Reco
 
 
 def young_adults_leave_home(town: Town) -> None:
+    """Some grown children in work take a home of their own, if they can afford one."""
     people, buildings, districts = town.people.rows, town.buildings.rows, town.roads.districts
     leavers, homes = _find_first_homes(
         people, town.households.rows, homes_to_let(town), buildings, districts, town.world

@@ -8,6 +8,7 @@ from city_sim.state.town import Town
 
 
 def count_household_members(town: Town) -> None:
+    """Counts each household's members afresh, and the town's job seekers."""
     town.world.markets.seekers = _count_household_members(
         town.people.rows, town.households.rows, town.day
     )

@@ -15,11 +15,12 @@ _OLDEST_AGE = 150  # the end of the table of risks
 
 
 def update_ages_births_and_deaths(town: Town) -> None:
+    """People come of age, retire and die, and children are born."""
     people, households, companies = town.people.rows, town.households.rows, town.companies.rows
     risks = monthly_death_chances(town.params)
     homes = _age_everyone(risks, people, households, companies, town.spells, town.world)
     rows = town.people.add(len(homes))
-    _welcome_babies(rows, homes, town.people.rows, town.world)
+    _add_newborns(rows, homes, town.people.rows, town.world)
 
 
 def monthly_death_chances(params: Record) -> Floats:
@@ -69,7 +70,7 @@ def _age_everyone(
 
 
 @kernel
-def _welcome_babies(rows: Ints, homes: Ints, people: Rows, world: Record) -> None:
+def _add_newborns(rows: Ints, homes: Ints, people: Rows, world: Record) -> None:
     for index in range(len(rows)):
         baby = people[rows[index]]
         baby.household, baby.born = homes[index], world.now.day

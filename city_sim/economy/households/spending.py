@@ -61,7 +61,7 @@ def budget_cents(household: Record, world: Record) -> int:
 
 
 @kernel
-def face_the_month(household: Record, home: Record, districts: Rows, world: Record) -> None:
+def set_living_costs(household: Record, home: Record, districts: Rows, world: Record) -> None:
     """The month's rent and cost of living."""
     household.spending_cents = household.energy_cents = household.missed_cents = 0
     household.dark_days = household.dark_hours = 0
@@ -85,7 +85,7 @@ def _budgets(households: Rows, buildings: Rows, districts: Rows, world: Record) 
     for row in range(len(households)):
         household = households[row]
         if household.alive:
-            face_the_month(household, buildings[household.home], districts, world)
+            set_living_costs(household, buildings[household.home], districts, world)
             budgets[row] = budget_cents(household, world)
     return budgets
 
@@ -136,7 +136,7 @@ def _spend(
         if not household.alive:
             continue
         home, cash = buildings[household.home], household.cash
-        face_the_month(household, home, districts, world)
+        set_living_costs(household, home, districts, world)
         needed = household.rent_cents + household.basics_cents
         draw_on_savings(household, needed + household.arrears_cents, world)
         household.went_short = cash.cents < needed
@@ -234,8 +234,9 @@ def spend_the_rest(household: Record, left_usd: float, income_usd: float, world:
     _buy(household, tills[Sector.R], Purpose.SHOWS, shows, world)
 
 
-def households_take_stock(town: Town) -> None:
-    _take_stock(town.households.rows, town.world)
+def update_incomes_and_savings(town: Town) -> None:
+    """Closes each household's income for the month, and moves its spare cash into savings."""
+    _update_incomes_and_savings(town.households.rows, town.world)
 
 
 @kernel
@@ -245,7 +246,7 @@ def cash_wanted_cents(household: Record) -> int:
 
 
 @kernel
-def _take_stock(households: Rows, world: Record) -> None:
+def _update_incomes_and_savings(households: Rows, world: Record) -> None:
     """Usual income drifts towards what came in, and cash beyond the cushion is put away."""
     for household in households:
         if not household.alive:

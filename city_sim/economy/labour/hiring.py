@@ -29,6 +29,7 @@ _SEAT_BITS = 24  # an opening's id is its company's id and then its seat
 
 
 def review_openings(town: Town) -> None:
+    """Each company sets this week's openings, and the wage that it offers."""
     _review_openings(town.companies.rows, town.world)
 
 

@@ -39,12 +39,13 @@ def _single_living_costs_cents(households: Rows) -> float:
     return total / max(1, count)
 
 
-def count_the_work(town: Town) -> None:
-    _count_the_work(town.people.rows, town.companies.rows, town.world)
+def accrue_wages(town: Town) -> None:
+    """Adds up the work that each company got this month, and the wages that it owes."""
+    _accrue_wages(town.people.rows, town.companies.rows, town.world)
 
 
 @kernel
-def _count_the_work(people: Rows, companies: Rows, world: Record) -> None:
+def _accrue_wages(people: Rows, companies: Rows, world: Record) -> None:
     """Salaries never fall, and rise to a new legal minimum on the next payroll."""
     minimum = to_cents(world.policy.minimum_wage_usd)
     for person in people:
@@ -56,7 +57,7 @@ def _count_the_work(people: Rows, companies: Rows, world: Record) -> None:
 
 
 def pay_wages(town: Town) -> None:
-    """The city pays last, with the tax on the others' wages in hand.
+    """Employers pay wages. The city pays last, with the tax on the others' wages in hand.
 
     If it is short, it pays each in full until the money is gone: first those who keep the water
     running, and then the longest-serving.
@@ -121,12 +122,13 @@ def _pay_public_wages(
     return unpaid, missed_cents
 
 
-def pay_support(town: Town) -> None:
-    _pay_support(town.people.rows, town.households.rows, town.world)
+def pay_benefits(town: Town) -> None:
+    """Pays pensions, the unemployment benefit and any basic income."""
+    _pay_benefits(town.people.rows, town.households.rows, town.world)
 
 
 @kernel
-def _pay_support(people: Rows, households: Rows, world: Record) -> None:
+def _pay_benefits(people: Rows, households: Rows, world: Record) -> None:
     """Pensions, the unemployment benefit and a basic income for each adult. None is taxed."""
     ledger, policy = world.ledger, world.policy
     treasury, pension = ledger.treasury, to_cents(policy.pension_usd)

@@ -60,7 +60,7 @@ def quit_floor_cents(household: Record, params: Record) -> float:
 
 
 @kernel
-def has_a_calling(person: Record, company: Record) -> bool:
+def has_a_vocation(person: Record, company: Record) -> bool:
     """An altruist takes and keeps hospital, fire and police work, whatever support would pay."""
     return bool(person.altruist and company.vocation)
 
@@ -82,7 +82,7 @@ def answer_to_offer(
         return Answer.BELOW_ASKING
     if wage_cents * (1 - world.policy.income_tax) < quit_floor_cents(household, world.params):
         return Answer.TOO_LITTLE_TO_LIVE_ON
-    if has_a_calling(person, company):
+    if has_a_vocation(person, company):
         return Answer.A_CALLING
     draw = uniform(world.now, Stream.OFFER, person.id, company.id)
     if draw < chance_despite_support(person, wage_cents, world):

@@ -9,13 +9,14 @@ from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.tables import Ints, Record, Rows
 from city_sim.economy.labour.hiring import job_market_followers
 from city_sim.economy.labour.jobs import draws_benefit, end_job
-from city_sim.economy.labour.seekers import has_a_calling, quit_floor_cents
+from city_sim.economy.labour.seekers import has_a_vocation, quit_floor_cents
 from city_sim.state.layouts import BASIS_POINTS, JobEnd, Status
 from city_sim.state.residents import start_looking
 from city_sim.state.town import Town
 
 
 def lay_off_and_quit(town: Town) -> None:
+    """Some workers quit or are dismissed, and companies lay off any beyond their plan."""
     _lay_off_and_quit(town.people.rows, town.households.rows, town.companies.rows, town.world)
 
 
@@ -52,7 +53,7 @@ def quit_chance(person: Record, household: Record, company: Record, world: Recor
     if take_home < floor:
         chance = max(chance, 1 - take_home / floor)
     floor = world.policy.basic_income_usd * CENTS_PER_USD * params.ubi_surf_quit_floor_fraction
-    if take_home < floor and not has_a_calling(person, company):
+    if take_home < floor and not has_a_vocation(person, company):
         chance = max(chance, params.ubi_surf_quit_max_monthly * (1 - take_home / floor))
     return float(chance)
 
@@ -97,11 +98,12 @@ def _lay_off_and_quit(people: Rows, households: Rows, companies: Rows, world: Re
 
 
 def update_discouragement(town: Town) -> None:
-    _lose_and_regain_heart(job_market_followers(town), town.people.rows, town.world)
+    """Some of the long unemployed stop looking for work, and some who had stopped start again."""
+    _update_discouragement(job_market_followers(town), town.people.rows, town.world)
 
 
 @kernel
-def _lose_and_regain_heart(rows: Ints, people: Rows, world: Record) -> None:
+def _update_discouragement(rows: Ints, people: Rows, world: Record) -> None:
     """After half a year with no offer and no benefit, some stop looking. Some later start again."""
     params, now = world.params, world.now
     for row in rows:

@@ -15,7 +15,10 @@ from city_sim.state.layouts import Housing
 
 
 def developers_build(grid: Grid) -> None:
-    """They count what is already on order as empty, so one shortage is answered once."""
+    """Developers order homes and premises where empty ones are scarce, if growth is allowed.
+
+    They count what is already on order as empty, so one shortage is answered once.
+    """
     town = grid.town
     if not (town.policy.growth and town.residents):
         return

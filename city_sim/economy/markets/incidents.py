@@ -16,12 +16,13 @@ def start_incident(town: Town, incident: Incident) -> None:
     town.note("event", f"{name} begins. Prices return to normal on {incident.ends}.")
 
 
-def apply_incidents(grid: Grid) -> None:
-    _apply_incidents(grid.town.world, grid.demand_multiplier)
+def update_shock_multipliers(grid: Grid) -> None:
+    """Counts today's oil crisis, recession, boom or demand shock into the month's multipliers."""
+    _update_shock_multipliers(grid.town.world, grid.demand_multiplier)
 
 
 @kernel
-def _apply_incidents(world: Record, power_demand: float) -> None:
+def _update_shock_multipliers(world: Record, power_demand: float) -> None:
     """Keeps each multiplier at its mean over the month's days so far."""
     params, incidents, today = world.params, world.incidents, world.now.day
     oil = today < incidents.oil_crisis_ends

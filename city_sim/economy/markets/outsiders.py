@@ -9,6 +9,7 @@ from city_sim.state.town import Town
 
 
 def landlords_and_contractors_spend(town: Town) -> None:
+    """Landlords and building sites buy property services and building work in the town."""
     _spend(town.buildings.rows, town.world)
 
 

@@ -15,6 +15,7 @@ from city_sim.state.town import Town
 
 
 def companies_produce(town: Town) -> None:
+    """Works out each company's output from its staff, power and water. Exporters sell at once."""
     _produce(town.companies.rows, town.buildings.rows, town.world)
 
 
@@ -62,6 +63,7 @@ def _produce(companies: Rows, buildings: Rows, world: Record) -> None:
 
 
 def companies_buy_services(town: Town) -> None:
+    """Private companies buy finance and office support, in proportion to their wages."""
     _buy_services(town.companies.rows, town.world)
 
 

@@ -19,6 +19,7 @@ WAY = record_type(no_road=np.float64, traffic=np.float64, walkable=np.bool_, no_
 
 
 def note_open_roads(town: Town) -> None:
+    """Records which roads are open today, for the month's count of trips."""
     roads = town.roads
     today = roads.open_on(town.day)
     roads.days_open[today] = roads.days_open.get(today, 0) + 1

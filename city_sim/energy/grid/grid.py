@@ -100,7 +100,7 @@ class Grid:
         self._survey = None
 
     def tenants_changed(self) -> None:
-        """The quick form, for companies that open, close or move: only industry follows them."""
+        """Updates industry's draw, the only one that follows companies opening and closing."""
         survey, town = self.survey, self.town
         draw = total_draw_kwh(survey.industry, town.buildings.rows, town.params)
         survey.totals.draw_kwh[Rung.INDUSTRY] = draw
@@ -143,7 +143,8 @@ def _shortage_text(day: Record, is_hourly: bool) -> str:
     )
 
 
-def start_a_new_month(grid: Grid) -> None:
+def reset_grid_month(grid: Grid) -> None:
+    """Clears the grid's days, sales and dark counts for the next month."""
     was_short = grid.days["short"].any()
     grid.month_rows[:] = new_rows(GRID_DAY, 1)
     grid.hour_rows[:] = new_rows(GRID_HOUR, 1)

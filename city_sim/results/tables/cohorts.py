@@ -57,6 +57,7 @@ class Cohorts:
         return setup.trace.cohorts_on or min(setup.diary, default=None)
 
     def group_cohorts_if_due(self) -> None:
+        """Fixes each household's cohort, its fifth by income, on the first day or the day set."""
         town = self._town
         could_be_due = town.today in town.setup.diary or town.today == town.setup.trace.cohorts_on
         if self.grouped_on and not (could_be_due and town.today == self._due_on()):
@@ -71,7 +72,7 @@ class Cohorts:
         self.kept_months = {}
 
     def record_month(self) -> None:
-        """Called before anyone leaves, so that a household's last month counts."""
+        """Adds up each cohort's month before anyone leaves, so that a last month counts."""
         town, due_on = self._town, self._due_on()
         month, households = int(town.now.month_start), town.households.rows
         kept = new_rows(HOUSEHOLD_MONTH, len(households))

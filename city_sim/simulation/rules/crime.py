@@ -19,7 +19,7 @@ class Crime(BuiltInRule):
 
     purposes = ("theft",)
 
-    @step(after="face_hardship")
+    @step(after="seek_work_in_hardship")
     def steal(self, _: Any) -> None:
         """A few of those in hardship take cash from a home nearby."""
         town = self.town

@@ -26,7 +26,7 @@ class Placement:
 USUAL_PLACES = {
     "daily": Placement("before", "run_the_grid"),
     "weekly": Placement("after", "fill_openings"),
-    "monthly": Placement("after", "pay_support"),
+    "monthly": Placement("after", "pay_benefits"),
 }
 
 

@@ -34,14 +34,17 @@ class Tourism(BuiltInRule):
 
     @step(after="note_open_roads")
     def guests_come_and_go(self, _: Any) -> None:
+        """Guests whose stay is up check out, and the day's visitors take the free rooms."""
         _check_in(self.town.world)
 
     @step(after="companies_buy_services")
     def visitors_spend(self, _: Any) -> None:
+        """Visitors pay for the month's rooms, meals, shopping and shows."""
         _spend(self.town.world)
 
     @step(after="developers_build")
     def count_attractions(self, _: Any) -> None:
+        """Sets next month's visitors from the lit attractions, and its rooms from open hotels."""
         _advertise(self.town.facilities, self.town.buildings.rows, self.town.world)
 
 
