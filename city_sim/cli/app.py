@@ -14,7 +14,7 @@ import typer
 
 from city_sim.cli.plan.commands import plan_app
 from city_sim.cli.plan.serve import serve_app
-from city_sim.cli.studies.commands import studies_app
+from city_sim.cli.studies.commands import RuleFiles, studies_app
 from city_sim.core.errors import InputError
 from city_sim.core.version import __version__
 
@@ -76,6 +76,7 @@ def run(
     years: Annotated[int | None, typer.Option(metavar="N", help="Run this many years.")] = None,
     months: Annotated[int | None, typer.Option(metavar="N", help="Run this many months.")] = None,
     assignments: Assignments = None,
+    rule_files: RuleFiles = None,
     no_report: NoReport = False,
     force: Force = False,
     as_json: AsJson = False,
@@ -86,10 +87,11 @@ def run(
     from city_sim.cli.options import with_options
 
     loaded = with_options(scenario, assignments, seed=seed, years=years, months=months)
+    from city_sim.cli.own_code import code_from
     from city_sim.cli.running import RunOptions, run_scenario
 
     options = RunOptions(out, not no_report, force, as_json, checkpoint_seconds, profile)
-    run_scenario(loaded, Path(scenario).stem, options)
+    run_scenario(loaded, code_from(rule_files), Path(scenario).stem, options)
 
 
 @app.command()
@@ -102,15 +104,18 @@ def resume(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR2", help="The folder for the whole history.")
     ] = None,
+    rule_files: RuleFiles = None,
     no_report: NoReport = False,
     force: Force = False,
     as_json: AsJson = False,
     checkpoint_seconds: CheckpointSeconds = 300,
 ) -> None:
     """Go on from a run folder's checkpoint."""
+    from city_sim.cli.own_code import code_from
     from city_sim.cli.running import RunOptions, resume_run
 
-    resume_run(folder, months, RunOptions(out, not no_report, force, as_json, checkpoint_seconds))
+    options = RunOptions(out, not no_report, force, as_json, checkpoint_seconds)
+    resume_run(folder, code_from(rule_files), months, options)
 
 
 @app.command()
@@ -130,11 +135,12 @@ def explain(
     folder: RunFolder,
     kind: Annotated[str, typer.Argument(metavar="KIND", help="company or household.")],
     agent_id: Annotated[int, typer.Argument(metavar="ID", help="Its id in the tables.")],
+    rule_files: RuleFiles = None,
 ) -> None:
     """Tell one company's or household's story."""
     from city_sim.cli.reading import print_story
 
-    print_story(folder, kind, agent_id)
+    print_story(folder, kind, agent_id, rule_files)
 
 
 @app.command()
@@ -151,12 +157,15 @@ def export(
 
 
 @app.command()
-def check(scenario: ScenarioName, assignments: Assignments = None) -> None:
+def check(
+    scenario: ScenarioName, assignments: Assignments = None, rule_files: RuleFiles = None
+) -> None:
     """Validate a scenario, and say what it changes from the defaults."""
     from city_sim.cli.browsing import print_changes
     from city_sim.cli.options import scenario_from_options
+    from city_sim.cli.own_code import checked_with
 
-    print_changes(scenario, scenario_from_options(scenario, assignments))
+    print_changes(scenario, checked_with(rule_files, scenario_from_options(scenario, assignments)))
 
 
 @app.command()
@@ -226,11 +235,12 @@ def _complain(message: str, error: Exception) -> None:
 
 def _cause(error: Exception) -> str:
     """The system's refusals and the ledger's are no faults in the code, so need no class's name."""
+    from city_sim.core.users_code import failure_text
     from city_sim.files.writing import in_plain_words
 
     if isinstance(error, OSError):
         return in_plain_words(error)
-    return str(error) if isinstance(error, OverflowError) else f"{type(error).__name__}: {error}"
+    return str(error) if isinstance(error, OverflowError) else failure_text(error)
 
 
 def _plain_warning(message: Warning | str, *_: object, **__: object) -> str:

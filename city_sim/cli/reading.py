@@ -5,6 +5,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from city_sim.cli.browsing import print_wrapped
+from city_sim.cli.own_code import Files, code_from, used_by
 from city_sim.core.errors import InputError
 from city_sim.files.folders import check_writable, claimed
 from city_sim.files.text import folded
@@ -46,18 +47,19 @@ def _write_study_report(folder: Path, out: Path | None, force: bool) -> None:
     print(f"Report: {path}")
 
 
-def print_story(folder: Path, kind: str, agent_id: int) -> None:
-    from city_sim.simulation.city import City
+def print_story(folder: Path, kind: str, agent_id: int, rule_files: Files) -> None:
+    from city_sim.simulation.city import City, city_with
     from city_sim.simulation.replay import tell_story
 
     run = StoredRun(folder)
-    results, classes = run.results(), run.facts["agent_classes"]
+    code = used_by(run, code_from(rule_files)) if rule_files else None
 
     def replay(scenario: Scenario) -> City:
+        used = code or used_by(run, code_from(None))
         print("It was not followed, so the run is being replayed to trace it.", file=sys.stderr)
-        return City(scenario)
+        return city_with(used, used.switched_on(scenario))
 
-    history = tell_story(results, folded(kind), agent_id, None if classes else replay)
+    history = tell_story(run.results(), folded(kind), agent_id, replay)
     print(history.title)
     for on, _, text in history.events.rows():
         print_wrapped(f"{on}  {text}", indent=0, hang=len(f"{on}  "))

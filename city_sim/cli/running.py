@@ -5,15 +5,17 @@ import signal
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from rich.progress import Progress
 
 from city_sim.cli.browsing import print_wrapped
 from city_sim.cli.options import input_warnings
+from city_sim.cli.own_code import switched_on, used_by
 from city_sim.cli.progress import progress_bar
 from city_sim.cli.run_warnings import RunWarnings
 from city_sim.core.calendar import add_months
@@ -27,7 +29,9 @@ from city_sim.results.report.findings import findings
 from city_sim.results.results import Results
 from city_sim.scenario.entries import LONGEST_RUN_MONTHS
 from city_sim.scenario.scenario import Scenario
-from city_sim.simulation.city import City
+from city_sim.simulation.city import City, city_with
+from city_sim.simulation.code import Code
+from city_sim.simulation.controls import plan_to_last, planned_months, save_to, time_each_step
 
 _STOPS = (signal.SIGINT, signal.SIGTERM)
 
@@ -42,24 +46,27 @@ class RunOptions:
     profile: bool = False
 
 
-def run_scenario(scenario: Scenario, name: str, options: RunOptions) -> None:
+def run_scenario(scenario: Scenario, code: Code, name: str, options: RunOptions) -> None:
+    scenario = switched_on(code, scenario)
     with _claim(options, Path("runs", name), options.force) as destination:
-        _run(scenario, scenario.months, destination, options)
+        warnings = input_warnings(scenario)
+        _run(lambda: city_with(code, scenario), warnings, scenario.months, destination, options)
 
 
-def resume_run(source: Path, months: int | None, options: RunOptions) -> None:
+def resume_run(source: Path, code: Code, months: int | None, options: RunOptions) -> None:
     """Without `months`, finishes a run that was stopped, and in its own folder by default."""
     in_place = options.out.resolve() == source.resolve() if options.out else months is None
-    StoredRun(source)  # so that a wrong source is named before any folder is claimed
+    code = used_by(StoredRun(source), code)  # any fault is named before a folder is claimed
+    city_class: Any = code.city_class or City
     # The claim comes before the reading, or a newer run could arrive between the two.
     with (
         claim(source, force=True)
         if in_place and not options.out
         else _claim(options, source.resolve(), force=False)
     ) as destination:
-        city = City.resume(source)
+        city = city_class.resume(source, rules=code.rules, agent_classes=code.agent_classes)
         months = _plan_more_months(city, source, months)
-        _run(city, months, destination, options, goes_on=in_place)
+        _run(lambda: city, [], months, destination, options, goes_on=in_place)
 
 
 def _claim(options: RunOptions, usual: Path, force: bool) -> AbstractContextManager[Destination]:
@@ -67,14 +74,14 @@ def _claim(options: RunOptions, usual: Path, force: bool) -> AbstractContextMana
 
 
 def _plan_more_months(city: City, source: Path, months: int | None) -> int:
-    closed = int(city._town.now.months_closed)
+    closed = city.months_closed
     if months is None:
-        if closed >= city._town.setup.months:
+        if closed >= planned_months(city):
             raise InputError(f"{source} ran to its end. Say how many more months with --months N.")
-        return city._town.setup.months - closed
+        return planned_months(city) - closed
     if closed + months > LONGEST_RUN_MONTHS:
         raise InputError(f"--months {months}: a run lasts at most {LONGEST_RUN_MONTHS:,} months.")
-    city._state.plan_to_last(closed + months)
+    plan_to_last(city, closed + months)
     return months
 
 
@@ -92,11 +99,11 @@ class _Saves(ExitStack):
         if self._place is None:
             beside = Path(f"{self._destination.folder.resolve()}-unfinished")
             self._place = self.enter_context(claim_a_free_folder(beside))
-        city._save_to(self._place, report=False)
+        save_to(city, self._place, report=False)
         self._saved_in = self._place
 
     def save_the_result(self, city: City, report: bool) -> Results:
-        results = city._save_to(self._destination, report)
+        results = save_to(city, self._destination, report)
         if self._is_beside and self._saved_in:
             self._saved_in.remove()
         return results
@@ -110,24 +117,24 @@ class _Saves(ExitStack):
 
 
 def _run(
-    start: Scenario | City,
+    make_city: Callable[[], City],
+    of_input: list[str],
     months: int,
     destination: Destination,
     options: RunOptions,
     goes_on: bool = False,
 ) -> None:
-    of_input = input_warnings(start) if isinstance(start, Scenario) else []
     warnings = RunWarnings(of_input, prints_summary=not options.as_json)
     try:
         with progress_bar("months", warnings.held) as bar, _Saves(destination, goes_on) as saves:
-            city, results = _simulate(start, months, bar, saves, options)
+            results, seconds = _simulate(make_city, months, bar, saves, options)
     except BaseException:
         warnings.on_stopping_early()
         raise
     facts = json.loads((destination.folder / RUN_FILE).read_text(encoding="utf-8"))
     warnings.on_finishing(facts["warnings"])
     if options.profile:
-        _print_profile(city._state.stopwatch.by_step or {})
+        _print_profile(seconds)
     if options.as_json:
         print(json.dumps(facts | {"out": str(destination.folder)}, indent=2))
     else:
@@ -135,12 +142,13 @@ def _run(
 
 
 def _simulate(
-    start: Scenario | City, months: int, bar: Progress, saves: _Saves, options: RunOptions
-) -> tuple[City, Results]:
+    make_city: Callable[[], City], months: int, bar: Progress, saves: _Saves, options: RunOptions
+) -> tuple[Results, dict[str, float]]:
+    """Also gives each step's CPU seconds, if they were asked for."""
     clear_dead_scratch(Path(tempfile.gettempdir()))
     task = bar.add_task("Laying out the town", total=months)
-    city = start if isinstance(start, City) else City(start)
-    city._state.stopwatch.by_step = {} if options.profile else None
+    city = make_city()
+    seconds = time_each_step(city) if options.profile else {}
     last_saved = time.monotonic()
     with _stopping_at_a_close(city) as stops, _saying_what_is_kept(city, saves):
         for done in range(1, months + 1):
@@ -157,7 +165,7 @@ def _simulate(
         bar.update(task, description="Writing results")
         results = saves.save_the_result(city, options.report)
     bar.update(task, description="Done")
-    return city, results
+    return results, seconds
 
 
 @contextmanager
@@ -175,7 +183,7 @@ def _stopping_at_a_close(city: City) -> Iterator[list[int]]:
     stops: list[int] = []
 
     def stop(number: int, _: object) -> None:
-        if stops or not city._town.now.months_closed:
+        if stops or not city.months_closed:
             sys.exit("Stopped.")
         stops.append(number)
 

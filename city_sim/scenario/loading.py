@@ -52,7 +52,7 @@ def amended(scenario: Scenario, origin: str, changes: dict[str, Any]) -> Scenari
     """The scenario as a file that extended it with these settings would give it."""
     draft = _Draft.of(scenario, scenario.title)
     kept = {"description": scenario.description} if scenario.description else {}
-    draft.add_layer(Layer(origin, kept | _plain(changes)))
+    draft.add_layer(Layer(origin, kept | as_toml_types(changes)))
     return draft.finish(title=scenario.title)
 
 
@@ -96,12 +96,12 @@ def _merged(parent: Any, child: Any) -> Any:
     return parent | {key: _merged(parent.get(key), value) for key, value in child.items()}
 
 
-def _plain(value: Any) -> Any:
+def as_toml_types(value: Any) -> Any:
     """Tuples and numpy values, which overrides from Python often are, as TOML's own types."""
     if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return {key: as_toml_types(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [as_toml_types(item) for item in value]
     return value.tolist() if hasattr(value, "tolist") else value
 
 
@@ -161,7 +161,7 @@ class _Draft:
         if value is None:
             raise InputError(f"{origin}: {key}: None is not a value. Leave the key out instead.")
         parts = re.sub(r"\[(\d+)\]", r".\1", key).split(".")
-        value = _plain(value)
+        value = as_toml_types(value)
         self._settings.pop(_OTHER_LENGTH.get(key, ""), None)
         self._settings = self._with_value(self._settings, parts, 0, value, origin)
         given = {parts[1]: value} if len(parts) == 2 else value

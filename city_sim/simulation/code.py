@@ -4,26 +4,22 @@ A scenario holds only names. The code comes from Python, or from a file given on
 so no file that is merely opened can run any.
 """
 
-import sys
-import traceback
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from copy import copy
 from dataclasses import dataclass, replace
-from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from city_sim.agents.own_state import copied
-from city_sim.agents.registry import LISTED_KINDS, sort_subclasses
+from city_sim.agents.registry import sort_subclasses
 from city_sim.core.errors import InputError, did_you_mean
-from city_sim.files.text import read_text
 from city_sim.scenario.scenario import Scenario, setup_of, with_settings
 from city_sim.simulation.rules.crime import Crime
+from city_sim.simulation.rules.outputs import Output
 from city_sim.simulation.rules.rule import (
     Rule,
     check_has_steps,
     checked_parameters,
-    has_steps,
+    members,
     parameter_model,
 )
 from city_sim.simulation.rules.tourism import Tourism
@@ -64,7 +60,37 @@ class Code:
 
     @property
     def rule_names(self) -> list[str]:
-        return [_class_of(rule).__name__ for rule in self.rules]
+        return [each.__name__ for each in self.rule_classes]
+
+    @property
+    def rule_classes(self) -> list[type[Rule]]:
+        return list(map(_class_of, self.rules))
+
+    @property
+    def classes(self) -> list[type]:
+        return [*self.rule_classes, *self.agent_classes, *filter(None, [self.city_class])]
+
+    @property
+    def given_values(self) -> dict[str, dict[str, Any]]:
+        """The parameters that each instance was given, by its rule's name."""
+        return {
+            type(rule).__name__: _parameters_of(rule)
+            for rule in self.rules
+            if isinstance(rule, Rule)
+        }
+
+    @property
+    def output_columns(self) -> list[str]:
+        """The columns of its rules' tables that hold amounts, such as "grants.paid_usd"."""
+        parts = (part for each in self.rule_classes for part in members(each).values())
+        found = (
+            f"{table.name}.{name}"
+            for table in parts
+            if isinstance(table, Output)
+            for name, kind in table.columns.items()
+            if kind in (int, float) and name != "id" and not name.endswith("_id")
+        )
+        return list(dict.fromkeys(found))
 
     def switched_on(self, scenario: Scenario, every_rule: bool = False) -> Scenario:
         """The scenario with this code written into it, and each rule's parameters spelt out.
@@ -74,18 +100,14 @@ class Code:
         """
         settings = setup_of(scenario).settings
         tables, named = dict(settings.get("rules", {})), dict(settings.get("code", {}))
-        for name, rule in zip(self.rule_names, self.rules, strict=True):
-            if isinstance(rule, Rule):
-                fields = parameter_model(type(rule)).model_fields
-                given = {key: value for key, value in vars(rule).items() if key in fields}
-                tables[name] = tables.get(name, {}) | given
-            elif every_rule:
-                tables.setdefault(name, {})
+        given = self.given_values
+        for name in self.rule_names if every_rule else given:
+            tables[name] = tables.get(name, {}) | given.get(name, {})
         if self.agent_classes:
             named.setdefault("agent_classes", [each.__name__ for each in self.agent_classes])
         if self.city_class:
             named.setdefault("city_class", self.city_class.__name__)
-        classes = {each.__name__: each for each in (*BUILT_IN_RULES, *map(_class_of, self.rules))}
+        classes = {each.__name__: each for each in (*BUILT_IN_RULES, *self.rule_classes)}
         for name, table in tables.items():
             if name in classes:
                 values = checked_parameters(classes[name], table)
@@ -119,6 +141,31 @@ class Code:
     def named_in(self, scenario: Scenario) -> list[Rule | type[Rule]]:
         tables = setup_of(scenario).settings.get("rules", {})
         return [rule for rule in self.rules if _class_of(rule).__name__ in tables]
+
+    def unused_in(self, scenarios: Collection[Scenario]) -> list[str]:
+        """A warning for each class that none of these uses. They are from `switched_on`."""
+        settings = [setup_of(each).settings for each in scenarios]
+        named = [each.get("code", {}) for each in settings]
+        rules = {name for each in settings for name in each.get("rules", {})}
+        classes = {
+            name
+            for each in named
+            for name in (*each.get("agent_classes", ()), each.get("city_class"))
+        }
+        cities = self.city_class.__mro__ if self.city_class else ()
+        unused = [each for each in self.agent_classes if each.__name__ not in classes]
+        if not any(each.__name__ in classes - {"City"} for each in cities):
+            unused += cities[:1]
+        return [
+            f"The rule {name} was given but does nothing, since no scenario switches it on. "
+            f"Add a table [rules.{name}], or set rules.{name}.enabled=true."
+            for name in self.rule_names
+            if name not in rules
+        ] + [
+            f"The subclass {each.__name__} was given but does nothing, since no scenario's [code] "
+            "names it."
+            for each in unused
+        ]
 
     def _check_subclasses(self, named: dict[str, Any]) -> None:
         given = [each.__name__ for each in self.agent_classes]
@@ -170,6 +217,17 @@ def _listed(given: Any) -> tuple[Any, ...]:
     return tuple(given) if is_many else (given,)
 
 
+def _parameters_of(rule: Rule) -> dict[str, Any]:
+    fields = parameter_model(type(rule)).model_fields
+    given = {key: value for key, value in vars(rule).items() if key in fields}
+    for key, value in given.items():
+        if value is None and fields[key].default is not None:  # it would pass for the default
+            raise InputError(
+                f"{type(rule).__name__}.{key}: a scenario cannot hold None. Make None its default."
+            )
+    return given
+
+
 def _with_values(rule: Rule | type[Rule], table: dict[str, Any]) -> Rule:
     """A rule for one city alone, so that the same instance can be given to several."""
     own: Rule = rule() if isinstance(rule, type) else copied(rule, {}, repr(rule))
@@ -184,44 +242,3 @@ def _without_values(rule: Rule | type[Rule]) -> Rule | type[Rule]:
     for name in parameter_model(type(rule)).model_fields:
         vars(bare).pop(name, None)
     return bare
-
-
-def read_code(paths: Iterable[Path], city: type) -> Code:
-    """Runs the files of `--rules`, and takes the rules and subclasses that each defines."""
-    classes = [each for path in paths for each in _classes_in(path, city)]
-    # A class that another extends is a base, and does not stand for agents itself.
-    leaves = [each for each in classes if not any(each in other.__mro__[1:] for other in classes)]
-    cities = [each for each in leaves if issubclass(each, city)]
-    if len(cities) > 1:
-        names = " and ".join(each.__name__ for each in cities)
-        raise InputError(f"--rules: {names} both subclass City. Keep one.")
-    rules = [
-        each for each in classes if issubclass(each, Rule) and (each in leaves or has_steps(each))
-    ]
-    agents = [each for each in leaves if issubclass(each, LISTED_KINDS)]
-    return Code.of(rules, agents, next(iter(cities), None))
-
-
-def _classes_in(path: Path, city: type) -> list[type]:
-    module = ModuleType(f"city_sim_rules_{path.stem}")
-    module.__file__, sys.modules[module.__name__] = str(path), module
-    source = read_text(path)
-    try:
-        exec(compile(source, str(path), "exec"), vars(module))
-    except Exception as error:
-        lines = [
-            f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)
-        ]
-        where = f", line {lines[-1]}" if lines else ""
-        raise InputError(f"{path}{where}: {type(error).__name__}: {error}") from error
-    found = [
-        value
-        for name, value in vars(module).items()
-        if isinstance(value, type)
-        and issubclass(value, (Rule, city, *LISTED_KINDS))
-        and not value.__module__.startswith("city_sim.")
-        and name[0] != "_"
-    ]
-    if not found:
-        raise InputError(f"{path} defines no Rule, and no subclass of an agent or of City.")
-    return list(dict.fromkeys(found))

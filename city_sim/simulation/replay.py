@@ -32,16 +32,17 @@ def tell_story(
     if not make_city:
         raise InputError(
             f"Household {agent_id} was not followed, and a run with subclasses or rules is not "
-            f"replayed without their code. {advice} With explain, add --rules FILE.py."
+            f"replayed without their code. {advice}"
         )
     replay = make_city(amended(results.scenario, "trace", {"trace": {"households": [agent_id]}}))
     for _ in range(results.grid_daily.height):
         replay.step()
-    replayed = replay.results
+    replayed, settings = replay.results, setup_of(results.scenario).settings
     if not replayed.balances_monthly.equals(results.balances_monthly):
+        of_code = ", with the code given," * any(map(settings.get, ("rules", "code")))
         raise InputError(
-            f"Household {agent_id} was not followed, and this version of city_sim does not replay "
-            f"the run exactly. {advice}"
+            f"Household {agent_id} was not followed, and this version of city_sim{of_code} "
+            f"does not replay the run exactly. {advice}"
         )
     if history := household_history(replayed, agent_id):
         return history

@@ -1,6 +1,5 @@
 """The rules that one city runs: their parts, their steps, and the state that they keep."""
 
-import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import wraps
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 from city_sim.agents.own_state import copied, is_plain_data
 from city_sim.agents.registry import Registry
 from city_sim.core.errors import DecisionError, InputError
+from city_sim.core.users_code import users_line
 from city_sim.results.frames import Frames
 from city_sim.results.recorder import Recorder
 from city_sim.simulation.payments import Payments
@@ -90,8 +90,7 @@ class RunningRules:
         try:
             yield
         except Exception as error:
-            own = [f for f in traceback.extract_tb(error.__traceback__) if f.name == method]
-            where = f", at line {own[0].lineno}" if own else ""
+            where = f", in {line}" if (line := users_line(error)) else ""
             raise DecisionError(
                 f"{type(rule).__name__}.{method}() failed on {self._town.today}{where}: "
                 f"{type(error).__name__}: {error}"

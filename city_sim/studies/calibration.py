@@ -1,9 +1,10 @@
 """Searches for the settings that meet a study's goals, and checks them on unused seeds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import astuple, replace
 from itertools import count, islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -18,11 +19,11 @@ from city_sim.studies.folders.reading import reopened
 from city_sim.studies.inputs.factors import Range
 from city_sim.studies.inputs.goals import Goal, read_goals
 from city_sim.studies.inputs.keys import CalibrationKeys
+from city_sim.studies.inputs.own_code import OwnCode
 from city_sim.studies.inputs.settings import Values, settings_table
-from city_sim.studies.inputs.study_file import Study, read_study
+from city_sim.studies.inputs.study_file import Study, StudySource, read_study
 from city_sim.studies.reporting.contexts import study_cautions, varied_context
 from city_sim.studies.reporting.wording.summary import worded
-from city_sim.studies.runs.jobs import Wanted
 from city_sim.studies.runs.plants import sizing_changes, with_plants
 from city_sim.studies.runs.progress import warn
 from city_sim.studies.runs.runner import (
@@ -49,8 +50,12 @@ _SERIES = {
 
 
 def calibrate(
-    study: str | Path,
+    study: StudySource,
     *,
+    rules: Iterable[Any] = (),
+    agent_classes: Iterable[type] = (),
+    city_class: type | None = None,
+    burn_in_months: int | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     out: str | Path | None = None,
@@ -60,10 +65,12 @@ def calibrate(
 ) -> Calibration:
     """Fits what a study file varies to its targets, or optimises a metric within its limits.
 
+    `study` may be a dict with a study file's keys. The code and the burn-in are as for `compare`.
     With `out`, it keeps the runs, the tables, a report and `fitted.toml` in that folder.
     """
     options = Options(jobs, scheduler, out, resume, force, progress)
-    plan = read_study(study, "calibrate")
+    code = OwnCode.of(rules, agent_classes, city_class, travels=jobs != 1)
+    plan = read_study(study, "calibrate", code, burn_in_months)
     given, seeds = plan.keys, plan.seeds
     assert isinstance(given, CalibrationKeys)
     trials, batch, checks = given.trials, given.batch, given.check_seeds
@@ -72,13 +79,14 @@ def calibrate(
     check_seeds = list(islice(unused, checks))
     _check_factors(plan)
     goals = read_goals(plan)
+    plan = plan.for_runs_of(_extremes(plan), [goal.name for goal in goals])
     load_optuna()
     identity = plan.identity | {"the observed series": [goal.observed for goal in goals]}
     keys = [factor.key for factor in plan.factors]
     stored = {SCENARIO_FILE: plan.base, FITTED_FILE: plan.base}
     if earlier := reopened(Calibration, options, identity, stored, plan.title, varied=keys):
         return earlier
-    for caution in _cautions(plan.base, goals):
+    for caution in _cautions(plan, plan.base, goals):
         warn(caution)
     with running(options, identity, plan.scenario_identity, trials * len(seeds) + checks) as runner:
         judge = _Judge(plan, goals, runner)
@@ -128,24 +136,20 @@ def _findings(
     return worded(found)
 
 
-def _cautions(scenario: Scenario, goals: list[Goal]) -> list[str]:
+def _cautions(plan: Study, scenario: Scenario, goals: list[Goal]) -> list[str]:
     of_files = dict.fromkeys(caution for goal in goals for caution in goal.cautions)
-    return [*study_cautions(scenario), *of_files]
+    return [*plan.code.cautions(_extremes(plan)), *study_cautions(scenario), *of_files]
 
 
 def _context(plan: Study, goals: list[Goal], fitted: Scenario | None) -> Context:
-    sizing = {
-        key
-        for factor in plan.factors
-        for value in ((factor.low, factor.high) if isinstance(factor, Range) else factor.values)
-        for key in sizing_changes(plan.base, plan.scenario({factor.key: value}))
-    }
-    context = varied_context(plan.base, [factor.key for factor in plan.factors], sizing)
+    sizing = {key for each in _extremes(plan) for key in sizing_changes(plan.base, each)}
+    keys = [factor.key for factor in plan.factors]
+    context = varied_context(plan.base, keys, sizing, burn_in_months=plan.burn_in_months)
     return replace(
         context,
         description=plan.description,
         settings=[f"Each trial ran on {counted(len(plan.seeds), 'seed')}.", *context.settings],
-        cautions=_cautions(fitted or plan.base, goals),
+        cautions=_cautions(plan, fitted or plan.base, goals),
         aim=(goals[0].kind, goals[0].name),
     )
 
@@ -158,8 +162,15 @@ def _check_factors(plan: Study) -> None:
             raise plan.fault(f"vary: {factor.key}", "only a grid takes steps.")
         if factor.key in ("start", "years", "months"):
             raise plan.fault(f"vary: {factor.key}", "a run's dates cannot be fitted.")
-        for value in () if isinstance(factor, Range) else factor.values:
-            plan.scenario({factor.key: value})
+
+
+def _extremes(plan: Study) -> list[Scenario]:
+    """The scenario with each choice of a key, and each end of a range. Refuses an invalid one."""
+    return [
+        plan.scenario({factor.key: value})
+        for factor in plan.factors
+        for value in ((factor.low, factor.high) if isinstance(factor, Range) else factor.values)
+    ]
 
 
 class _Judge:
@@ -168,7 +179,9 @@ class _Judge:
 
     def run(self, settings: list[Values], seeds: Sequence[int]) -> None:
         series = [goal.name for goal in self._goals if goal.kind == "series"]
-        self._runner.run([self._plan.case(values) for values in settings], seeds, Wanted(series))
+        self._runner.run(
+            [self._plan.case(values) for values in settings], seeds, self._plan.wanted(series)
+        )
 
     def records(self, values: Values, seeds: Sequence[int]) -> list[Record]:
         """Those of the runs that finished."""

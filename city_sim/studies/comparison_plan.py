@@ -5,11 +5,12 @@ from functools import partial
 
 import polars as pl
 
-from city_sim.core.calendar import months_between
+from city_sim.core.calendar import add_months, months_between
 from city_sim.scenario.loading import changed
 from city_sim.scenario.scenario import Scenario, setup_of
 from city_sim.studies.findings import Comparison
 from city_sim.studies.folders.fingerprint import digest
+from city_sim.studies.inputs.own_code import OwnCode
 from city_sim.studies.metrics import SERIES
 from city_sim.studies.reporting.contexts import comparison_cautions, comparison_context
 from city_sim.studies.reporting.wording.summary import worded
@@ -22,19 +23,37 @@ from city_sim.studies.statistics import contrasts
 class ComparisonPlan:
     """A run groups its households once, so the base is run for each day that a variant needs."""
 
-    def __init__(self, scenarios: dict[str, Scenario], notes: list[str], seeds: range) -> None:
+    def __init__(
+        self,
+        scenarios: dict[str, Scenario],
+        notes: list[str],
+        seeds: range,
+        code: OwnCode,
+        burn_in_months: int,
+    ) -> None:
         self._scenarios, self._seeds = scenarios, seeds
+        self._code, self._burn_in = code, burn_in_months
         (self._base_name, base), *variants = scenarios.items()
         self._base = base
         firsts = {name: contrasts.first_difference(base, each) for name, each in variants}
         earliest = min(filter(None, firsts.values()), default=base.start)
         differs_on = {name: day or earliest for name, day in firsts.items()}
         self._months_before = {
-            name: months_between(base.start, day) for name, day in differs_on.items()
+            name: max(burn_in_months, months_between(base.start, day))
+            for name, day in differs_on.items()
         }
         asked = setup_of(base).trace.cohorts_on
         self._grouped_on = {name: min(day, asked or day) for name, day in differs_on.items()}
-        self.cautions = [*notes, *comparison_cautions(scenarios)]
+        self.cautions = [
+            *notes,
+            *code.cautions(scenarios.values()),
+            *comparison_cautions(scenarios),
+        ]
+        self.cautions += [
+            f"{name} first differs on {day}, within the burn-in, so its first effects are left out."
+            for name, day in firsts.items()
+            if day and base.start < day < add_months(base.start, burn_in_months)
+        ]
         if asked and asked > earliest:
             self.cautions.append(
                 f"trace.cohorts_on is after a first difference, on {earliest}. Households are "
@@ -63,7 +82,9 @@ class ComparisonPlan:
 
         ranks_otherwise = contrasts.differs_from_the_start(self._base, scenario)
         cohorts_of = grouped(self._base) if ranks_otherwise else None
-        return Job(grouped(scenario), sized_for(self._base, scenario), cohorts_of)
+        return Job(
+            grouped(scenario), sized_for(self._base, scenario), cohorts_of, self._code.parcel
+        )
 
     def as_run(self, name: str, runner: Runner) -> Scenario:
         case = self._cases[name]
@@ -74,7 +95,8 @@ class ComparisonPlan:
             return [runner.record(case, seed) for seed in self._seeds]
 
         scenarios, seeds = self._scenarios, self._seeds
-        wanted = Wanted(list(SERIES), sorted(set(self._months_before.values())))
+        cohorts_after = sorted(set(self._months_before.values()))
+        wanted = Wanted(list(SERIES), cohorts_after, self._code.metrics, self._burn_in)
         runner.run(self._all_cases, seeds, wanted)
         records = {name: records_of(case) for name, case in self._cases.items()}
         pairs = [(case, seed) for case in self._cases.values() for seed in seeds]
@@ -86,6 +108,7 @@ class ComparisonPlan:
                 records[name],
                 self._base,
                 self._months_before[name],
+                self._burn_in,
             )
             for name, day in self._grouped_on.items()
         ]
@@ -101,6 +124,8 @@ class ComparisonPlan:
             groups=pl.concat(groups, rechunk=True),
             carbon=contrasts.carbon(runs),
             monthly=contrasts.monthly(scenarios, records),
-            _context=comparison_context(scenarios, len(seeds), self.cautions, grouped_on),
+            _context=comparison_context(
+                scenarios, len(seeds), self.cautions, grouped_on, self._burn_in
+            ),
         )
         return worded(found)

@@ -27,6 +27,7 @@ class Context:
     cautions: list[str] = field(default_factory=list)  # about the inputs
     settings: list[str] = field(default_factory=list)  # sentences on what was run
     budget_rule: bool = False  # whether it is ever on
+    burn_in_months: int = 0
     # Of a comparison:
     variants: dict[str, list[str]] = field(
         default_factory=dict

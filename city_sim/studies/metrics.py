@@ -13,12 +13,13 @@ _SMALLEST_IN_FULL = 1e-9  # below it, a figure is written with an exponent
 BETWEEN_WARNINGS = " | "  # in a run's `warning`
 _FIGURE_OR_MONTH = re.compile("|".join([r"[\d,.]+", *month_name[1:]]))
 _TELLING_CHARACTERS = 40
+Unit = Literal["number", "usd", "share"]
 
 
 @dataclass(frozen=True)
 class Metric:
     label: str
-    unit: Literal["number", "usd", "share"] = "number"
+    unit: Unit = "number"
     subject: str = ""  # as a sentence names it
     plural: bool = False
 
@@ -62,7 +63,35 @@ class Metric:
         return ""
 
 
-METRICS = {
+def is_output(name: str) -> bool:
+    """Whether a metric or a series is a column of a rule's table, such as "grants.paid_usd"."""
+    return "." in name
+
+
+def is_averaged(output: str) -> bool:
+    """A rule's column is totalled over its rows, unless its name says that it is a ratio."""
+    words = output.partition(".")[2].split("_")
+    return bool({"mean", "median", "share", "rate", "per"} & {*words})
+
+
+class _Metrics(dict[str, Metric]):
+    """Lists the model's own. Also answers for any column of a rule's table."""
+
+    def __missing__(self, name: str) -> Metric:
+        if not is_output(name):
+            raise KeyError(name)
+        how, words = "mean" if is_averaged(name) else "total", re.split(r"[._]", name)[1:]
+        unit: Unit = "usd" if "usd" in words else "share" if words[-1] == "share" else "number"
+        return Metric(f"{how.capitalize()} of {name}", unit, f"the {how} of {name}")
+
+
+def outputs_in(columns: list[str]) -> list[str]:
+    """The metrics of rules, among the columns of a study's `runs`."""
+    return list(filter(is_output, columns[columns.index("seed") :]))
+
+
+METRICS = _Metrics()
+METRICS |= {
     "delivered_share": Metric("Demand delivered", "share", "the share of demand delivered"),
     "short_days": Metric("Days short of power", "number", "days short of power", plural=True),
     "short_january_days": Metric(
@@ -149,6 +178,8 @@ def metric_of(kind: str, name: str) -> Metric:
     """That of a calibration's goal."""
     if kind != "series":
         return METRICS[name]
+    if is_output(name):
+        return Metric(f"Monthly {name}", METRICS[name].unit, f"monthly {name}")
     words = name.removesuffix("_usd").replace("_", " ").replace("kwh", "in kWh")
     unit: Literal["number", "share"] = (
         "share" if name.endswith(("_rate", "_share", "_spare")) else "number"

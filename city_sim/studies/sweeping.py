@@ -1,35 +1,43 @@
 """Runs a scenario over many settings."""
 
 import sys
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from city_sim.core.words import counted, listed, without_repeats
+from city_sim.scenario.scenario import Scenario
 from city_sim.studies.findings import Context, Sweep
 from city_sim.studies.folders.manifest import SCENARIO_FILE
 from city_sim.studies.folders.reading import reopened
 from city_sim.studies.inputs.designs import DESIGNS, Design, read_design
 from city_sim.studies.inputs.keys import SweepKeys
+from city_sim.studies.inputs.own_code import OwnCode, code_chosen_by
 from city_sim.studies.inputs.settings import settings_table, value_at
-from city_sim.studies.inputs.study_file import Study, read_study
+from city_sim.studies.inputs.study_file import Study, StudySource, read_study
 from city_sim.studies.reporting.contexts import period_of, study_cautions, varied_context
 from city_sim.studies.reporting.wording.summary import worded
-from city_sim.studies.runs.jobs import Wanted
 from city_sim.studies.runs.plants import sizing_changes, with_plants
 from city_sim.studies.runs.progress import warn
 from city_sim.studies.runs.runner import Options, running
 from city_sim.studies.statistics import effects, sensitivity
 
 _USUAL_METRICS = ["delivered_share", "power_cost_usd", "carbon_tonnes", "mean_unemployment_rate"]
+_MOST_USUAL_OUTPUTS = 4
 _SETTINGS_WORTH_A_NOTICE = 500  # checking them takes some seconds
 
 
 def sweep(
-    study: str | Path,
+    study: StudySource,
     *,
+    rules: Iterable[Any] = (),
+    agent_classes: Iterable[type] = (),
+    city_class: type | None = None,
+    burn_in_months: int | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     out: str | Path | None = None,
@@ -39,22 +47,26 @@ def sweep(
 ) -> Sweep:
     """Runs every setting of a study file on each of its seeds.
 
+    `study` may be a dict with a study file's keys. The code and the burn-in are as for `compare`.
     With `out`, it keeps the runs, the tables and a report in that folder.
     """
     options = Options(jobs, scheduler, out, resume, force, progress)
-    plan = read_study(study, "sweep")
+    code = OwnCode.of(rules, agent_classes, city_class, travels=jobs != 1)
+    plan = read_study(study, "sweep", code, burn_in_months)
     assert isinstance(plan.keys, SweepKeys)
-    metrics = [*dict.fromkeys(plan.keys.metrics)] or _USUAL_METRICS
+    asked = list(dict.fromkeys(plan.keys.metrics))
     design = read_design(plan)
     if progress and len(design.settings) >= _SETTINGS_WORTH_A_NOTICE:
         print(f"Checking {len(design.settings):,} settings before the first run.", file=sys.stderr)
-    settings, context, one_sizing = _checked_settings(plan, design)
+    settings, context, one_sizing, by_code = _checked_settings(plan, design)
+    plan = plan.for_runs_of(by_code, asked)
+    metrics = asked or [*plan.code.metrics[:_MOST_USUAL_OUTPUTS], *_USUAL_METRICS]
     identity = plan.identity | {"the list of settings": [design.settings, design.names]}
     if earlier := reopened(Sweep, options, identity, {SCENARIO_FILE: plan.base}, plan.title):
         return earlier
     cases, seeds = [plan.case(values) for values in design.settings], plan.seeds
     with running(options, identity, plan.scenario_identity, len(cases) * len(seeds)) as runner:
-        runner.run(cases, seeds, Wanted())
+        runner.run(cases, seeds, plan.wanted())
         runs = runner.table(
             settings[np.repeat(np.arange(len(cases)), len(seeds))],
             [(case, seed) for case in cases for seed in seeds],
@@ -66,10 +78,12 @@ def sweep(
     return found
 
 
-def _checked_settings(plan: Study, design: Design) -> tuple[pl.DataFrame, Context, bool]:
+def _checked_settings(
+    plan: Study, design: Design
+) -> tuple[pl.DataFrame, Context, bool, list[Scenario]]:
     """Refuses any setting that cannot be run. Gives each one's values as the model has them, the
-    study's context, and whether all share one sizing of their plants."""
-    rows = []
+    study's context, whether all share one sizing of plants, and one for each choice of code."""
+    rows, by_code = [], {}
     cautioned: dict[str, list[str]] = {}  # the settings that each caution is true of
     periods, sizing = set(), set[str]()
     for values, origin in zip(design.settings, design.origins, strict=True):
@@ -77,11 +91,13 @@ def _checked_settings(plan: Study, design: Design) -> tuple[pl.DataFrame, Contex
         # A table is merged with the scenario's, and only the part given sets it apart.
         tables = {key: value for key, value in values.items() if isinstance(value, dict)}
         rows.append({key: value_at(scenario, key) for key in design.keys} | tables)
-        periods.add(period_of(scenario))
+        by_code[code_chosen_by(scenario)] = scenario
+        periods.add(period_of(scenario, plan.burn_in_months))
         sizing.update(sizing_changes(plan.base, scenario))
         for caution in study_cautions(scenario):
             cautioned.setdefault(caution, []).append(str(len(rows)))
-    notes = design.cautions + without_repeats(
+    notes = design.cautions + plan.code.cautions(by_code.values())
+    notes += without_repeats(
         [
             f"Setting{'s' * (len(of) > 1)} {listed(of)}: " * (len(of) < len(rows)) + caution
             for caution, of in cautioned.items()
@@ -91,7 +107,7 @@ def _checked_settings(plan: Study, design: Design) -> tuple[pl.DataFrame, Contex
         warn(note)
     labels = [pl.Series("setting", range(1, len(rows) + 1))]
     labels += [pl.Series("name", design.names)] if design.names else []
-    context = varied_context(plan.base, design.keys, sizing, periods)
+    context = varied_context(plan.base, design.keys, sizing, periods, plan.burn_in_months)
     size = (
         f"{counted(len(rows), 'setting')} from {DESIGNS[design.kind]}, each on "
         f"{counted(len(plan.seeds), 'seed')}."
@@ -103,7 +119,8 @@ def _checked_settings(plan: Study, design: Design) -> tuple[pl.DataFrame, Contex
         cautions=[*context.cautions, *notes],
         design=design.kind,
     )
-    return pl.DataFrame(labels).hstack(settings_table(design.keys, rows)), context, not sizing
+    settings = pl.DataFrame(labels).hstack(settings_table(design.keys, rows))
+    return settings, context, not sizing, list(by_code.values())
 
 
 def _findings(

@@ -21,6 +21,18 @@ Out = Annotated[
 ]
 Resume = Annotated[bool, typer.Option("--resume", help="Make only the runs that DIR lacks.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace an earlier study in DIR.")]
+RuleFiles = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--rules", metavar="FILE.py", help="Run this file for its rules and subclasses. Repeatable."
+    ),
+]
+BurnIn = Annotated[
+    int | None,
+    typer.Option(
+        "--burn-in", metavar="MONTHS", min=0, help="Leave the first months out of the metrics."
+    ),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")]
 
 
@@ -39,6 +51,8 @@ def compare(
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="Override a key in all. Repeatable."),
     ] = None,
+    rule_files: RuleFiles = None,
+    burn_in: BurnIn = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     out: Out = None,
@@ -47,6 +61,7 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Set variants against a base on the same seeds, with 95% intervals."""
+    from city_sim.cli.own_code import study_arguments
     from city_sim.cli.studies import output
     from city_sim.scenario.loading import parse_assignment
     from city_sim.studies import comparison
@@ -56,12 +71,13 @@ def compare(
     overrides: dict[str, Any] = dict(map(parse_assignment, assignments or ()))
     overrides |= {key: n for key, n in (("years", years), ("months", months)) if n is not None}
     where: Any = {"jobs": jobs, "scheduler": scheduler, "resume": resume, "force": force}
+    what = study_arguments(rule_files, burn_in)
     with (
         output.comparison_folder(out, base, variants[0], reuse=resume or force) as out,
         output.stopping_plainly(),
     ):
         found = comparison.compare(
-            base, *variants, seeds=seeds, overrides=overrides, out=out, **where
+            base, *variants, seeds=seeds, overrides=overrides, out=out, **what, **where
         )
     output.show_comparison(found, out, as_json)
 
@@ -69,6 +85,8 @@ def compare(
 @studies_app.command()
 def sweep(
     study: StudyName,
+    rule_files: RuleFiles = None,
+    burn_in: BurnIn = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     out: Out = None,
@@ -77,13 +95,15 @@ def sweep(
     as_json: AsJson = False,
 ) -> None:
     """Run a scenario over many settings, or rank what it is sensitive to."""
+    from city_sim.cli.own_code import study_arguments
     from city_sim.cli.studies import output
     from city_sim.studies import sweeping
 
     out = out or output.study_folder(study)
+    what = study_arguments(rule_files, burn_in)
     with output.stopping_plainly():
         found = sweeping.sweep(
-            study, jobs=jobs, scheduler=scheduler, out=out, resume=resume, force=force
+            study, jobs=jobs, scheduler=scheduler, out=out, resume=resume, force=force, **what
         )
     output.show_sweep(found, out, as_json)
 
@@ -91,6 +111,8 @@ def sweep(
 @studies_app.command()
 def calibrate(
     study: StudyName,
+    rule_files: RuleFiles = None,
+    burn_in: BurnIn = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     out: Out = None,
@@ -99,12 +121,14 @@ def calibrate(
     as_json: AsJson = False,
 ) -> None:
     """Fit parameters to your figures, or find the best setting within limits."""
+    from city_sim.cli.own_code import study_arguments
     from city_sim.cli.studies import output
     from city_sim.studies import calibration
 
     out = out or output.study_folder(study)
+    what = study_arguments(rule_files, burn_in)
     with output.stopping_plainly():
         found = calibration.calibrate(
-            study, jobs=jobs, scheduler=scheduler, out=out, resume=resume, force=force
+            study, jobs=jobs, scheduler=scheduler, out=out, resume=resume, force=force, **what
         )
     output.show_calibration(found, out, as_json)

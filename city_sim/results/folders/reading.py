@@ -15,6 +15,7 @@ from city_sim.results.folders.swap import RUN_FILE, SCENARIO_FILE, settle
 from city_sim.results.recorder import table_schemas
 from city_sim.results.results import TABLE_NAMES, Results
 from city_sim.scenario.loading import load_scenario
+from city_sim.scenario.scenario import Scenario
 
 RUN_FORMAT = 1
 RUN_KIND = "city_sim run"
@@ -76,13 +77,17 @@ class StoredRun:
         except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             raise InputError(f"{path} is missing or damaged: {error}") from None
 
+    def scenario(self) -> Scenario:
+        with self.unchanged():
+            return load_scenario(self.folder / SCENARIO_FILE)
+
     def results(self) -> Results:
         archive = Archive()
         with self.unchanged():
             for name in (*TABLE_NAMES, *sorted(self._tables - set(TABLE_NAMES))):
                 for rows in self.table(name):
                     archive.add(name, rows)
-            results = Results(load_scenario(self.folder / SCENARIO_FILE), archive)
+            results = Results(self.scenario(), archive)
         # run.json comes in last, so if it is the tables' own then the other files are too.
         match self.facts.get("summary"):
             case {"months": months, "treasury_usd": usd}:

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from city_sim.core.users_code import failure_text
+
 Result = TypeVar("Result")
 Arguments = Iterable[tuple[Any, ...]]
 
@@ -48,4 +50,4 @@ def attempt(function: Callable[..., Result], arguments: tuple[Any, ...]) -> Resu
     except Exception as error:
         if os.environ.get("CITY_SIM_DEBUG"):
             traceback.print_exc()
-        return Failure(f"{type(error).__name__}: {error}")
+        return Failure(failure_text(error))

@@ -21,6 +21,8 @@ STUDY_FILE, REPORT_FILE = "study.json", "report.html"
 SCENARIO_FILE, FITTED_FILE = "scenario.toml", "fitted.toml"
 RUNS_FOLDER = "finished"
 HOURLY_FILES = "an hourly file"  # an identity that format 1 kept in a form of its own
+# A study has these in its identity only if it uses them.
+OWN_CODE, BURN_IN = "the code of its rules or subclasses", "the burn-in"
 _KIND = "city_sim study"
 _RUN_FILE = re.compile(r"[0-9a-f]{16}-\d+\.json")
 
@@ -92,6 +94,13 @@ class Manifest(BaseModel):
             is_kept = self.format_version > 1 or name != HOURLY_FILES
             if is_kept and self.identity.get(name) != digest(value):
                 raise has_changed(folder, name)
+
+    def check_is_of(self, folder: Path, identity: Mapping[str, Any]) -> None:
+        """For a study's whole identity, from which a part may also have been dropped."""
+        for name in (OWN_CODE, BURN_IN):
+            if name in self.identity and name not in identity:
+                raise has_changed(folder, name)
+        self.check_identity(folder, identity)
 
     def must_run_again(self, folder: Path) -> str:
         return (

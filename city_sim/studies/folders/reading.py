@@ -146,7 +146,7 @@ def reopened(
     facts = manifest.read(folder)
     if facts is None or facts.is_of_this_model or not facts.is_finished(folder):
         return None
-    facts.check_identity(folder, identity)
+    facts.check_is_of(folder, identity)
     found = load_study(folder)
     if not isinstance(found, kind):
         raise manifest.has_changed(folder, "the kind of study")

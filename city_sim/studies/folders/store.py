@@ -53,7 +53,7 @@ class Store:
                 "with --force. Choose another folder."
             )
         if self._resume:
-            earlier.check_identity(folder, self._identity)
+            earlier.check_is_of(folder, self._identity)
             earlier.check_identity(folder, self._scenarios if earlier.is_of_this_model else {})
         elif not self._force:
             raise InputError(

@@ -1,15 +1,15 @@
 """What a study varies: a scenario key, with a list of choices or a range of numbers."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from city_sim.core.errors import InputError
 from city_sim.files.validation import validated
-from city_sim.scenario.loading import changed
 from city_sim.scenario.scenario import Scenario
 from city_sim.studies.inputs.keys import RangeKeys
-from city_sim.studies.inputs.settings import value_at
+from city_sim.studies.inputs.settings import Values, value_at
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,9 @@ class Range:
 Factor = Choices | Range
 
 
-def read_factor(key: str, given: Any, base: Scenario, origin: str) -> Factor:
+def read_factor(
+    key: str, given: Any, scenario_with: Callable[[Values], Scenario], origin: str
+) -> Factor:
     if isinstance(given, list) and given:
         return Choices(key, given)
     if not isinstance(given, dict):
@@ -66,5 +68,5 @@ def read_factor(key: str, given: Any, base: Scenario, origin: str) -> Factor:
         raise InputError(f"{origin}: {key}: low: {low:g} must be below high, {high:g}.")
     if keys.log and low <= 0:
         raise InputError(f"{origin}: {key}: low: {low:g} must be above 0 on a log scale.")
-    ends = [value_at(changed(base, {key: end}, origin), key) for end in (low, high)]
+    ends = [value_at(scenario_with({key: end}), key) for end in (low, high)]
     return Range(key, low, high, keys.steps, keys.log, all(isinstance(end, int) for end in ends))

@@ -76,7 +76,9 @@ def read_goals(study: Study) -> list[Goal]:
     goals = []
     for at, entry in enumerate(keys.targets):
         where = f"{origin}: targets.{at}"
-        goals.append(_series(study, entry, where) if "series" in entry else _target(entry, where))
+        goals.append(
+            _series(study, entry, where) if "series" in entry else _target(study, entry, where)
+        )
     pushes = [
         Goal(kind, name) for kind in ("minimise", "maximise") if (name := getattr(keys, kind))
     ]
@@ -104,8 +106,10 @@ def _check_fraction(value: float | None, metric: str, origin: str) -> None:
         raise InputError(f"{origin}: {metric} is a fraction from 0 to 1{hint}.")
 
 
-def _target(entry: dict[str, Any], origin: str) -> Goal:
-    keys = validated(choosing_among(METRICS, TargetKeys), entry, origin=origin)
+def _target(study: Study, entry: dict[str, Any], origin: str) -> Goal:
+    keys = validated(
+        choosing_among([*METRICS, *study.code.metrics], TargetKeys), entry, origin=origin
+    )
     metric, value = keys.metric, keys.value
     _check_fraction(value, metric, f"{origin}: value")
     tolerance = _tolerance(keys.tolerance, abs(value), origin)
@@ -126,13 +130,14 @@ def _limit(keys: LimitKeys[str], origin: str) -> Goal:
 def _series(study: Study, entry: dict[str, Any], origin: str) -> Goal:
     from city_sim.studies.runs.measuring import series_names  # loads the model
 
-    keys = validated(choosing_among(series_names(), SeriesKeys), entry, origin=origin)
+    names = [*series_names(), *study.code.metrics]
+    keys = validated(choosing_among(names, SeriesKeys), entry, origin=origin)
     name, sheet = keys.series, read_sheet(study.path.parent / keys.file)
     dates = "date" if sheet.has("date") and not sheet.has("month") else "month"
     column, start = name if keys.column is None else keys.column, study.base.start
     column = next((each for each in sheet.header if as_choice(each) == as_choice(column)), column)
     sheet, cautions = _months_alone(sheet, dates, column)
-    figures = only_columns(sheet, [column, *series_names(), *_with_decimal_commas(sheet)])
+    figures = only_columns(sheet, [column, *names, *_with_decimal_commas(sheet)])
     figures = without_dollar_signs(figures)
     observed: dict[int, float] = {}
     for row, (when, text) in enumerate(zip(sheet.times(dates), figures.texts(column), strict=True)):
@@ -149,6 +154,11 @@ def _series(study: Study, entry: dict[str, Any], origin: str) -> Goal:
             raise sheet.fault(row, column, f"{name} is a fraction; write {text}% if that is meant")
     if not observed:
         raise InputError(f'{sheet.origin} has no values in the column "{column}".')
+    if early := [number for number in observed if number < study.burn_in_months]:
+        if len(early) == len(observed):
+            raise InputError(f"{sheet.origin} has no values after the burn-in.")
+        observed = {number: value for number, value in observed.items() if number not in early}
+        cautions.append(f"{sheet.origin}: its values in the burn-in are left out of the fit.")
     size = math.fsum(map(abs, observed.values())) / len(observed)
     tolerance = _tolerance(keys.tolerance, size, origin)
     return Goal(

@@ -6,6 +6,7 @@ from pydantic import AfterValidator, BaseModel, Field, StrictBool, WrapValidator
 
 from city_sim.core.seeds import LARGEST_SEED
 from city_sim.files.validation.field_types import FROM_TEXT, Part, read_number
+from city_sim.scenario.entries import LONGEST_RUN_MONTHS
 from city_sim.studies.runs.runner import MOST_RUNS
 from city_sim.studies.statistics.sensitivity import LARGEST_SAMPLER_SEED
 
@@ -58,6 +59,7 @@ class StudyKeys(Part, Version):
     description: Text = ""
     scenario: Text = "baseline"
     seeds: Annotated[_SeedCount | list[_Seed], AfterValidator(_each_once)] = 3
+    burn_in_months: Annotated[int, Field(ge=0, le=LONGEST_RUN_MONTHS), FROM_TEXT] = 0
     set: Table = {}
     vary: Table = {}
     sampler_seed: Annotated[int, Field(ge=0, le=LARGEST_SAMPLER_SEED), FROM_TEXT] = 1

@@ -33,8 +33,10 @@ def proper_key(scenario: Scenario, typed: str) -> str:
     A space may stand for an underscore, as it does in a spreadsheet's heading.
     """
     node: Any = setup_of(scenario).settings
-    parts = []
-    for part in map(folded, re.sub(r"\[(\d+)\]", r".\1", typed).split(".")):
+    parts: list[str] = []
+    for written in re.sub(r"\[(\d+)\]", r".\1", typed).split("."):
+        # A rule that the scenario does not yet name has its class's letter case.
+        part = written.strip() if parts[:1] == ["rules"] else folded(written)
         names = node if isinstance(node, dict) else ()
         parts.append(next((name for name in names if as_choice(name) == as_choice(part)), part))
         node = _child(node, parts[-1])

@@ -1,7 +1,7 @@
 """The parts of a study file that a sweep and a calibration share."""
 
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +12,11 @@ from city_sim.files.validation import validated
 from city_sim.files.validation.field_types import choosing_among
 from city_sim.scenario.data_files import DataFiles
 from city_sim.scenario.files import find_scenario
-from city_sim.scenario.loading import changed, load_scenario
+from city_sim.scenario.loading import as_toml_types, changed, load_scenario
 from city_sim.scenario.scenario import Scenario, setup_of
 from city_sim.studies.folders.fingerprint import digest
 from city_sim.studies.folders.manifest import HOURLY_FILES
+from city_sim.studies.inputs.burn_in import burn_in_identity, check_burn_in, checked_burn_in
 from city_sim.studies.inputs.factors import Factor, read_factor
 from city_sim.studies.inputs.keys import (
     STUDY_FILE_FORMAT,
@@ -25,9 +26,11 @@ from city_sim.studies.inputs.keys import (
     SweepKeys,
     Version,
 )
+from city_sim.studies.inputs.own_code import OwnCode
 from city_sim.studies.inputs.settings import Values, describe, proper_key
-from city_sim.studies.metrics import METRICS
-from city_sim.studies.runs.jobs import Job
+from city_sim.studies.inputs.sources import scenario_of
+from city_sim.studies.metrics import METRICS, is_output
+from city_sim.studies.runs.jobs import Job, Wanted
 from city_sim.studies.runs.plants import setting_sized_for
 from city_sim.studies.runs.runner import Case
 
@@ -36,9 +39,17 @@ _OWN_KEYS = {
     command: keys.model_fields.keys() - StudyKeys.model_fields.keys()
     for command, keys in _KEYS.items()
 }
-_ONLY_AT_THE_TOP = {"scenario", "seeds", "sampler_seed"}.union(*_OWN_KEYS.values())
+_ONLY_AT_THE_TOP = {"scenario", "seeds", "sampler_seed", "burn_in_months"}.union(
+    *_OWN_KEYS.values()
+)
 _MOST_FACTORS = 200
 _DEEPEST_KEY = 10
+_SCENARIO_KEYS = (
+    *("extends", "years", "months", "start", "city"),
+    *("policy", "params", "events", "rules", "code"),
+)
+_NO_FILE = Path("The study")  # a dict's, whose files are sought in the current folder
+StudySource = str | Path | Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -53,10 +64,13 @@ class Study:
     sampler_seed: int
     factors: list[Factor]
     files: DataFiles
+    code: OwnCode
+    burn_in_months: int
 
     @property
     def identity(self) -> dict[str, Any]:
-        return {"the study file": self.written, HOURLY_FILES: self.files.digests}
+        own = {"the study file": self.written, HOURLY_FILES: self.files.digests}
+        return own | self.code.identity | burn_in_identity(self.burn_in_months)
 
     @property
     def scenario_identity(self) -> dict[str, Any]:
@@ -67,12 +81,27 @@ class Study:
 
     def scenario(self, values: Values, origin: str = "") -> Scenario:
         origin = origin or f"{self.path}: vary"
-        return changed(self.base, values, origin, self.files)
+        if taken := values.keys() & self.code.metrics:
+            raise InputError(f"{origin}: {min(taken)} is also a rule's metric. Rename its table.")
+        scenario = self.code.switched_on(changed(self.base, values, origin, self.files), origin)
+        check_burn_in(self.burn_in_months, scenario, str(self.path))
+        return scenario
+
+    def for_runs_of(self, scenarios: Collection[Scenario], asked: Iterable[str]) -> "Study":
+        """Given a setting for each choice of code, and the metrics or series that it asks for."""
+        code = self.code.for_runs_of(scenarios)
+        for name in filter(is_output, asked):
+            if name not in code.metrics:
+                raise self.fault(name, "no setting switches on the rule that has this table.")
+        return replace(self, code=code)
+
+    def wanted(self, series: Sequence[str] = ()) -> Wanted:
+        return Wanted(series, outputs=self.code.metrics, burn_in_months=self.burn_in_months)
 
     def case(self, values: Values) -> Case:
         def job() -> Job:
             setting = self.scenario(values)
-            return Job(setting, plants_of=setting_sized_for(self.base, setting))
+            return Job(setting, setting_sized_for(self.base, setting), parcel=self.code.parcel)
 
         return Case(digest(values), describe(values), job)
 
@@ -81,22 +110,31 @@ def built_in_studies() -> dict[str, Path]:
     return {path.stem: path for path in sorted(data_folder("scenarios").glob("studies/*.toml"))}
 
 
-def read_study(source: str | Path, command: str) -> Study:
-    path = _find_study(source)
-    written, origin = read_toml(path), str(path)
+def read_study(
+    source: StudySource,
+    command: str,
+    code: OwnCode | None = None,
+    burn_in_months: int | None = None,
+) -> Study:
+    """`burn_in_months` replaces the study's own."""
+    code = code or OwnCode()
+    path, written, given = _written(source)
+    origin = str(path)
     _check_kind_of_file(written, command, origin)
-    keys = validated(choosing_among(METRICS, _KEYS[command]), written, origin=origin)
+    model = choosing_among([*METRICS, *code.metrics], _KEYS[command])
+    keys = validated(model, written, origin=origin)
     try:
-        base = load_scenario(find_scenario(keys.scenario, path.parent))
+        base = given or load_scenario(find_scenario(keys.scenario, path.parent))
     except InputError as error:
         raise InputError(f"{origin}: scenario: {error}") from None
+    (base,) = code.offered_to([base])
     fixed = _by_dotted_key(keys.set, base, (), f"{origin}: set")
     files = DataFiles(path.parent)
-    base = changed(base, fixed, f"{origin}: set", files)
+    base = code.switched_on(changed(base, fixed, f"{origin}: set", files), origin)
     vary = _by_dotted_key(keys.vary, base, RangeKeys.model_fields, f"{origin}: vary")
     if len(vary) > _MOST_FACTORS:
         raise InputError(f"{origin}: vary: the limit is {_MOST_FACTORS} keys.")
-    return Study(
+    study = Study(
         path,
         written,
         keys,
@@ -105,9 +143,29 @@ def read_study(source: str | Path, command: str) -> Study:
         base,
         keys.seeds if isinstance(keys.seeds, list) else list(range(1, keys.seeds + 1)),
         keys.sampler_seed,
-        [read_factor(key, given, base, f"{origin}: vary") for key, given in vary.items()],
+        [],
         files,
+        code,
+        keys.burn_in_months if burn_in_months is None else checked_burn_in(burn_in_months),
     )
+    factors = [read_factor(*each, study.scenario, f"{origin}: vary") for each in vary.items()]
+    return replace(study, factors=factors)
+
+
+def _written(source: StudySource) -> tuple[Path, Values, Scenario | None]:
+    """Its path and its values, and the scenario that a dict holds in place of a name."""
+    if isinstance(source, str | Path):
+        path = _find_study(source)
+        return path, read_toml(path), None
+    if not isinstance(source, Mapping):
+        raise InputError(
+            f"A study is a file, a built-in name or a dict, not {source!r:.80}. Give a Scenario "
+            'in a dict, as {"scenario": scenario, "vary": {"policy.income_tax": [0.1, 0.2]}}.'
+        )
+    written, scenario = dict(source), None
+    if not isinstance(written.get("scenario", ""), str):
+        scenario = scenario_of(written.pop("scenario"), f"{_NO_FILE}: scenario")
+    return _NO_FILE, as_toml_types(written), scenario
 
 
 def _find_study(source: str | Path) -> Path:
@@ -136,7 +194,7 @@ def _check_kind_of_file(written: dict[str, Any], command: str, origin: str) -> N
             raise InputError(
                 f"{origin}: {key}: this key is for `city-sim {other}`, not `{command}`."
             )
-        if key in ("extends", "years", "months", "start", "city", "policy", "params", "events"):
+        if key in _SCENARIO_KEYS:
             raise InputError(
                 f"{origin}: {key}: this is a scenario's key. A study file names its scenario with "
                 'scenario = "NAME", and changes it under [set] and [vary].'
@@ -174,6 +232,9 @@ def _by_dotted_key(
         for name, item in node.items():
             if (
                 isinstance(item, dict)
+                and (
+                    item or not [*parts, name][0].startswith("rules")
+                )  # an empty table switches a rule on
                 and len(parts) < _DEEPEST_KEY
                 and all(isinstance(item.get(key, []), list | dict) for key in leaf_keys)
             ):

@@ -11,7 +11,9 @@ from city_sim.scenario.data_files import KEPT_KEYS
 from city_sim.scenario.events import SetPolicy
 from city_sim.scenario.scenario import Scenario, setup_of
 from city_sim.studies.findings import Context
+from city_sim.studies.inputs.own_code import code_in_use
 from city_sim.studies.inputs.settings import value_at
+from city_sim.studies.reporting.wording.code import code_changes
 from city_sim.studies.reporting.wording.inputs import day_text, entry_text, key_labels, value_text
 from city_sim.studies.runs.plants import is_sized, sizing_changes
 from city_sim.studies.statistics.contrasts import changed_entries, changed_keys
@@ -20,8 +22,13 @@ _MOST_CHANGES_NAMED = 6
 _DAILY = "by the day, which does not test the hours"
 
 
-def period_of(scenario: Scenario) -> str:
-    return month_span(scenario.start, add_months(scenario.start, scenario.months - 1))
+def period_of(scenario: Scenario, burn_in_months: int = 0) -> str:
+    first, last = (add_months(scenario.start, n) for n in (burn_in_months, scenario.months - 1))
+    return month_span(first, last)
+
+
+def _burn_in(months: int) -> list[str]:
+    return [f"The metrics leave out a burn-in of {counted(months, 'month')}."] * bool(months)
 
 
 def has_budget_rule(scenario: Scenario) -> bool:
@@ -57,6 +64,7 @@ def comparison_context(
     seeds: int,
     notes: list[str],
     grouped_on: Mapping[str, date | None],
+    burn_in_months: int = 0,
 ) -> Context:
     """`grouped_on` has None for a variant with other households than the base's.
 
@@ -64,11 +72,14 @@ def comparison_context(
     """
     (base_name, base), *variants = scenarios.items()
     return Context(
-        period=period_of(base),
+        period=period_of(base, burn_in_months),
+        burn_in_months=burn_in_months,
         cautions=notes,
         settings=[
             f"Each scenario ran on seeds 1 to {seeds:,}, for {counted(base.months, 'month')}: "
-            f"{period_of(base)}. The base, {base_name}, is {_town(base)}."
+            f"{period_of(base)}. The base, {base_name}, is {_town(base)}.",
+            *_burn_in(burn_in_months),
+            *_code_of(base, "the base"),
         ],
         budget_rule=any(map(has_budget_rule, scenarios.values())),
         variants={
@@ -83,10 +94,21 @@ def comparison_context(
     )
 
 
+def _code_of(scenario: Scenario, subject: str, varied: Collection[str] = ()) -> list[str]:
+    fixed = {
+        key: value
+        for key, value in code_in_use(scenario).items()
+        if not any(f"{key}.".startswith(f"{each}.") for each in varied)
+    }
+    parts, _ = code_changes({}, fixed)
+    return [f"In {subject}, {'; '.join(parts)}."] * bool(parts)
+
+
 def _what_differs(base: Scenario, variant: Scenario) -> str:
-    keys = changed_keys(base, variant)
+    of_code, told = code_changes(code_in_use(base), code_in_use(variant))
+    keys = [key for key in changed_keys(base, variant) if key not in told]
     labels = key_labels(variant, keys)
-    parts = [
+    parts = of_code + [
         f"its {key.removeprefix('grid.').removesuffix('_csv')} file has other contents"
         if key in KEPT_KEYS
         else f"{labels[key]} is {_new_value(key, value_at(base, key), value_at(variant, key))}"
@@ -137,14 +159,16 @@ def varied_context(
     keys: Sequence[str],
     sizing: Collection[str] | None,
     periods: Collection[str] = (),
+    burn_in_months: int = 0,
 ) -> Context:
     """What a sweep and a calibration share. `sizing` has the keys by which a setting changed the
     sizing. It is None for a study of format 1, whose settings were each sized afresh."""
-    period, *others = periods or [period_of(base)]
+    period, *others = periods or [period_of(base, burn_in_months)]
     period = "each setting's own period" if others else period
-    sentences = [f"The figures cover {period}."]
+    sentences = [f"The figures cover {period}.", *_burn_in(burn_in_months)]
     if not any(key in ("city", "grid", "city.residents", "grid.resolution") for key in keys):
         sentences.append(f"The scenario is {_town(base)}.")
+    sentences += _code_of(base, "the scenario", keys)
     if sizing is None:
         sentences += ["Each setting's automatic plants were sized for it."] * is_sized(base)
     elif labels := list(key_labels(base, sorted(sizing)).values()):
@@ -154,6 +178,7 @@ def varied_context(
     uneven = "The settings cover different periods, so their totals differ for that reason too."
     return Context(
         period=period,
+        burn_in_months=burn_in_months,
         cautions=[uneven] * bool(others),
         settings=sentences,
         budget_rule=has_budget_rule(base) or "policy.budget_rule" in keys,

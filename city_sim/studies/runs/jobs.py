@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from city_sim.scenario.scenario import Scenario
+from city_sim.studies.runs.parcel import Parcel
 
 
 @dataclass(frozen=True)
@@ -13,14 +14,17 @@ class Job:
     scenario: Scenario
     plants_of: Scenario | None = None
     cohorts_of: Scenario | None = None  # as grouped on its first morning
+    parcel: Parcel | None = None  # the user's own code
 
 
 @dataclass(frozen=True)
 class Wanted:
-    """What to keep of a run beside its metrics."""
+    """What to keep of a run beside the usual metrics, and from which month."""
 
     series: Sequence[str] = ()
     cohorts_after: Sequence[int] = ()  # the months that each period skips; with none, no groups
+    outputs: Sequence[str] = ()  # the metrics of rules
+    burn_in_months: int = 0
 
 
 def cohorts_key(months_skipped: int) -> str:

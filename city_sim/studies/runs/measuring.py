@@ -10,26 +10,38 @@ import polars as pl
 
 from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
 from city_sim.core.ledger import CENTS_PER_USD
-from city_sim.core.names import Source
 from city_sim.core.tables import new_rows
 from city_sim.energy.grid.layouts import GRID_DAY
-from city_sim.results.results import Results
+from city_sim.results.results import TABLE_NAMES, Results, results_from
 from city_sim.results.tables.city import CITY_MONTHLY
 from city_sim.results.tables.grid import GRID_MONTHLY, grid_daily
 from city_sim.results.tables.ratios import energy_burden, mean, ratio
 from city_sim.scenario.scenario import Scenario, setup_of
 from city_sim.setup.sizing import automatic_supply
-from city_sim.simulation.city import City
-from city_sim.state.town import Town
+from city_sim.simulation.city import City, city_with
+from city_sim.simulation.code import Code
+from city_sim.simulation.controls import adopt_cohorts, group_cohorts
+from city_sim.simulation.readings import power_assets_usd, who_lives_with_whom
 from city_sim.studies.folders.fingerprint import checksum, digest
 from city_sim.studies.inputs.settings import value_at
-from city_sim.studies.metrics import BETWEEN_WARNINGS, GROUP_MEASURES, kind_of_warning
+from city_sim.studies.metrics import (
+    BETWEEN_WARNINGS,
+    GROUP_MEASURES,
+    is_averaged,
+    is_output,
+    kind_of_warning,
+)
 from city_sim.studies.runs.compiling import compile_once
 from city_sim.studies.runs.jobs import Job, Wanted, cohorts_key
+from city_sim.studies.runs.parcel import Parcel
 from city_sim.studies.runs.plants import with_plants
 
 Result = TypeVar("Result")
 
+_MONTHLY_TABLES = (
+    *("city_monthly", "grid_monthly", "flows_monthly"),
+    *("cohorts_monthly", "fifths_monthly", "sectors_monthly"),
+)
 _WARNINGS_KEPT = 5
 _MOST_KEPT_OF_BASES = 64
 _found_of_bases: dict[Any, Any] = {}
@@ -40,31 +52,61 @@ _collected_at = time.process_time()
 def measure(job: Job, seed: int, wanted: Wanted) -> dict[str, Any]:
     compile_once(value_at(job.scenario, "grid.resolution"))
     _free_earlier_cities()
-    given = job.plants_of and _of_the_base(automatic_supply, job.plants_of, seed)
-    city, plants = City(with_plants(job.scenario, {seed: given}), seed), []
-    same_households = _take_the_bases_cohorts(city, job.cohorts_of, seed)
-    while city.running:
+    given = job.plants_of and _plants_of(job.plants_of, seed)
+    city, plants = _city(with_plants(job.scenario, {seed: given}), seed, job.parcel), []
+    same_households = _take_the_bases_cohorts(city, job, seed)
+    while city.months_closed < job.scenario.months:
         city.step()
         if city.today.day == 1:
-            plants.append(_plants_usd(city._town))
+            plants.append(power_assets_usd(city))
     results = city.results
+    measured = _after(wanted.burn_in_months, results)
+    outputs = {name: _output(_rows_of(measured, name), name) for name in wanted.outputs}
     return {
-        "metrics": _metrics(results, plants),
+        "metrics": _metrics(results, measured, plants) | outputs,
         "series": {name: _monthly(results, name) for name in wanted.series},
-        "groups": _groups(results, wanted.cohorts_after),
+        "groups": _groups(measured, wanted.cohorts_after),
         "plants": given,
         "same_households": same_households,
     }
 
 
-def _metrics(results: Results, plants: list[tuple[float, float]]) -> dict[str, Any]:
+def _city(scenario: Scenario, seed: int, parcel: Parcel | None) -> City:
+    return city_with(parcel.code if parcel else Code(), scenario, seed)
+
+
+def _after(burn_in_months: int, results: Results) -> Results:
+    """The tables that metrics are taken from, without the months of the burn-in."""
+    if not burn_in_months:
+        return results
+    first = add_months(results.scenario.start, burn_in_months)
+    by_month = [*_MONTHLY_TABLES, *set(results.table_names) - set(TABLE_NAMES)]
+    tables = {name: getattr(results, name).filter(pl.col("month") >= first) for name in by_month}
+    days = results.grid_daily.filter(pl.col("date") >= first)
+    return results_from(results.scenario, tables | {"grid_daily": days})
+
+
+def _rows_of(results: Results, output: str) -> pl.DataFrame:
+    """A run without the rule has no rows of its table."""
+    table, _, column = output.partition(".")
+    if table in results.table_names and column in (rows := getattr(results, table)).columns:
+        return pl.DataFrame({"month": rows["month"], output: rows[column].cast(pl.Float64)})
+    return pl.DataFrame(schema={"month": pl.Date, output: pl.Float64})
+
+
+def _output(rows: pl.DataFrame, name: str) -> float | None:
+    return mean(rows, name) if is_averaged(name) else _sum(rows[name].drop_nulls())
+
+
+def _metrics(whole: Results, results: Results, plants: list[tuple[float, float]]) -> dict[str, Any]:
+    """`results` lack the burn-in. Its warnings still count, and so does what was built in it."""
     months, flows = results.city_monthly, results.flows_monthly
     takings = flows.filter(pl.col("purpose") != "bonds", payee="treasury")
     warnings: dict[str, str] = {}
-    for text in results.log.filter("warning")["text"]:
+    for text in whole.log.filter("warning")["text"]:
         warnings.setdefault(kind_of_warning(text), text)
     return results.summary | {
-        "power_cost_usd": _power_cost_usd(results, *np.transpose(plants)),
+        "power_cost_usd": _power_cost_usd(whole, results, *np.transpose(plants)),
         "plants_price_usd": plants[-1][0],
         "wins_clean_current": int(results.summary["clean_current"] == "won"),
         "value_added_usd": _sum(months["value_added_usd"]),
@@ -83,41 +125,40 @@ def _paid_usd(flows: pl.DataFrame) -> float:
     return _sum(flows["paid_cents"].cast(pl.Float64)) / CENTS_PER_USD
 
 
-def _of_the_base(find: Callable[[Scenario, int], Result], base: Scenario, seed: int) -> Result:
+def _of_the_base(what: str, base: Scenario, seed: int, find: Callable[[], Result]) -> Result:
     """Each takes the making of a town, and many runs ask for the same."""
-    key = find, digest(setup_of(base).settings), seed
+    key = what, digest(setup_of(base).settings), seed
     if key not in _found_of_bases:
         if len(_found_of_bases) >= _MOST_KEPT_OF_BASES:
             _found_of_bases.clear()
-        _found_of_bases[key] = find(base, seed)
+        _found_of_bases[key] = find()
     found: Result = _found_of_bases[key]
     return found
 
 
-def _take_the_bases_cohorts(city: City, base: Scenario | None, seed: int) -> bool:
-    """Since a tax or a pension that differs from the start would rank them otherwise.
+def _plants_of(base: Scenario, seed: int) -> Any:
+    return _of_the_base("plants", base, seed, lambda: automatic_supply(base, seed))
+
+
+def _take_the_bases_cohorts(city: City, job: Job, seed: int) -> bool:
+    """Since a tax, a pension or a rule that differs from the start would rank them otherwise.
 
     False if they are not the same households, and the city keeps its own groups.
     """
-    if base is None:
+    if (base := job.cohorts_of) is None:
         return True
-    people, fifths = _of_the_base(_first_morning, base, seed)
-    if people != _who_lives_with_whom(city):
+
+    def first_morning() -> tuple[str, Any]:
+        theirs = _city(base, seed, job.parcel)
+        return checksum(who_lives_with_whom(theirs)), group_cohorts(theirs)
+
+    what = f"cohorts {job.parcel and job.parcel.digest}"
+    people, fifths = _of_the_base(what, base, seed, first_morning)
+    if people != checksum(who_lives_with_whom(city)):
         return False
     city.step()  # which groups them, and closes no month
-    city._state.recorder.cohorts.fifth_by_id = fifths
+    adopt_cohorts(city, fifths)
     return True
-
-
-def _first_morning(scenario: Scenario, seed: int) -> tuple[str, Any]:
-    city = City(scenario, seed)
-    city._state.recorder.cohorts.group_cohorts_if_due()
-    return _who_lives_with_whom(city), city._state.recorder.cohorts.fifth_by_id
-
-
-def _who_lives_with_whom(city: City) -> str:
-    people = city._town.people.rows
-    return checksum(people["household"].tobytes() + people["born"].tobytes())
 
 
 def series_names() -> list[str]:
@@ -141,15 +182,7 @@ def _sum(column: pl.Series) -> float:
     return float(column.to_numpy().sum())
 
 
-def _plants_usd(town: Town) -> tuple[float, float]:
-    """The price, and the monthly upkeep, of the finished plants, batteries and towers."""
-    rows = town.buildings.rows[town.facilities]
-    plants = rows[rows["alive"] & (rows["source"] != Source.NONE) & (rows["works_from"] < town.day)]
-    price, upkeep = (plants[name].sum(dtype=float) for name in ("cost_cents", "upkeep_cents"))
-    return float(price) / CENTS_PER_USD, float(upkeep) / CENTS_PER_USD
-
-
-def _power_cost_usd(results: Results, prices: Any, upkeep: Any) -> float:
+def _power_cost_usd(whole: Results, results: Results, prices: Any, upkeep: Any) -> float:
     """Investment counts as the instalments of a bond, however it was paid for.
 
     The treasury would call a listed plant free, and charge one year with all of an ordered one.
@@ -159,19 +192,23 @@ def _power_cost_usd(results: Results, prices: Any, upkeep: Any) -> float:
     instalment = 1 / ((1 + terms["bond_interest_rate"] / MONTHS_PER_YEAR) ** -months).sum()
 
     def owed_usd(purpose: str) -> Any:
-        flows = results.flows_monthly.filter(purpose=purpose)
+        flows = whole.flows_monthly.filter(purpose=purpose)
         owed = dict(flows.select("month", pl.col("paid_cents") + pl.col("missed_cents")).rows())
-        cents = [owed.get(month, 0) for month in results.city_monthly["month"]]
+        cents = [owed.get(month, 0) for month in whole.city_monthly["month"]]
         return np.array(cents) / CENTS_PER_USD
 
     invested = prices + owed_usd("efficiency_programme").cumsum()
-    fixed = (invested * instalment + upkeep + owed_usd("efficiency_upkeep")).sum()
+    by_month = invested * instalment + upkeep + owed_usd("efficiency_upkeep")
+    fixed = by_month[-results.city_monthly.height :].sum()
     summary = results.summary
     traded = summary["import_cost_usd"] - summary["export_revenue_usd"]
     return float(fixed + summary["fuel_cost_usd"] + traded)
 
 
 def _monthly(results: Results, name: str) -> list[float | None]:
+    if is_output(name):
+        rows = _rows_of(results, name)
+        return [_output(rows.filter(month=each), name) for each in results.city_monthly["month"]]
     for table in (results.city_monthly, results.grid_monthly):
         if name in table.columns:
             return table[name].to_list()

@@ -25,7 +25,10 @@ _SIZING_KEYS = (
     "params.town.starting_supply_mix",
     "params.town.starting_tower_neighbours",
 )
-_AFTER_THE_SIZING = ("title", "description", "seed", "years", "months", "trace", "events")
+_AFTER_THE_SIZING = (
+    *("title", "description", "seed", "years", "months"),
+    *("trace", "events", "rules", "code"),
+)
 
 
 def is_sized(scenario: Scenario) -> bool:

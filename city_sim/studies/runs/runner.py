@@ -73,9 +73,11 @@ class Runner:
     def __init__(self, engine: Engine, store: Store, progress: Progress) -> None:
         self.store = store
         self._engine, self._progress = engine, progress
+        self._metrics = [*METRICS]
         self._errors: dict[tuple[str, int], str] = {}
 
     def run(self, cases: Sequence[Case], seeds: Sequence[int], wanted: Wanted) -> None:
+        self._metrics = [*METRICS, *wanted.outputs]
         distinct = {case.key: case for case in reversed(cases)}
         missing = [
             (case, seed)
@@ -116,7 +118,8 @@ class Runner:
 
     def table(self, settings: pl.DataFrame, runs: Sequence[tuple[Case, int]]) -> pl.DataFrame:
         """`settings`, which has a row for each run, beside its seed, metrics and error."""
-        figures: dict[str, list[Any]] = {name: [None] * len(runs) for name in (*METRICS, "warning")}
+        metrics = self._metrics
+        figures: dict[str, list[Any]] = {name: [None] * len(runs) for name in (*metrics, "warning")}
         for row, (case, seed) in enumerate(runs):
             record = self.record(case, seed)
             if record is None and (case.key, seed) not in self._errors:
@@ -129,7 +132,7 @@ class Runner:
         return settings.with_columns(
             pl.Series("seed", [seed for _, seed in runs], pl.Int64),
             *(
-                pl.Series(name, values, pl.Float64 if name in METRICS else None, strict=False)
+                pl.Series(name, values, pl.Float64 if name in metrics else None, strict=False)
                 for name, values in figures.items()
                 if name not in settings.columns
             ),

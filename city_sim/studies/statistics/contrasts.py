@@ -16,8 +16,9 @@ from city_sim.scenario.data_files import KEPT_KEYS
 from city_sim.scenario.scenario import Scenario, setup_of
 from city_sim.scenario.writing import toml_text
 from city_sim.studies.folders.fingerprint import digest
+from city_sim.studies.inputs.own_code import CODE_TABLES, code_in_use
 from city_sim.studies.inputs.settings import leaves, value_at
-from city_sim.studies.metrics import GROUP_MEASURES, METRICS, SERIES
+from city_sim.studies.metrics import GROUP_MEASURES, METRICS, SERIES, is_output, outputs_in
 from city_sim.studies.runs.jobs import cohorts_key
 from city_sim.studies.runs.runner import Record
 from city_sim.studies.statistics.intervals import (
@@ -32,7 +33,7 @@ BySeed = Sequence[Record | None]  # None for a run that failed
 
 _GROUPS = {"cohort": "12345", "fifth": "12345", "sector": SECTOR_LETTERS}
 _ENTRIES = ("buildings", "events")
-_NOT_INPUTS = ("title", "description", "seed", "years", "months", *_ENTRIES)
+_NOT_INPUTS = ("title", "description", "seed", "years", "months", *_ENTRIES, *CODE_TABLES)
 
 
 def _frame(rows: Sequence[Any], texts: Sequence[str], others: Mapping[str, Any]) -> pl.DataFrame:
@@ -95,7 +96,7 @@ def _plain_settings(scenario: Scenario) -> dict[str, str]:
     kept = {key: value for key, value in settings.items() if key not in _NOT_INPUTS}
     return {
         key: f"a file with digest {digest(value)}" if key in KEPT_KEYS else toml_text(value)
-        for key, value in leaves(kept)
+        for key, value in (*leaves(kept), *code_in_use(scenario).items())
     }
 
 
@@ -113,7 +114,9 @@ def differences(runs: pl.DataFrame) -> pl.DataFrame:
     rows = [
         (variant["scenario"][0], metric, *astuple(difference(base[metric], variant[metric])))
         for variant in variants
-        for metric in METRICS
+        for metric in (*METRICS, *outputs_in(runs.columns))
+        # A mean of a rule's column has nothing to differ from, where one side lacks the rule.
+        if not is_output(metric) or (base[metric].count() and variant[metric].count())
     ]
     return _frame(rows, ("scenario", "metric"), DIFFERENCE_COLUMNS)
 
@@ -131,16 +134,17 @@ def carbon(runs: pl.DataFrame) -> pl.DataFrame:
 
 
 def groups(
-    name: str, before: BySeed, after: BySeed, base: Scenario, months_before: int
+    name: str, before: BySeed, after: BySeed, base: Scenario, months_before: int, burn_in: int = 0
 ) -> pl.DataFrame:
-    """One variant's. `months_before` counts the whole months before its first difference."""
+    """One variant's. `months_before` counts the whole months before its first difference, and is
+    at least the months of the burn-in."""
 
     def values(records: BySeed, kept_as: str, group: str, measure: str) -> list[Any]:
         return [each and each["groups"][kept_as][group][measure] for each in records]
 
     rows, last = [], add_months(base.start, base.months - 1)
     for kind, measures in GROUP_MEASURES.items():
-        skipped = months_before if kind == "cohort" else 0
+        skipped = months_before if kind == "cohort" else burn_in
         kept_as = cohorts_key(skipped) if kind == "cohort" else kind
         for cell in product(_GROUPS[kind], measures):
             found = difference(values(before, kept_as, *cell), values(after, kept_as, *cell))

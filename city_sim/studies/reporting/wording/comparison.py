@@ -9,7 +9,7 @@ from city_sim.core.calendar import HOURS_PER_DAY
 from city_sim.core.names import SECTOR_NAMES
 from city_sim.core.words import counted, listed
 from city_sim.studies.findings import Comparison, context_of
-from city_sim.studies.metrics import GROUP_MEASURES, METRICS, Metric
+from city_sim.studies.metrics import GROUP_MEASURES, METRICS, Metric, is_output
 from city_sim.studies.reporting.wording import households
 from city_sim.studies.reporting.wording.sections import (
     CLEAR,
@@ -89,12 +89,13 @@ def _results(rows: Rows, period: str, on_carbon: list[str]) -> Iterator[str]:
     if verdicts <= {"no change", "too few runs"}:
         yield "No metric differs on any seed."
         return
-    own = {topic: [rows[name] for name in names if name in rows] for topic, names in TOPICS.items()}
-    clear = {topic: [row for row in own[topic] if row["verdict"] in CLEAR] for topic in TOPICS}
+    topics = TOPICS | {"the tables of your rules": tuple(filter(is_output, rows))}
+    own = {topic: [rows[name] for name in names if name in rows] for topic, names in topics.items()}
+    clear = {topic: [row for row in own[topic] if row["verdict"] in CLEAR] for topic in topics}
     room, unsaid = _MOST_CLAIMS - sum(map(bool, clear.values())), 0
     of_the_grid: list[str] = []
     of_the_town: list[str] = []
-    for topic in filter(clear.get, TOPICS):
+    for topic in filter(clear.get, topics):
         named = clear[topic][: 2 if room > 0 else 1]
         room, unsaid = room - len(named) + 1, unsaid + len(clear[topic]) - len(named)
         claims = ", and ".join(claim(METRICS[row["metric"]], row) for row in named)
@@ -107,11 +108,11 @@ def _results(rows: Rows, period: str, on_carbon: list[str]) -> Iterator[str]:
         yield from map(" ".join, paragraphs)
     unclear = [
         topic
-        for topic in TOPICS
+        for topic in topics
         if not clear[topic] and any(row["verdict"] == "within noise" for row in own[topic])
     ]
     if unclear:
-        yield f"Any change in {listed(unclear, len(TOPICS))} is within noise."
+        yield f"Any change in {listed(unclear, len(topics))} is within noise."
 
 
 def _starts_with_other_works(found: Comparison, name: str) -> bool:

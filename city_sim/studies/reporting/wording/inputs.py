@@ -71,6 +71,12 @@ def _label(scenario: Scenario, key: str) -> str:
     parts = key.split(".")
     entry = value_at(scenario, ".".join(parts[:2])) or {}
     match parts:
+        case ["rules", rule] | ["rules", rule, "enabled"]:
+            return f"the rule {rule}"
+        case ["rules", *parameter]:
+            return ".".join(parameter)
+        case ["code", name]:
+            return f"the {_words(name)}"
         case ["buildings", _, name, *within]:
             return _of_building(entry, name, within)
         case ["events", _, "building", name, *within]:
@@ -116,6 +122,8 @@ def value_text(key: str, value: Any, brief: bool = False) -> str:
             return "on" if value else "off"
         case date():
             return value.isoformat() if brief else day_text(value)
+        case int() | float() if key.startswith("rules."):
+            return _amount(value, "USD" * (name.split("_")[-1] == "usd"), brief)
         case int() | float():
             return _amount(value, _units().get(name, "USD" * name.endswith("_usd")), brief)
     text = value if isinstance(value, str) else toml_text(value)

@@ -7,7 +7,7 @@ import polars as pl
 
 from city_sim.core.words import counted, listed
 from city_sim.studies.findings import Calibration, Comparison, Findings, context_of
-from city_sim.studies.metrics import BETWEEN_WARNINGS, METRICS, kind_of_warning
+from city_sim.studies.metrics import BETWEEN_WARNINGS, METRICS, kind_of_warning, outputs_in
 from city_sim.studies.reporting.wording.inputs import value_text
 from city_sim.studies.reporting.wording.sections import (
     MOST_ROWS,
@@ -53,7 +53,9 @@ def _idle_variants(found: Comparison) -> Iterator[str]:
 def _idle_keys(found: Findings) -> Iterator[str]:
     """A key is idle if no metric differs between any two runs that differ in it alone."""
     labels, runs = context_of(found).labels, found.runs.filter(pl.col("error").is_null())
-    figures = pl.struct(name for name in METRICS if name in runs.columns)
+    figures = pl.struct(
+        *(name for name in METRICS if name in runs.columns), *outputs_in(runs.columns)
+    )
     all_alike = runs.group_by("seed").agg(figures.n_unique().alias("n"))["n"].max() == 1
     for key, label in labels.items():
         others = [] if all_alike else [other for other in labels if other != key]

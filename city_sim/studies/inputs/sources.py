@@ -1,0 +1,33 @@
+"""The forms in which Python may give a study a scenario."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from city_sim.core.errors import InputError
+from city_sim.scenario.loading import amended, changed, load_scenario
+from city_sim.scenario.scenario import Scenario
+
+Source = str | Path | Scenario | Mapping[str, Any]
+_ADDED_LISTS = ("buildings", "events")
+
+
+def scenario_of(source: Source, origin: str, base: Scenario | None = None) -> Scenario:
+    """A dict is read like a file that extends `base`, or else baseline. Its keys may be dotted."""
+    if isinstance(source, Scenario):
+        return source
+    if isinstance(source, str | Path):
+        return load_scenario(source)
+    if not isinstance(source, Mapping) or not all(isinstance(key, str) for key in source):
+        raise InputError(
+            f"{origin}: a scenario is a file, a built-in name, a Scenario or a dict of settings, "
+            f"not {source!r:.80}."
+        )
+    values = dict(source)
+    if "extends" in values or base is None:
+        base = scenario_of(values.pop("extends", "baseline"), f"{origin}: extends")
+    if {"years", "months"} <= values.keys():
+        raise InputError(f"{origin}: years, months: give one of them, not both.")
+    added = {key: values.pop(key) for key in _ADDED_LISTS if key in values}
+    scenario = changed(base, values, origin)
+    return amended(scenario, origin, added) if added else scenario
