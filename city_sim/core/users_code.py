@@ -1,6 +1,5 @@
 """Tells a user's own code from installed libraries, and says where in it an error arose."""
 
-import site
 import sysconfig
 import traceback
 from functools import cache
@@ -15,11 +14,9 @@ def is_users_file(filename: str) -> bool:
     """True too of a notebook's cell, whose name is no file's."""
     if filename.startswith("<frozen "):
         return False
-    installed = [str(PACKAGE), sysconfig.get_path("stdlib"), site.getusersitepackages()]
-    path = Path(filename).resolve()
-    return not any(
-        path.is_relative_to(Path(each).resolve()) for each in (*installed, *site.getsitepackages())
-    )
+    path, stdlib = Path(filename).resolve(), Path(sysconfig.get_path("stdlib")).resolve()
+    is_installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+    return not (is_installed or path.is_relative_to(PACKAGE) or path.is_relative_to(stdlib))
 
 
 def users_line(error: BaseException) -> str:

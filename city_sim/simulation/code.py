@@ -186,9 +186,12 @@ class Code:
         return replace(self, rules=tuple(map(_without_values, self.rules)))
 
     def agent_classes_of(self, scenario: Scenario) -> list[type]:
-        by_name = {each.__name__: each for each in self.agent_classes}
-        named = setup_of(scenario).settings.get("code", {})
-        return [by_name[name] for name in named.get("agent_classes", ())]
+        """In the scenario's order, which decides between those that apply to the same agent."""
+        names = setup_of(scenario).settings.get("code", {}).get("agent_classes", [])
+        if names == [each.__name__ for each in self.agent_classes]:  # two may share a name
+            return list(self.agent_classes)
+        named = (each for each in self.agent_classes if each.__name__ in names)
+        return sorted(named, key=lambda each: names.index(each.__name__))
 
     def rules_of(self, scenario: Scenario) -> list[Rule]:
         """For a scenario from `switched_on`. Built-in rules are on unless it says otherwise."""
@@ -208,8 +211,9 @@ def _with_more_agent_classes(scenario: Scenario, code: Code) -> Scenario:
     named = setup_of(scenario).settings.get("code", {})
     if "agent_classes" not in named:
         return scenario
-    names = [*(each.__name__ for each in code.agent_classes), *named["agent_classes"]]
-    return with_settings(scenario, {"code": named | {"agent_classes": list(dict.fromkeys(names))}})
+    names = [each.__name__ for each in code.agent_classes]
+    names += [name for name in named["agent_classes"] if name not in names]
+    return with_settings(scenario, {"code": named | {"agent_classes": names}})
 
 
 def _listed(given: Any) -> tuple[Any, ...]:

@@ -17,7 +17,7 @@ import pytest
 from distributed import Client
 from polars.testing import assert_frame_equal
 
-from city_sim import InputError
+from city_sim import InputError, Output, Rule
 from city_sim.studies.engines import cluster
 from city_sim.studies.engines.base import StudyStoppedError
 from city_sim.studies.sweeping import sweep
@@ -170,6 +170,17 @@ def test_dask_gives_the_same_results_and_never_waits_for_ever(
         until(lambda: not client.nthreads())
 
     workers = [dask(name, "worker", address, "--no-nanny", "--nthreads", 1) for name in "ab"]
+
+    class Note(Rule):  # the workers cannot import it
+        usd: float = 0.0
+        notes = Output(usd=float)
+
+        def start(self, _):
+            self.notes.add(usd=self.usd)
+
+    study = {"scenario": {"months": 1, "city.residents": 0}, "vary": {"rules.Note.usd": [5]}}
+    assert set(sweep(study, rules=[Note], scheduler=address).runs["notes.usd"]) == {5}
+
     with ThreadPoolExecutor(1) as thread:
 
         def under_way(out):
