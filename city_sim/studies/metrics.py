@@ -118,6 +118,9 @@ METRICS |= {
     "carbon_g_per_kwh": Metric(
         "Grams of CO2e per kWh", "number", "grams of CO2e per kWh", plural=True
     ),
+    "export_carbon_tonnes": Metric(
+        "Tonnes of CO2e from exports", "number", "tonnes from coal burned for export", plural=True
+    ),
     "wins_clean_current": Metric(
         "Clean Current won", "share", "the chance of winning Clean Current"
     ),

@@ -31,6 +31,19 @@ def found(folder):
     return compare(BASE, PAYOUT, scenario("=twin"), seeds=3, jobs=1, out=folder)
 
 
+def test_coal_that_moves_from_the_town_to_its_exports_is_counted():
+    west = [building("transmission_tower", faces="west")]
+    base = scenario("base", buildings=west)
+    clean = scenario("clean", buildings=west, **{"policy.backup_order": "cleanest"})
+    found = compare(base, clean, seeds=2, jobs=1)
+    sold_kwh = City(clean, 1).run().grid_daily["exported_coal_kwh"].sum()
+    tonnes = found.runs.filter(scenario="clean", seed=1)["export_carbon_tonnes"].item()
+    assert sold_kwh > 0
+    assert tonnes == pytest.approx(sold_kwh * 820 / 1e6)
+    assert "coal burned for export" in " ".join(found.summary)
+    assert "Hours short of power" not in str(sections_of(found))  # a daily run has not tested them
+
+
 def test_differences_match_a_paired_t_test_of_runs_replayed_alone(found, folder):
     files = sorted(folder.glob("scenario-[01]-*.toml"))
     before, after = (

@@ -104,7 +104,7 @@ def test_a_comparison_claims_no_noise_and_hides_no_clear_result(seed, seeds):
     assert len(clear - named - {"public_works_usd"}) == (int(counted[1]) if counted else 0)
     assert len(named - {"public_works_usd"}) <= len(TOPICS)
     assert ("pay the tariff" in said) == ("power_cost_usd" in clear)
-    assert ("coal burned for export" in said) == bool(clear & {"carbon_tonnes", "carbon_g_per_kwh"})
+    assert ("coal burned for export" in said) == bool(clear & {*TOPICS["carbon"][:3]})
     assert all(named & {*names} for names in TOPICS.values() if clear & {*names})
     assert ("more into public works" in said) == (verdicts["public_works_usd"] == "higher")
     assert ("cut public works" in said) == (verdicts["public_works_usd"] == "lower")
@@ -112,7 +112,8 @@ def test_a_comparison_claims_no_noise_and_hides_no_clear_result(seed, seeds):
         ("the takings", "treasury_income_usd", "higher"),
         ("more in power bills", "power_bills_usd", "higher"),
         ("it avoids", "carbon_tonnes", "lower"),
-        ("tonnes more", "carbon_tonnes", "higher"),
+        ("because it emits", "carbon_tonnes", "higher"),
+        ("burns for export gives off", "export_carbon_tonnes", "higher"),
         ("costs the city less", "power_cost_usd", "lower"),
         ("more demand unmet", "delivered_share", "lower"),
     ):

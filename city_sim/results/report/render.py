@@ -98,6 +98,8 @@ def _budget(budget: pl.DataFrame, months: pl.Series) -> dict[str, _Rows]:
         )
         .sort("total", "line", descending=[True, False])
     )
+    if len(months) <= MONTHS_PER_YEAR:
+        lines = lines.drop("recent")
     sides = {}
     for side in ("income", "expense"):
         own = lines.filter(side=side).drop("side")

@@ -168,3 +168,12 @@ def neighbours(grid: Grid) -> pl.DataFrame:
             "towers_carry_kwh_day": grid.survey.totals.wires_kwh[sides],
         }
     )
+
+
+def export_carbon_tonnes(days: pl.DataFrame, energy: dict[str, Any]) -> float:
+    """Of rows of `grid_daily`, whose own carbon is that of the power used in town.
+
+    Coal is the only fuel that is burned for sale.
+    """
+    kwh = days["exported_coal_kwh"].to_numpy().sum()
+    return float(kwh * energy["carbon_g_per_kwh"]["coal"] / GRAMS_PER_TONNE)

@@ -14,7 +14,7 @@ from city_sim.core.tables import new_rows
 from city_sim.energy.grid.layouts import GRID_DAY
 from city_sim.results.results import TABLE_NAMES, Results, results_from
 from city_sim.results.tables.city import CITY_MONTHLY
-from city_sim.results.tables.grid import GRID_MONTHLY, grid_daily
+from city_sim.results.tables.grid import GRID_MONTHLY, export_carbon_tonnes, grid_daily
 from city_sim.results.tables.ratios import energy_burden, mean, ratio
 from city_sim.scenario.scenario import Scenario, setup_of
 from city_sim.setup.sizing import automatic_supply
@@ -108,6 +108,9 @@ def _metrics(whole: Results, results: Results, plants: list[tuple[float, float]]
     return results.summary | {
         "power_cost_usd": _power_cost_usd(whole, results, *np.transpose(plants)),
         "plants_price_usd": plants[-1][0],
+        "export_carbon_tonnes": export_carbon_tonnes(
+            results.grid_daily, setup_of(results.scenario).params["energy"]
+        ),
         "wins_clean_current": int(results.summary["clean_current"] == "won"),
         "value_added_usd": _sum(months["value_added_usd"]),
         "mean_household_income_usd": ratio(

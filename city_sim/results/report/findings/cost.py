@@ -11,7 +11,7 @@ from city_sim.energy.award import carbon_label
 from city_sim.results.report.findings.periods import Months, closed_days, whole_run
 from city_sim.results.results import Results
 from city_sim.results.summary import backup_quotes, total
-from city_sim.results.tables.grid import GRAMS_PER_TONNE
+from city_sim.results.tables.grid import export_carbon_tonnes
 from city_sim.scenario.scenario import setup_of
 
 _MOST_DECIMALS = 6
@@ -67,9 +67,7 @@ def _carbon(results: Results, end: dict[str, Any], energy: dict[str, Any]) -> st
 
 
 def _burned_for_export(results: Results, energy: dict[str, Any]) -> str:
-    """The city's carbon is that of the power it used. Of fuels, only coal is burned for sale."""
-    grams = total(closed_days(results), "exported_coal_kwh") * energy["carbon_g_per_kwh"]["coal"]
-    tonnes = round(grams / GRAMS_PER_TONNE)
+    tonnes = round(export_carbon_tonnes(closed_days(results), energy))
     said = f" Over the run, coal burned for export gave off {counted(tonnes, 'tonne')} more."
     return said if tonnes else ""
 

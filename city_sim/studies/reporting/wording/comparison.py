@@ -30,7 +30,7 @@ TOPICS = {
         *("short_days", "delivered_share", "most_dark_homes", "lost_load_hours"),
         *("lost_load_kwh", "short_january_days", "january_spare"),
     ),
-    "carbon": ("carbon_tonnes", "carbon_g_per_kwh", "wins_clean_current"),
+    "carbon": ("carbon_tonnes", "export_carbon_tonnes", "carbon_g_per_kwh", "wins_clean_current"),
     "the city's cost of power": (
         *("power_cost_usd", "export_revenue_usd", "import_cost_usd", "fuel_cost_usd"),
         "plants_price_usd",
@@ -100,8 +100,12 @@ def _results(rows: Rows, period: str, on_carbon: list[str]) -> Iterator[str]:
         room, unsaid = room - len(named) + 1, unsaid + len(clear[topic]) - len(named)
         claims = ", and ".join(claim(METRICS[row["metric"]], row) for row in named)
         paragraph = of_the_grid if topic in _GRID_TOPICS else of_the_town
-        paragraph += [f"{capitalised(claims)}.", *on_carbon * (topic == "carbon")]
-        paragraph += [_TARIFF] * (named[0]["metric"] == "power_cost_usd")
+        paragraph.append(f"{capitalised(claims)}.")
+        metrics = {row["metric"] for row in named}
+        if topic == "carbon" and "export_carbon_tonnes" not in metrics:
+            paragraph += on_carbon
+        if "power_cost_usd" in metrics:
+            paragraph.append(_TARIFF)
     if paragraphs := [each for each in (of_the_grid, of_the_town) if each]:
         paragraphs[0].insert(0, f"Over {period}, these results are clear.")
         paragraphs[-1] += [f"The table has {counted(unsaid, 'more clear result')}."] * bool(unsaid)
@@ -194,6 +198,9 @@ def _carbon(carbon: Row, rows: Rows) -> str:
         text += f"{_USD.text(carbon['usd_per_tonne'])} a tonne{f' ({span})' if span else ''}."
     if verdicts["power_cost_usd"] == "lower":
         text += " Below zero, power costs the city less as well."
+    if verdicts.get("export_carbon_tonnes") == "higher":
+        more = _NUMBER.size(rows["export_carbon_tonnes"]["mean"])
+        text += f" But the coal that it burns for export gives off {more} tonnes more."
     if verdicts["delivered_share"] == "lower":
         text += " It also leaves more demand unmet, and that harm is not in the price."
     if verdicts["value_added_usd"] == "lower":

@@ -60,13 +60,15 @@ def claim(metric: Metric, row: Row) -> str:
 
 
 def carbon_left_out(runs: pl.DataFrame, rows: Iterable[Row]) -> list[str]:
-    """Said beside a clear change in carbon, if a town both burned fuel and sold power."""
+    """Said beside a clear change in carbon, if any run burned coal for export."""
     is_claimed = any(row["metric"].startswith("carbon") and row["verdict"] in CLEAR for row in rows)
-    both = ("fuel_cost_usd", "export_revenue_usd")
-    if not is_claimed or not {*both} <= {*runs.columns}:
+    exported = runs.get_column("export_carbon_tonnes", default=pl.Series([0]))
+    if not (is_claimed and (most := exported.max())):
         return []
-    text = "Carbon is that of the power used in town, and leaves out any coal burned for export."
-    return [text] if runs.filter(pl.all_horizontal(pl.col(both) > 0)).height else []
+    return [
+        "The town's carbon is that of the power it used. It leaves out coal burned for export, "
+        f"which gave off up to {most:,.0f} tonnes in a run (export_carbon_tonnes)."
+    ]
 
 
 def interval_cells(metric: Metric, row: Row) -> list[str]:
