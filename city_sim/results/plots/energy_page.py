@@ -159,7 +159,7 @@ def _clean_current(axes: Axes, end: dict[str, Any], energy: dict[str, Any]) -> N
     )
     tests = {
         "months": f"{end['award_months']} of {MONTHS_PER_YEAR} months",
-        "residents": f"{end['award_residents']:,.0f} of {residents:,} residents",
+        "residents": f"{int(end['award_residents']):,} of {residents:,} residents",
         "carbon": f"{end['award_g_per_kwh']:.1f} g/kWh, at most {grams:g}",
         "delivery": f"{percent(end['award_delivered_share'])} lit, at least {share * 100:g}%",
     }
