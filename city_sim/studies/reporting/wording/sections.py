@@ -63,7 +63,7 @@ def carbon_left_out(runs: pl.DataFrame, rows: Iterable[Row]) -> list[str]:
     """Said beside a clear change in carbon, if any run burned coal for export."""
     is_claimed = any(row["metric"].startswith("carbon") and row["verdict"] in CLEAR for row in rows)
     exported = runs.get_column("export_carbon_tonnes", default=pl.Series([0]))
-    if not (is_claimed and (most := exported.max())):
+    if not (is_claimed and (most := exported.fill_null(0).to_numpy().max())):
         return []
     return [
         "The town's carbon is that of the power it used. It leaves out coal burned for export, "
