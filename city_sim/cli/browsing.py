@@ -7,6 +7,7 @@ from pathlib import Path
 from city_sim.core.calendar import HOURS_PER_DAY
 from city_sim.core.errors import InputError, did_you_mean
 from city_sim.core.words import counted, wrapped
+from city_sim.files.folders import making_file
 from city_sim.files.toml import read_toml
 from city_sim.scenario.catalogue import Parameter, all_parameters
 from city_sim.scenario.changes import changed_settings, describe_entry
@@ -96,12 +97,10 @@ def _print_parameter(parameter: Parameter) -> None:
 
 def write_starter(path: Path) -> None:
     starter = Path(__file__).with_name("starter.toml").read_text(encoding="utf-8")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("x", encoding="utf-8") as file:
-            file.write(starter)
-    except FileExistsError as error:
-        raise InputError(f"{error.filename} already exists. Choose another name.") from None
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+    with making_file(path):
+        try:
+            with path.open("x", encoding="utf-8") as file:
+                file.write(starter)
+        except FileExistsError:
+            raise InputError(f"{path} already exists. Choose another name.") from None
     print(f"Wrote {path}. Edit it, then: city-sim run {path}")

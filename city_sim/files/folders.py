@@ -32,6 +32,10 @@ def is_scratch(path: Path) -> bool:
     return path.name.startswith((SCRATCH_PREFIX, DRAFT_PREFIX))
 
 
+def holds_files(folder: Path) -> bool:
+    return folder.is_dir() and not all(map(is_scratch, folder.iterdir()))
+
+
 def check_writable(folder: Path) -> None:
     """Raises `InputError` unless this folder takes files, or can be made. It makes nothing."""
     with _refusing(folder):
@@ -54,6 +58,17 @@ def _refusing(folder: Path) -> Iterator[None]:
         if is_disk_full(error):
             raise
         raise InputError(f"{folder} cannot be written: {error.strerror}.") from None
+
+
+@contextmanager
+def making_file(path: Path) -> Iterator[None]:
+    """Makes the folder for a file that the user named. A write that fails raises `InputError`."""
+    try:
+        with suppress(FileExistsError):  # a file in the way: the write then says so plainly
+            path.parent.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror or error}.") from None
 
 
 class Scratch:

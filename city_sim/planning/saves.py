@@ -16,6 +16,7 @@ from pydantic import Field
 from city_sim.core.errors import InputError
 from city_sim.core.seeds import LARGEST_SEED
 from city_sim.dispatch.year import Year
+from city_sim.files.folders import making_file
 from city_sim.files.text import read_text
 from city_sim.files.writing import write_text
 from city_sim.planning.boards.board import Board, Part, Text
@@ -61,11 +62,8 @@ def save_text(game: Game) -> str:
 
 
 def save_game(game: Game, path: str | Path) -> None:
-    try:
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
+    with making_file(Path(path)):
         write_text(Path(path), save_text(game))
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
 
 
 def load_game(path: str | Path, data: Data = None) -> Game:

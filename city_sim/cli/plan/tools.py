@@ -18,6 +18,7 @@ from city_sim.cli.progress import progress_bar
 from city_sim.core.errors import InputError
 from city_sim.dispatch.reading import read_data
 from city_sim.dispatch.result import Dispatch
+from city_sim.files.folders import making_file
 from city_sim.files.hourly.request import Choices, Note, Request
 from city_sim.files.values import parse_number
 from city_sim.files.writing import replacing, write_csv
@@ -79,25 +80,16 @@ def check_table_name(path: Path | None, data: Path | None) -> None:
         raise InputError(f"--csv would write over {path}, which is in the data. Name another file.")
 
 
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        yield
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror or error}.") from None
-
-
 def save_chart(chart: Any, path: Path) -> None:
     check_chart_name(path)
-    with _writing(path), replacing(path) as draft:
+    with making_file(path), replacing(path) as draft:
         chart.savefig(draft, dpi=130)
 
 
 def save_table(columns: Any, path: Path) -> None:
     import polars as pl
 
-    with _writing(path):
+    with making_file(path):
         write_csv(pl.DataFrame(columns, infer_schema_length=None), path)
 
 

@@ -14,6 +14,7 @@ from rich.text import Text
 from city_sim.cli.options import scenario_from_options
 from city_sim.cli.progress import progress_bar
 from city_sim.core.errors import InputError
+from city_sim.files.folders import making_file
 from city_sim.scenario.loading import parse_assignment
 from city_sim.studies.validation import report as report
 from city_sim.studies.validation.responses import FIXED_SETTINGS
@@ -63,11 +64,8 @@ def run_validation(
 def _check_plot_path(plot: Path) -> None:
     if plot.suffix.lower() not in (".png", ".svg", ".pdf") or plot.is_dir():
         raise InputError(f"--plot {plot}: name a file that ends in .png, .svg or .pdf.")
-    try:
-        plot.parent.mkdir(parents=True, exist_ok=True)
+    with making_file(plot):
         plot.touch()
-    except OSError as error:
-        raise InputError(f"--plot {plot} cannot be written: {error.strerror}.") from None
 
 
 def _as_json(verdict: Verdict) -> dict[str, Any]:

@@ -3,8 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
-import numpy as np
-
+from city_sim.core.annuity import annuity_factor
 from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
 from city_sim.core.ledger import CENTS_PER_USD, Purpose, pay, to_cents, whole_cents
 from city_sim.energy.grid.grid import Grid
@@ -111,8 +110,7 @@ def _issue_bond(town: Town, cents: int) -> Bond:
     """Outside lenders put up the price, to be repaid in equal monthly instalments."""
     ledger, months = town.ledger, int(town.params.bond_term_years) * MONTHS_PER_YEAR
     pay(ledger, ledger.outside, ledger.treasury, Purpose.BONDS, cents)
-    discounts = (1 + town.params.bond_interest_rate / MONTHS_PER_YEAR) ** -np.arange(1, months + 1)
-    return Bond(round(cents / discounts.sum()), months)
+    return Bond(round(cents / annuity_factor(town.params.bond_interest_rate, months)), months)
 
 
 def service_bonds(town: Town, works: Works) -> None:

@@ -1,8 +1,8 @@
 """The yearly review that passes the cost of the players' plants on to bills."""
 
-import numpy as np
 import polars as pl
 
+from city_sim.core.annuity import annuity_factor
 from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.results.results import Results
@@ -34,6 +34,6 @@ def _years_supply_cost_usd(city: City, results: Results) -> float:
     plants = plants_on_the_grid(city)
     term = int(bonds["bond_term_years"]) * MONTHS_PER_YEAR
     unpaid = plants.filter(pl.col("works_from") >= add_months(city.today, -term))
-    discounts = (1 + bonds["bond_interest_rate"] / MONTHS_PER_YEAR) ** -np.arange(1, term + 1)
-    monthly_cents = total(plants, "upkeep_cents") + total(unpaid, "cost_cents") / discounts.sum()
+    factor = annuity_factor(bonds["bond_interest_rate"], term)
+    monthly_cents = total(plants, "upkeep_cents") + total(unpaid, "cost_cents") / factor
     return float(fuel_usd + float(monthly_cents) * MONTHS_PER_YEAR / CENTS_PER_USD)

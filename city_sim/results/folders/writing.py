@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 from city_sim.core.errors import InputError
 from city_sim.core.version import __version__
-from city_sim.files.folders import FolderInUseError, claimed, is_scratch
+from city_sim.files.folders import FolderInUseError, claimed, holds_files, is_scratch
 from city_sim.files.writing import DRAFT_PREFIX, writing_to
 from city_sim.results.folders.checksums import write_checksums
 from city_sim.results.folders.exports import clear_exports
@@ -43,7 +43,7 @@ class Destination:
         self.folder, self._place, self._scratch = folder, folder.resolve(), scratch
         finish_swap(self._place, scratch)
         self._run_there = run_facts_in(folder)
-        if self._run_there is None and folder.exists() and _holds_files(folder):
+        if self._run_there is None and holds_files(folder):
             raise InputError(
                 f"{folder} holds files and is not a run folder, so it is never replaced, even with "
                 "--force. Choose another folder."
@@ -124,10 +124,6 @@ def claim_a_free_folder(wanted: Path, force: bool = False) -> Iterator[Destinati
             if may_exist or not folder.exists():  # a run may have ended there since the first look
                 yield Destination(folder, scratch, may_exist)
                 return
-
-
-def _holds_files(folder: Path) -> bool:
-    return not all(map(is_scratch, folder.iterdir()))
 
 
 def _write_files(

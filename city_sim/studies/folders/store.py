@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from city_sim.core.errors import InputError
-from city_sim.files.folders import check_writable, claimed, is_scratch
+from city_sim.files.folders import check_writable, claimed, holds_files
 from city_sim.files.writing import DRAFT_PREFIX, replacing, write_csv, write_text
 from city_sim.studies.findings import Findings, context_of
 from city_sim.studies.folders import manifest
@@ -45,7 +45,7 @@ class Store:
     def _earlier_study(self) -> Manifest | None:
         """Raises if the folder may not be used."""
         folder = self.folder
-        if not folder.is_dir() or all(map(is_scratch, folder.iterdir())):
+        if not holds_files(folder):
             return None
         if (earlier := manifest.read(folder)) is None:
             raise InputError(

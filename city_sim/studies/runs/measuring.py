@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 import polars as pl
 
+from city_sim.core.annuity import annuity_factor
 from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.tables import new_rows
@@ -191,8 +192,8 @@ def _power_cost_usd(whole: Results, results: Results, prices: Any, upkeep: Any) 
     The treasury would call a listed plant free, and charge one year with all of an ordered one.
     """
     terms = setup_of(results.scenario).params["treasury"]
-    months = np.arange(1, int(terms["bond_term_years"]) * MONTHS_PER_YEAR + 1)
-    instalment = 1 / ((1 + terms["bond_interest_rate"] / MONTHS_PER_YEAR) ** -months).sum()
+    months = int(terms["bond_term_years"]) * MONTHS_PER_YEAR
+    instalment = 1 / annuity_factor(terms["bond_interest_rate"], months)
 
     def owed_usd(purpose: str) -> Any:
         flows = whole.flows_monthly.filter(purpose=purpose)
