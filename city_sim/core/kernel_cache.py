@@ -10,7 +10,6 @@ import os
 import pickle
 import secrets
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import EnumType
@@ -24,10 +23,13 @@ import numpy as np
 from numba.core import serialize
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.registry import cpu_target
 from numba.extending import is_jitted
 from platformdirs import user_cache_path
 
-_KEPT_UNUSED_SECONDS = 30 * 24 * 3_600
+from city_sim.core.cache_pruning import prune_kernels, prune_old_caches
+
+files_used: set[str] = set()  # the names of those that this process has loaded or saved
 
 
 @cache
@@ -37,6 +39,15 @@ def cache_folder() -> Path | None:
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
     return folder if os.access(folder, os.W_OK) else None
+
+
+def _tools() -> tuple[Any, ...]:
+    return sys.version_info[:2], numba.__version__, np.__version__, numba.config.BOUNDSCHECK
+
+
+def toolchain() -> str:
+    """All but the code that decides which files a process can load: its libraries and its CPU."""
+    return f"{cpu_target.target_context.codegen().magic_tuple()} {_tools()}"
 
 
 def fingerprint(function: FunctionType) -> str:
@@ -97,12 +108,14 @@ class KernelCache(NullCache):  # type: ignore[misc]
         self._function, self._folder = function, folder
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        prune_old_caches(self._folder.parent)
         context.refresh()
         path = self._path(signature, context.codegen())
         try:
             stored = pickle.loads(path.read_bytes())
         except (OSError, EOFError, pickle.UnpicklingError):
             return None
+        files_used.add(path.name)
         with suppress(OSError):
             os.utime(path)
         return CompileResult._rebuild(context, *stored)
@@ -110,23 +123,15 @@ class KernelCache(NullCache):  # type: ignore[misc]
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if compiled.library.has_dynamic_globals:  # addresses that hold only in this process
             return
-        _prune(self._folder)
+        prune_kernels(self._folder)  # only as it grows, so a rare user keeps their kernels
+        path = self._path(signature, compiled.codegen)
         draft = self._folder / f"{secrets.token_hex(8)}.draft"
         with suppress(OSError):  # a full disk costs only another compile
             draft.write_bytes(serialize.dumps(compiled._reduce()))
-            draft.replace(self._path(signature, compiled.codegen))
+            draft.replace(path)
+            files_used.add(path.name)
 
     def _path(self, signature: Any, codegen: Any) -> Path:
-        tools = (sys.version_info[:2], numba.__version__, np.__version__, numba.config.BOUNDSCHECK)
-        key = f"{fingerprint(self._function)} {signature} {codegen.magic_tuple()} {tools}"
+        key = f"{fingerprint(self._function)} {signature} {codegen.magic_tuple()} {_tools()}"
         digest = hashlib.sha256(key.encode()).hexdigest()[:24]
         return self._folder / f"{self._function.__name__}-{digest}.kernel"
-
-
-@cache
-def _prune(folder: Path) -> None:
-    """Removes what no run has loaded for a month."""
-    for path in [*folder.glob("*.kernel"), *folder.glob("*.draft")]:
-        with suppress(OSError):
-            if time.time() - path.stat().st_mtime > _KEPT_UNUSED_SECONDS:
-                path.unlink()

@@ -1,6 +1,11 @@
 import os
 import subprocess
 import sys
+import time
+
+import pytest
+
+from city_sim.core.cache_pruning import prune_kernels, prune_old_caches
 
 CALLEE = """
 from city_sim.core.kernel import kernel
@@ -27,7 +32,7 @@ def test_an_edit_in_another_file_recompiles_what_reaches_it_and_nothing_else(tmp
     variables = os.environ | {"CITY_SIM_CACHE": str(cache), "NUMBA_DISABLE_JIT": "0"}
     (tmp_path / "caller.py").write_text(CALLER)
     (cache / "kernels").mkdir(parents=True)
-    forgotten = cache / "kernels" / "old.kernel"
+    forgotten = cache / "kernels" / f"old-{'0' * 24}.kernel"
     forgotten.touch()
     os.utime(forgotten, (0, 0))
 
@@ -40,3 +45,41 @@ def test_an_edit_in_another_file_recompiles_what_reaches_it_and_nothing_else(tmp
     assert run(3) == ["400", "2", "0", "1"]
     assert run(2) == ["300", "2", "1", "1"]
     assert not forgotten.exists()
+
+
+HEX = "0123456789abcdef"
+OLD_KERNEL = f"economy_{'a' * 40}/jobs.hire-12.py312.nbi"
+
+
+def make(path, days_unread=31, days_unwritten=31):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.touch()
+    os.utime(path, (time.time() - days_unread * 86_400, time.time() - days_unwritten * 86_400))
+    return path
+
+
+def test_only_our_own_unused_files_are_pruned(tmp_path):
+    for name in (f"tax-{'a' * 24}.kernel", f"{HEX}.compiled", f"{HEX}.draft"):
+        make(tmp_path / name)
+    kept = {make(tmp_path / name) for name in ("my.kernel", "letter.draft", "compiling.lock")}
+    kept.add(make(tmp_path / f"bill-{'b' * 24}.kernel", 29, 29))
+    prune_kernels(tmp_path)
+    assert set(tmp_path.iterdir()) == kept
+
+
+@pytest.mark.parametrize(
+    ("folder", "files", "days_unread", "stays"),
+    [
+        (HEX, [OLD_KERNEL, "compiled-daily", "compiling.lock"], 31, False),
+        (HEX, [OLD_KERNEL], 29, True),
+        (HEX, [OLD_KERNEL, "notes.txt"], 31, True),
+        (HEX, ["compiling.lock"], 31, True),
+        ("mine", [OLD_KERNEL], 31, True),
+    ],
+)
+def test_an_old_cache_goes_only_if_it_is_ours_and_unused(
+    tmp_path, folder, files, days_unread, stays
+):
+    made = [make(tmp_path / folder / name, days_unread) for name in files]
+    prune_old_caches(tmp_path)
+    assert {path.exists() for path in [*made, tmp_path / folder]} == {stays}

@@ -68,21 +68,46 @@ def test_a_worker_of_another_version_refuses_the_call(monkeypatch):
     assert "the worker has city_sim 0.0.0" in worker.answer(message).reason
 
 
-def test_one_worker_compiles_while_the_others_wait(tmp_path, monkeypatch):
-    compiled = []
+@pytest.fixture
+def compiled(tmp_path, monkeypatch):
+    """Has an entry for each time that a stand-in for the model has compiled its one kernel."""
+    times = []
 
     def compile_slowly(_):
         time.sleep(0.2)
-        compiled.append(True)
+        (tmp_path / "one.kernel").touch()
+        times.append(True)
 
-    def start_a_worker(_):
-        compiling.compile_once.__wrapped__()
-        return len(compiled)
-
+    monkeypatch.setattr(compiling.numba.config, "DISABLE_JIT", False)
+    monkeypatch.setattr(compiling, "files_used", {"one.kernel"})
     monkeypatch.setattr(compiling, "cache_folder", lambda: tmp_path)
     monkeypatch.setattr(compiling, "City", lambda _: SimpleNamespace(run=compile_slowly))
+    return times
+
+
+def start_a_worker(compiled):
+    compiling.compile_once.__wrapped__()
+    return len(compiled)
+
+
+def test_one_worker_compiles_while_the_others_wait(compiled):
     with ThreadPoolExecutor(3) as threads:
-        assert list(threads.map(start_a_worker, range(3))) == [1, 1, 1]
+        assert list(threads.map(start_a_worker, [compiled] * 3)) == [1, 1, 1]
+
+
+def test_a_marker_is_not_trusted_once_its_kernels_are_pruned(compiled, tmp_path):
+    assert start_a_worker(compiled) == 1
+    (tmp_path / "one.kernel").unlink()
+    assert [start_a_worker(compiled), start_a_worker(compiled)] == [2, 2]
+
+
+@pytest.mark.parametrize("differs", ["model_fingerprint", "toolchain"])
+def test_two_installs_that_share_a_cache_each_have_a_marker(compiled, monkeypatch, differs):
+    assert start_a_worker(compiled) == 1
+    with monkeypatch.context() as other_install:
+        other_install.setattr(compiling, differs, lambda: "another")
+        assert start_a_worker(compiled) == 2
+    assert start_a_worker(compiled) == 2
 
 
 def test_the_time_left_ignores_start_up_and_reused_runs(monkeypatch, capsys):
