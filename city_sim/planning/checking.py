@@ -1,16 +1,33 @@
-"""Validates a file's settings, and words each fault with the key that the user wrote."""
+"""Validates boards, saves and rosters, which may be TOML, YAML or JSON."""
 
 import reprlib
-from typing import Any, TypeVar, get_args
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
-from pydantic_core import ErrorDetails
+from city_sim.core.errors import InputError
+from city_sim.files.validation import validated
+from city_sim.files.validation.field_types import Model
+from city_sim.files.validation.messages import Wording, printable
+from city_sim.files.validation.schemas import Key
 
-from city_sim.core.errors import InputError, did_you_mean
 
-Model = TypeVar("Model", bound=BaseModel)
+class _GameWording(Wording):
+    def key(self, key: Key) -> str:
+        """A list's entries are counted from 1, as stages are: `stages (entry 4).year`."""
+        parts = (
+            f" (entry {part + 1})" if isinstance(part, int) else f".{printable(part)}"
+            for part in key
+        )
+        return "".join(parts).removeprefix(".")
 
-_MOST_FAULTS = 8
+    def value(self, value: Any) -> str:
+        return reprlib.repr(value)
+
+    def share_hint(self, given: float, top: float) -> str:
+        """On a board, each number that cannot pass 1 is a share or a rate."""
+        return " Shares are fractions: write 0.05 for 5%." * (top <= 1 and given <= 100)
+
+    def list_hint(self, _: Key) -> str:
+        return ""
 
 
 def check_version(settings: dict[str, Any], newest: int, origin: str) -> None:
@@ -24,51 +41,4 @@ def check_version(settings: dict[str, Any], newest: int, origin: str) -> None:
 
 
 def checked(model: type[Model], settings: Any, origin: str) -> Model:
-    try:
-        return model.model_validate(settings)
-    except ValidationError as error:
-        found = error.errors()
-        # A list whose only entry is faulty is also reported as too short.
-        causes = [each for each in found if each["type"] != "too_short"] or found
-        faults = [f"{origin}: {_explain(model, each)}" for each in causes[:_MOST_FAULTS]]
-        raise InputError("\n".join(faults)) from None
-
-
-def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
-    location, given = error["loc"], error["input"]
-    key = _key(location)
-    if error["type"] == "extra_forbidden":
-        names = _keys_beside(model, location)
-        hint = did_you_mean(location[-1], names)
-        return f"{key}: unknown key.{hint} Allowed here: {', '.join(names)}."
-    if error["type"] == "missing":
-        return f"{key} is missing."
-    reason = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-    if error["type"] in ("model_type", "dict_type"):
-        reason = "it should be a table of keys and values"
-    elif error["type"] == "tuple_type":
-        reason = "it should be a list"
-    elif error["type"] == "less_than_equal" and error["ctx"]["le"] <= 1:
-        reason += ". Shares are fractions: write 0.05 for 5%"
-    return f"{key}: {reprlib.repr(given)} is not allowed: {reason}." if key else f"{reason}."
-
-
-def _key(location: tuple[int | str, ...]) -> str:
-    """A list's entries are counted from 1, as stages are: `stages (entry 4).year`."""
-    parts = (
-        f" (entry {part + 1})"
-        if isinstance(part, int)
-        else f".{part if part.isprintable() else repr(part)}"
-        for part in location
-        if part != "[key]"
-    )
-    return "".join(parts).removeprefix(".")
-
-
-def _keys_beside(model: type[BaseModel], location: tuple[int | str, ...]) -> list[str]:
-    for part in location[:-1]:
-        if isinstance(part, str) and part in model.model_fields:
-            kind = model.model_fields[part].annotation
-            kinds = [each for each in (kind, *get_args(kind)) if hasattr(each, "model_fields")]
-            model = kinds[0] if kinds else model  # type: ignore[assignment]
-    return list(model.model_fields)
+    return validated(model, settings, origin=origin, wording=_GameWording())

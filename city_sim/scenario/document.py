@@ -1,9 +1,10 @@
 """The shape of a whole scenario file, and its defaults."""
 
+import re
 from datetime import date
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.seeds import LARGEST_SEED
@@ -17,6 +18,8 @@ SCENARIO_FORMAT = 1
 MOST_ENTRIES = 5_000
 MOST_TRACED = 10_000
 MOST_CLASSES = 100
+LONGEST_CLASS_NAME = 100
+_CLASS_NAME = rf"^\w{{1,{LONGEST_CLASS_NAME}}}$"
 MOST_SEEDS_SUPPLIED = 100_000
 _Ids = Annotated[
     list[Annotated[int, Field(ge=1, le=LARGEST_SEED), WHOLE]], Field(max_length=MOST_TRACED)
@@ -101,7 +104,31 @@ class TraceSection(Entry):
     cohorts_on: Day | None = None  # households are grouped on its eve; else on the first event's
 
 
-_ClassName = Annotated[str, Field(pattern=r"^\w{1,100}$")]
+def _a_class_name(name: str) -> str:
+    if not re.fullmatch(_CLASS_NAME, name):
+        raise ValueError(
+            f"give the name of a class alone, in up to {LONGEST_CLASS_NAME} letters, digits and "
+            "underscores. Its code comes from --rules or from Python"
+        )
+    return name
+
+
+def _a_table_for_each_rule(given: Any) -> Any:
+    if not isinstance(given, dict):
+        raise ValueError(
+            "give each rule a table of its own, headed like [rules.Grant], with its parameters "
+            "under it. To switch it off, write enabled = false there"
+        )
+    return given
+
+
+_ClassName = Annotated[
+    str, Field(json_schema_extra={"pattern": _CLASS_NAME}), AfterValidator(_a_class_name)
+]
+_BY_RULE = BeforeValidator(_a_table_for_each_rule)
+_Rules = Annotated[
+    dict[_ClassName, Annotated[dict[str, Any], _BY_RULE]], Field(max_length=MOST_CLASSES), _BY_RULE
+]
 
 
 class CodeSection(Entry):
@@ -125,7 +152,7 @@ class Document(Entry):
     city: CitySection
     grid: GridSection
     trace: TraceSection
-    rules: Annotated[dict[str, dict[str, Any]], Field(max_length=MOST_CLASSES)] | None = None
+    rules: _Rules | None = None
     code: CodeSection | None = None
     policy: PolicySection
     params: ParamsSection

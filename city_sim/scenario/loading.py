@@ -7,26 +7,22 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-from pydantic_core import ErrorDetails
-
 from city_sim.core.errors import InputError
 from city_sim.files.hourly.source import HourlyFile
 from city_sim.files.text import folded
 from city_sim.files.toml import NotTomlError, parse_toml
-from city_sim.files.values import AmbiguousError
-from city_sim.scenario.coercion import coerced, with_exact_names
+from city_sim.files.validation.validating import MOST_FAULTS_SHOWN, examined, refusal
+from city_sim.scenario.coercion import with_exact_names
 from city_sim.scenario.consistency import contradictions
 from city_sim.scenario.data_files import FILE_KEYS, DataFiles, with_kept_hours
 from city_sim.scenario.document import Document, default_document
 from city_sim.scenario.files import Layer, find_scenario, read_layers
-from city_sim.scenario.messages import Key, dotted, explain, walk
+from city_sim.scenario.messages import Key, ScenarioWording, dotted
 from city_sim.scenario.scenario import Scenario, Setup, setup_of
 from city_sim.scenario.writing import toml_text
 
 _ADDED_LISTS = ("buildings", "events")
 _OTHER_LENGTH = {"years": "months", "months": "years"}
-_MOST_FAULTS_SHOWN = 10
 
 
 def load_scenario(source: str | Path, overrides: Mapping[str, Any] | None = None) -> Scenario:
@@ -198,44 +194,23 @@ class _Draft:
             try:
                 grid = with_kept_hours(self._settings["grid"], name, self._files.get(name))
             except InputError as error:
-                self._refuse([(*self._blame(["grid", name]), str(error))])
+                raise refusal([(*self._blame(["grid", name]), str(error))]) from None
             self._settings["grid"] = grid
         setup = Setup({"title": title} | with_exact_names(self._settings), self._files)
-        self._refuse(
-            [
-                (*self._blame(key), fault)
-                for key, fault in islice(contradictions(setup), _MOST_FAULTS_SHOWN)
-            ]
-        )
+        if faults := list(islice(contradictions(setup), MOST_FAULTS_SHOWN)):
+            raise refusal([(*self._blame(key), why) for key, why in faults])
         return Scenario(setup)
 
     def _validate(self, origin: str, in_a_file: bool) -> None:
-        while errors := self._errors():
-            faults = [fault for fault in map(self._coerce_or_explain, errors) if fault]
-            if len(faults) == len(errors):
-                self._refuse(
-                    [
-                        (origin, self._blame(key)[1] if in_a_file else key, why)
-                        for key, why in faults
-                    ]
-                )
-
-    def _errors(self) -> list[ErrorDetails]:
-        try:
-            Document.model_validate(self._settings)
-        except ValidationError as error:
-            return error.errors()
-        return []
-
-    def _coerce_or_explain(self, error: ErrorDetails) -> tuple[Key, str] | None:
-        try:
-            fix = coerced(error)
-        except AmbiguousError as doubt:
-            return walk(error["loc"])[0], f"{doubt}."
-        if fix is None:
-            return explain(error)
-        self._settings = self._with_value(self._settings, [*map(str, fix[0])], 0, fix[1], "")
-        return None
+        found = examined(Document, self._settings, ScenarioWording())
+        if found.faults:
+            raise refusal(
+                [
+                    (origin, self._blame(key)[1] if in_a_file else key, why)
+                    for key, why in found.faults
+                ]
+            )
+        self._settings = found.values
 
     def _blame(self, key: Key) -> tuple[str, Key]:
         """Where a setting came from, and its key there: a file counts only its own entries."""
@@ -248,11 +223,3 @@ class _Draft:
             if settings is not None:
                 return origin, key
         return self._origins[-1][0], key
-
-    @staticmethod
-    def _refuse(faults: list[tuple[str, Key, str]]) -> None:
-        lines = [f"{origin}: {dotted(key)}: {fault}" for origin, key, fault in faults]
-        if len(lines) > _MOST_FAULTS_SHOWN:
-            lines[_MOST_FAULTS_SHOWN:] = [f"... and {len(lines) - _MOST_FAULTS_SHOWN} more."]
-        if lines:
-            raise InputError("\n".join(lines)) from None

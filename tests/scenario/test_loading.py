@@ -120,6 +120,14 @@ BAD_FILES = {
     'extends = ""': ["empty"],
     "params.energy.import_rate_brackets.first_share = 15": ["from 0 to 1"],
     'events = [{on = 2028-01-01, kind = "close_road", road = "A1-C1"}]': ["not a road", "bridge 2"],
+    'rules = ["Grant"]': ["rules", "[rules.Grant]"],
+    "[rules]\nGrant = false": ["rules.Grant", "enabled = false"],
+    "[[rules.Grant]]": ["rules.Grant", "a table of its own"],
+    '[rules."grant.py"]': ["rules.grant.py", "the name of a class alone"],
+    f"[rules.{'G' * 101}]": ["up to 100 letters"],
+    'code = "mine.py"': ["code", "agent_classes, city_class"],
+    '[code]\nagent_classes = "Saver"': ["code.agent_classes", "a list"],
+    '[code]\ncity_class = "mine.Town"': ["code.city_class", "--rules"],
     "events = [3]": ["events.0", "a table"],
 }
 

@@ -53,8 +53,9 @@ class Wording:
 
     def share_hint(self, given: float, top: float) -> str:
         """For a number above the top of its range."""
-        is_a_percentage = top == 1 < given <= 100
-        return f" Shares are fractions: write {given / 100:g} for {given:g}%." * is_a_percentage
+        if top == 1 < given <= 100:
+            return f" Shares are fractions: write {given / 100:g} for {given:g}%."
+        return ""
 
     def explain(self, model: type[BaseModel], error: ErrorDetails) -> Fault:
         """The key that an error is about, and what is wrong with it."""
@@ -67,10 +68,7 @@ class Wording:
             return [*key, location[-1]], f"unknown key.{hint}{allowed}"
         key, shape = locate(model, location)
         if kind == "value_error":
-            reason, shown = error["ctx"]["error"], self.value(given)
-            if isinstance(given, dict) or not key or shown.strip("'\"") in str(reason):
-                return key, f"{reason}."
-            return key, f"{shown} is not allowed: {reason}."
+            return key, self._refused_by_a_validator(key, error, shape)
         if kind == "missing":
             return key, f"is missing.{self._takes(shape)}"
         if kind == "too_long" and "minItems" not in shape.schema:
@@ -87,6 +85,14 @@ class Wording:
         takes = "" if kind in _UNSTATED else self._takes(shape)
         takes = takes or f" {error['msg'].replace('Input should', 'It should')}."
         return key, f"{self.value(given)} is not allowed.{self._hint(key, given, shape)}{takes}"
+
+    def _refused_by_a_validator(self, key: Key, error: ErrorDetails, shape: Shape) -> str:
+        given, reason = error["input"], str(error["ctx"]["error"])
+        shown = self.value(given)
+        if key and not isinstance(given, dict) and shown.strip("'\"") not in reason:
+            reason = f"{shown} is not allowed: {reason}"
+        wants_a_number = shape.alternatives[0].schema.get("type") in ("integer", "number")
+        return f"{reason}.{self._takes(shape) * (wants_a_number and isinstance(given, str | bool))}"
 
     def _hint(self, key: Key, given: Any, shape: Shape) -> str:
         kind, top = shape.schema.get("type"), shape.top

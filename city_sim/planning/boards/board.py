@@ -4,16 +4,10 @@ import re
 from typing import Annotated, Any, Literal, Self, get_args
 from unicodedata import normalize
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    model_validator,
-)
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from city_sim.files.values import parse_number
+from city_sim.files.validation.field_types import FROM_TEXT, Number, read_number
+from city_sim.files.validation.field_types import Part as Part
 
 BOARD_FORMAT = 1
 MOST_GW_PER_TOKEN = 1e4
@@ -40,15 +34,8 @@ def as_name(text: Any) -> Any:
     return "_".join(re.split(r"[\s_-]+", normalize("NFKC", text).strip().casefold()))
 
 
-def _number(given: Any) -> Any:
-    """Text is read as in any other file, so "5%" is 0.05 and "1,500" is ambiguous."""
-    if isinstance(given, bool):
-        raise ValueError("it should be a number")
-    return parse_number(given) if isinstance(given, str) else given
-
-
 def _percentage(given: Any) -> Any:
-    return _number(given.strip().removesuffix("%") if isinstance(given, str) else given)
+    return read_number(given.strip().removesuffix("%") if isinstance(given, str) else given)
 
 
 def _risk(text: Any) -> Any:
@@ -76,17 +63,16 @@ def _falling(thresholds: tuple[float, ...]) -> tuple[float, ...]:
     return thresholds
 
 
-Number = Annotated[float, BeforeValidator(_number)]
-Whole = Annotated[int, BeforeValidator(_number)]
 BacklashRisk = Annotated[Literal["none", "low", "medium", "high"], BeforeValidator(_risk)]
 Name = Annotated[str, BeforeValidator(as_name), AfterValidator(_a_name)]
 Text = Annotated[str, Field(max_length=1_000), AfterValidator(_one_line)]
-Share = Annotated[Number, Field(ge=0, le=1)]
-Rate = Annotated[Number, Field(ge=0, le=0.5)]
-Count = Annotated[Whole, Field(ge=0, le=100)]
-CalendarYear = Annotated[Whole, Field(ge=1900, le=2999)]
-StartGw = Annotated[Number, Field(ge=0, le=1e5)]
-GwPerToken = Annotated[Number, Field(ge=0, le=MOST_GW_PER_TOKEN)]
+Share = Annotated[float, Field(ge=0, le=1), FROM_TEXT]
+Rate = Annotated[float, Field(ge=0, le=0.5), FROM_TEXT]
+Count = Annotated[int, Field(ge=0, le=100), FROM_TEXT]
+_Weeks = Annotated[int, Field(ge=1, le=52), FROM_TEXT]
+CalendarYear = Annotated[int, Field(ge=1900, le=2999), FROM_TEXT]
+StartGw = Annotated[float, Field(ge=0, le=1e5), FROM_TEXT]
+GwPerToken = Annotated[float, Field(ge=0, le=MOST_GW_PER_TOKEN), FROM_TEXT]
 Thresholds = Annotated[
     tuple[Annotated[float, Field(ge=0, le=100), BeforeValidator(_percentage)], ...],
     Field(min_length=1, max_length=20),
@@ -94,14 +80,10 @@ Thresholds = Annotated[
 ]
 
 
-class Part(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
 class Stage(Part):
     year: CalendarYear
     build_tokens: Count
-    peak_gw: Annotated[Number, Field(ge=1e-6, le=1e5)]  # not used with outside data
+    peak_gw: Annotated[float, Field(ge=1e-6, le=1e5), FROM_TEXT]  # not used with outside data
     clean_pct: Thresholds
 
 
@@ -141,11 +123,11 @@ class Card(Part):
 class Rules(Part):
     budget_tokens: Count = 5
     shaping_tokens: Count = 2
-    build_per_budget: Annotated[Whole, Field(ge=1, le=10)] = 2
+    build_per_budget: Annotated[int, Field(ge=1, le=10), FROM_TEXT] = 2
     points_per_budget: Count = 3
     reliability_pct: Thresholds = (99.9, 99.5, 99.0, 98.0, 97.0)
-    clean_penalty_usd_per_mwh: Annotated[Number, Field(ge=0)] = 200.0
-    weather_seed: Annotated[Whole, Field(ge=0, lt=2**32)] = 1
+    clean_penalty_usd_per_mwh: Annotated[float, Field(ge=0), FROM_TEXT] = 200.0
+    weather_seed: Annotated[int, Field(ge=0, lt=2**32), FROM_TEXT] = 1
     # The original program's own ways, all off unless a board asks.
     whole_gw_per_token: bool = False
     build_sold_per_budget: Count = 0
@@ -163,23 +145,21 @@ class BacklashChances(Part):
 class Hidden(Part):
     demand_deviation: Rate = 0.05
     disaster_chance: tuple[Share, ...] = (0.15, 0.30, 0.45, 0.60, 0.75)
-    disaster_weeks: Annotated[Whole, Field(ge=1, le=52)] = 4
-    disaster_starts: tuple[
-        Annotated[Whole, Field(ge=1, le=52)], Annotated[Whole, Field(ge=1, le=52)]
-    ] = (1, 52)
+    disaster_weeks: _Weeks = 4
+    disaster_starts: tuple[_Weeks, _Weeks] = (1, 52)
     outage_chance: Share = 0.66
     outage_share: Share = 0.5
     learning_rate: Rate = 0.02
     learning_floor: Rate = 0.01
-    innovation_multiplier: Annotated[Number, Field(ge=1, le=10)] = 2.0
+    innovation_multiplier: Annotated[float, Field(ge=1, le=10), FROM_TEXT] = 2.0
     backlash_chance: BacklashChances = BacklashChances()
 
 
 class Start(Part):
     """For a board that opens part of the way through a game."""
 
-    stage: Annotated[Whole, Field(ge=1)] = 1
-    points: Annotated[Whole, Field(ge=0, le=10_000)] = 0
+    stage: Annotated[int, Field(ge=1), FROM_TEXT] = 1
+    points: Annotated[int, Field(ge=0, le=10_000), FROM_TEXT] = 0
     actions: tuple[Annotated[ActionName, BeforeValidator(as_name)], ...] = ()
     blocked: tuple[Name, ...] = ()
 

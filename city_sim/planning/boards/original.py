@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from city_sim.core.errors import InputError
 from city_sim.core.words import counted
+from city_sim.files.validation.field_types import FROM_TEXT
 from city_sim.planning.boards.board import (
     BacklashRisk,
     Board,
@@ -21,7 +22,6 @@ from city_sim.planning.boards.board import (
     StartGw,
     Text,
     Thresholds,
-    Whole,
 )
 from city_sim.planning.checking import checked
 
@@ -67,7 +67,7 @@ class _Scoring(_Lenient):
 
 
 class _Setup(_Lenient):
-    current_stage: Annotated[Whole, Field(ge=1)] = 1
+    current_stage: Annotated[int, Field(ge=1), FROM_TEXT] = 1
     available_budget_tokens: Count
     available_shaping_tokens: Count
     current_stage_shaping_tokens: Count | None = None  # those still in hand
