@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from city_sim.core.calendar import HOURS_PER_DAY, MONTHS_PER_YEAR
+from city_sim.core.calendar import HOURS_PER_DAY
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.names import Source
 from city_sim.core.tables import Floats
@@ -31,11 +31,8 @@ def figures_now(city: City) -> dict[str, Any]:
 def expected_hours(city: City, hours: int) -> ExpectedHours:
     """This year's hours from 1 January, for the buildings as they stand and with no shock."""
     grid, year = city._state.grid, city.today.year
-    weather = grid.forecaster.year(year)[:hours]
-    days = np.datetime64(f"{year}-01-01") + np.arange(hours) // HOURS_PER_DAY
-    season = grid.town.params.seasonal_demand[days.astype("M8[M]").astype(int) % MONTHS_PER_YEAR]
-    draw_kw = (weather["load"] * grid.survey.totals.draw_kwh).sum(axis=1) / HOURS_PER_DAY
-    return ExpectedHours(draw_kw * season * grid.survey.file_scale, weather["output"].copy())
+    load_kw = grid.usual_demand_kwh_day(year)[:hours] / HOURS_PER_DAY
+    return ExpectedHours(load_kw, grid.forecaster.year(year)["output"][:hours].copy())
 
 
 def plants_on_the_grid(city: City) -> pl.DataFrame:

@@ -62,7 +62,7 @@ def _forecast(city: City, multiplier: float | Floats) -> Year:
     load_kw = hours.load_kw * multiplier
     if load_kw.max() < 1:
         raise InputError("Next to nothing in this town draws power, so there is no game to play.")
-    usual = generate_profiles(0, city.today.year).availability
+    usual = generate_profiles(0, city.today.year, city.params["hourly"]).availability
     shares = {
         label(each): np.minimum(1, hours.output_over_mean[:, each] * usual[label(each)].mean())
         for each in Weather
