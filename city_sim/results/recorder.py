@@ -16,7 +16,8 @@ from city_sim.core.tables import Rows, new_rows
 from city_sim.energy.grid.grid import Grid
 from city_sim.energy.grid.layouts import GRID_DAY, GRID_HOUR
 from city_sim.results.archive import MOST_BYTES_HELD, Archive
-from city_sim.results.results import TABLE_NAMES, Results
+from city_sim.results.results import Results
+from city_sim.results.run_tables import TABLE_NAMES
 from city_sim.results.tables import city as city_table
 from city_sim.results.tables import companies as company_tables
 from city_sim.results.tables import grid as grid_tables

@@ -12,7 +12,7 @@ from city_sim.core.errors import InputError
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.names import SECTOR_NAMES
 from city_sim.core.words import counted, dollars, percent
-from city_sim.results.results import Results, scan
+from city_sim.results.run_tables import RunTables, scan
 from city_sim.scenario.events import Incident
 from city_sim.scenario.scenario import setup_of
 
@@ -55,7 +55,7 @@ def _usd(amount: Any) -> str:
     return dollars((amount or 0) * CENTS_PER_USD)
 
 
-def company_history(results: Results, company_id: int) -> History:
+def company_history(results: RunTables, company_id: int) -> History:
     found = results.companies.filter(id=company_id)
     if found.is_empty():
         last = results.companies.height
@@ -121,7 +121,7 @@ def _company_troubles(months: pl.DataFrame) -> Iterator[Line]:
         yield on, "money", f"{text}."
 
 
-def _company_water(results: Results, months: pl.DataFrame) -> Iterator[Line]:
+def _company_water(results: RunTables, months: pl.DataFrame) -> Iterator[Line]:
     water = results.city_monthly.select("month", got="water_share")
     months = months.join(water, on="month", maintain_order="left")
     for on, span, spell in _spells(months, _TRADING & (pl.col("got") < 1)):
@@ -148,7 +148,7 @@ def _company_years(months: pl.DataFrame) -> Iterator[Line]:
         yield on, "year", f"{text}."
 
 
-def household_history(results: Results, household_id: int) -> History | None:
+def household_history(results: RunTables, household_id: int) -> History | None:
     """None unless the household was followed."""
     traced = _traced(results, "household", household_id)
     if not traced:
@@ -186,7 +186,7 @@ def _household_troubles(months: pl.DataFrame) -> Iterator[Line]:
         yield on, "money", text
 
 
-def _household_water(results: Results, months: pl.DataFrame) -> Iterator[Line]:
+def _household_water(results: RunTables, months: pl.DataFrame) -> Iterator[Line]:
     """Homes come first, so a shortage mostly reaches a household through the town's employers."""
     water = results.city_monthly.select("month", "water_share", "homes_water_share")
     months = months.join(water, on="month", maintain_order="left")
@@ -199,11 +199,11 @@ def _household_water(results: Results, months: pl.DataFrame) -> Iterator[Line]:
         yield on, "water", f"{span} the town was short of water: {', and '.join(got)}."
 
 
-def _traced(results: Results, subject: str, agent_id: int) -> list[Line]:
+def _traced(results: RunTables, subject: str, agent_id: int) -> list[Line]:
     return results.traces.filter(kind=subject, id=agent_id).select(LINES.names()).rows()
 
 
-def _incidents(results: Results, months: pl.DataFrame) -> Iterator[Line]:
+def _incidents(results: RunTables, months: pl.DataFrame) -> Iterator[Line]:
     """What befell the whole city while the agent was there."""
     if months.is_empty():
         return

@@ -1,19 +1,14 @@
 """A run's headline figures."""
 
 from datetime import date
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from city_sim.core.calendar import DAYS_PER_WEEK
 from city_sim.core.ledger import CENTS_PER_USD
-from city_sim.energy.grid.layouts import BACKUP_ORDERS
 from city_sim.results.tables.ratios import mean
-from city_sim.scenario.scenario import setup_of
-
-if TYPE_CHECKING:
-    from city_sim.results.results import Results
 
 
 def total(table: pl.DataFrame, column: str) -> Any:
@@ -31,24 +26,13 @@ def worst_week(days: pl.DataFrame) -> date:
     return first
 
 
-def backup_quotes(results: "Results", month: dict[str, Any]) -> dict[str, tuple[float, float]]:
-    """Each backup order's dollars and grams per kWh, from a row of `grid_monthly`."""
-    # 0.1.0, whose months have no missed wages, quoted an hourly run as if the sun never set.
-    is_old = results.city_monthly.filter(month=month["month"])["missed_wages_usd"][0] is None
-    is_hourly = setup_of(results.scenario).grid.resolution == "hourly"
-    if month["cheapest_quote_usd"] is None or (is_old and is_hourly):
-        return {}
-    return {
-        order: (month[f"{order}_quote_usd"], month[f"{order}_quote_g_per_kwh"])
-        for order in BACKUP_ORDERS
-    }
-
-
-def summarise(results: "Results") -> dict[str, Any]:
-    city, grid, flows = results.city_monthly, results.grid_monthly, results.flows_monthly
+def summarise(
+    city: pl.DataFrame, grid: pl.DataFrame, days: pl.DataFrame, flows: pl.DataFrame
+) -> dict[str, Any]:
+    """From `city_monthly`, `grid_monthly`, `grid_daily` and `flows_monthly`."""
     if city.is_empty():
         return {}
-    days = results.grid_daily.filter(pl.col("date").dt.month_start() <= city["month"][-1])
+    days = days.filter(pl.col("date").dt.month_start() <= city["month"][-1])
     end, grid_end = city.row(-1, named=True), grid.row(-1, named=True)
     worst_month = city.row(city["unemployment_rate"].arg_max() or 0, named=True)
     peak = worst_month["unemployment_rate"]  # missing if there never was a labour force

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from city_sim.files.writing import DRAFT_PREFIX, write_text
 from city_sim.results.folders.checksums import checksum, listed_files
-from city_sim.results.results import TABLE_NAMES
+from city_sim.results.run_tables import TABLE_NAMES
 
 EXPORT_FOLDER = "csv"
 _RECORD = ".exported.json"

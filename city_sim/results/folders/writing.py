@@ -25,7 +25,8 @@ from city_sim.results.folders.swap import (
     swap_in,
 )
 from city_sim.results.report.findings import run_warnings
-from city_sim.results.results import TABLE_NAMES, Results
+from city_sim.results.results import Results
+from city_sim.results.run_tables import TABLE_NAMES
 
 
 class CheckpointFile(Protocol):

@@ -29,12 +29,12 @@ from city_sim.results.plots.style import (
     with_legend,
 )
 from city_sim.results.plots.timeline import as_thousands
-from city_sim.results.results import Results
-from city_sim.results.summary import backup_quotes
+from city_sim.results.quotes import recorded_quotes
+from city_sim.results.run_tables import RunTables
 from city_sim.scenario.scenario import setup_of
 
 
-def today(results: Results, on: date | None) -> Chart:
+def today(results: RunTables, on: date | None) -> Chart:
     days = results.grid_daily
     chosen = days.tail(1) if on is None else days.filter(date=on)
     if chosen.is_empty():
@@ -77,7 +77,7 @@ def today(results: Results, on: date | None) -> Chart:
     return with_legend(chart)
 
 
-def year(results: Results, number: int | None) -> Chart:
+def year(results: RunTables, number: int | None) -> Chart:
     months = results.grid_monthly
     months = (
         months.tail(MONTHS_PER_YEAR)
@@ -95,7 +95,7 @@ def year(results: Results, number: int | None) -> Chart:
     end, energy = months.row(-1, named=True), setup_of(results.scenario).params["energy"]
     _months(panels["Y"], results.grid_daily, months["month"])
     _january(panels["J"], end, energy["reserve_margin_bands"])
-    _quotes(panels["Q"], backup_quotes(results, end), end)
+    _quotes(panels["Q"], recorded_quotes(results, end), end)
     _clean_current(panels["C"], end, energy)
     return with_legend(chart)
 

@@ -28,7 +28,7 @@ from city_sim.results.plots.style import (
     with_legend,
 )
 from city_sim.results.plots.timeline import dollar_ticks, time_chart
-from city_sim.results.results import Results
+from city_sim.results.run_tables import RunTables
 
 _ACCOUNTS = {
     "outside": ("Outside", GREY),
@@ -42,12 +42,12 @@ _PURPOSES_NAMED = 17
 _NODE_WIDTH, _GAP = 0.025, 0.022
 
 
-def _last_year(results: Results, table: pl.DataFrame) -> tuple[pl.DataFrame, str]:
+def _last_year(results: RunTables, table: pl.DataFrame) -> tuple[pl.DataFrame, str]:
     months = results.city_monthly["month"].tail(MONTHS_PER_YEAR)
     return table.filter(pl.col("month") >= months[0]), month_span(months[0], months[-1])
 
 
-def treasury(results: Results) -> Chart:
+def treasury(results: RunTables) -> Chart:
     chart, axes = time_chart(results, "at the month's close")
     city, balances = results.city_monthly, results.balances_monthly.filter(account="treasury")
     days = [day_number(month) for month in (*city["month"], add_months(city["month"][-1], 1))]
@@ -58,7 +58,7 @@ def treasury(results: Results) -> Chart:
     return with_legend(chart)
 
 
-def budget(results: Results) -> Chart:
+def budget(results: RunTables) -> Chart:
     recent, span = _last_year(results, results.budget_monthly)
     lines = recent.group_by("side", "line").agg(pl.col("paid_usd", "missed_usd").sum())
     lines = lines.sort("side", "paid_usd", "line")
@@ -93,7 +93,7 @@ def budget(results: Results) -> Chart:
     return with_legend(chart)
 
 
-def money_flows(results: Results) -> Chart:
+def money_flows(results: RunTables) -> Chart:
     """Ribbons from who paid, through what for, to who was paid."""
     recent, span = _last_year(results, results.flows_monthly)
     flows = recent.filter(pl.col("payer") != pl.col("payee"), pl.col("paid_cents") > 0)

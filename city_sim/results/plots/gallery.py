@@ -5,7 +5,7 @@ from datetime import date
 from city_sim.core.errors import InputError, whole_number
 from city_sim.results.plots import energy_page, finance, people, power, town_map
 from city_sim.results.plots.style import Chart
-from city_sim.results.results import Results
+from city_sim.results.run_tables import RunTables
 
 
 def _day(given: date | str | None) -> date | None:
@@ -18,7 +18,7 @@ def _day(given: date | str | None) -> date | None:
 class Plots:
     """Each method returns a matplotlib figure, which a notebook shows and `savefig` saves."""
 
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: RunTables) -> None:
         if results.city_monthly.is_empty():
             raise InputError("There is nothing to draw until a month has closed.")
         self._results = results

@@ -32,7 +32,7 @@ from city_sim.results.plots.style import (
     with_legend,
 )
 from city_sim.results.plots.timeline import as_percent, dollar_ticks, monthly, time_axes
-from city_sim.results.results import Results
+from city_sim.results.run_tables import RunTables
 from city_sim.results.stories import company_history
 from city_sim.results.tables.ratios import burden
 
@@ -44,7 +44,7 @@ def _share(column: str, whole: pl.Expr) -> pl.Expr:
     return pl.when(whole > 0).then(pl.col(column) / whole)
 
 
-def jobs(results: Results) -> Chart:
+def jobs(results: RunTables) -> Chart:
     chart, city = new_chart(4.6), results.city_monthly
     count, rates = chart.subplots(2, sharex=True, height_ratios=[1, 1.4])
     monthly(time_axes(results, count, "jobs"), city, "employed", color=GREY, label="jobs")
@@ -65,7 +65,7 @@ def jobs(results: Results) -> Chart:
     return with_legend(chart)
 
 
-def sector_cards(results: Results) -> Chart:
+def sector_cards(results: RunTables) -> Chart:
     chart, panels = new_panels(len(SECTOR_NAMES), 3, 1.7, narrow_across=2, sharex=True)
     for axes, (letter, name) in zip(panels, SECTOR_NAMES.items(), strict=True):
         months, colour = results.sectors_monthly.filter(sector=letter), SECTOR_COLOURS[letter]
@@ -90,7 +90,7 @@ def sector_cards(results: Results) -> Chart:
     return with_legend(chart)
 
 
-def who_is_hurt(results: Results) -> Chart:
+def who_is_hurt(results: RunTables) -> Chart:
     """Follows the cohorts. A run folder from 0.1.0 has only the fifths of each month."""
     table = results.cohorts_monthly
     if table.is_empty():
@@ -138,7 +138,7 @@ def who_is_hurt(results: Results) -> Chart:
     return with_legend(chart)
 
 
-def company_ledger(results: Results, company_id: int) -> Chart:
+def company_ledger(results: RunTables, company_id: int) -> Chart:
     history, chart = company_history(results, company_id), new_chart(5.0)
     months = history.months
     if months.is_empty():

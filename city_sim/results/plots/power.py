@@ -21,7 +21,7 @@ from city_sim.results.plots.style import (
     with_legend,
 )
 from city_sim.results.plots.timeline import as_percent, as_thousands, monthly, time_chart
-from city_sim.results.results import Results, scan
+from city_sim.results.run_tables import RunTables, scan
 from city_sim.results.summary import worst_week
 from city_sim.scenario.scenario import setup_of
 
@@ -39,7 +39,7 @@ def _stack(axes: Axes, times: pl.Series, table: pl.DataFrame, colours: dict[str,
     axes.stackplot(times, layers, labels=names, colors=list(colours.values()), step="post")
 
 
-def _daily_stack(results: Results, colours: dict[str, str]) -> Chart:
+def _daily_stack(results: RunTables, colours: dict[str, str]) -> Chart:
     shown = in_use(results.grid_daily, colours)
     columns = [f"{name}_kwh" for name in (*shown, "demand")]
     every_day = results.grid_daily.select("date", *columns)
@@ -57,15 +57,15 @@ def _daily_stack(results: Results, colours: dict[str, str]) -> Chart:
     return with_legend(chart)
 
 
-def supply_stack(results: Results) -> Chart:
+def supply_stack(results: RunTables) -> Chart:
     return _daily_stack(results, SOURCE_COLOURS | {"exported": GREEN})
 
 
-def ladder(results: Results) -> Chart:
+def ladder(results: RunTables) -> Chart:
     return _daily_stack(results, RUNG_COLOURS)
 
 
-def week(results: Results, first: date | None) -> Chart:
+def week(results: RunTables, first: date | None) -> Chart:
     first = first or worst_week(results.grid_daily)
     span = pl.col("time").is_between(first, first + timedelta(weeks=1), closed="left")
     hours = scan(results, "grid_hourly").filter(span).collect()
@@ -98,7 +98,7 @@ def week(results: Results, first: date | None) -> Chart:
     return with_legend(chart)
 
 
-def dark_homes(results: Results) -> Chart:
+def dark_homes(results: RunTables) -> Chart:
     chart, axes = time_chart(results, "dark homes")
     days = results.grid_daily
     axes.step(days["date"], days["dark_homes"], where="post", color=BLUE, label="dark homes")
@@ -106,7 +106,7 @@ def dark_homes(results: Results) -> Chart:
     return with_legend(chart)
 
 
-def january_spare(results: Results) -> Chart:
+def january_spare(results: RunTables) -> Chart:
     chart, axes = time_chart(results, "spare power in January")
     monthly(axes, results.grid_monthly, "january_spare", color=BLUE, label="spare")
     bands = setup_of(results.scenario).params["energy"]["reserve_margin_bands"]
@@ -116,7 +116,7 @@ def january_spare(results: Results) -> Chart:
     return with_legend(chart)
 
 
-def carbon(results: Results) -> Chart:
+def carbon(results: RunTables) -> Chart:
     chart, axes = time_chart(results, "g CO₂e per kWh")
     for column, delivered, colour, name in (
         ("carbon_g_per_kwh", "delivered_kwh", GREY, "the month"),

@@ -21,14 +21,14 @@ from city_sim.results.plots.style import (
     new_chart,
     tidy,
 )
-from city_sim.results.results import Results
+from city_sim.results.run_tables import RunTables
 from city_sim.scenario.events import ClimateDisaster, Incident, Outage
 from city_sim.scenario.scenario import setup_of
 
 _SHADES = {"oil_crisis": RED, "recession": PURPLE, "tech_boom": GREEN}
 
 
-def time_axes(results: Results, axes: Axes, unit: str = "", most_ticks: int = 8) -> Axes:
+def time_axes(results: RunTables, axes: Axes, unit: str = "", most_ticks: int = 8) -> Axes:
     """An event that lasts is shaded, and any other is a dotted line."""
     setup, end = setup_of(results.scenario), add_months(results.city_monthly["month"][-1], 1)
     events = [event for event in setup.events if event.on < end]
@@ -58,7 +58,7 @@ def time_axes(results: Results, axes: Axes, unit: str = "", most_ticks: int = 8)
     return tidy(dates_along(axes, most_ticks))
 
 
-def time_chart(results: Results, unit: str) -> tuple[Chart, Axes]:
+def time_chart(results: RunTables, unit: str) -> tuple[Chart, Axes]:
     chart = new_chart()
     return chart, time_axes(results, chart.add_subplot(), unit)
 

@@ -20,7 +20,7 @@ from city_sim.results.plots.style import (
     is_narrow,
     new_panels,
 )
-from city_sim.results.results import Results
+from city_sim.results.run_tables import RunTables
 from city_sim.state.land import TILE_M
 
 _KM_PER_TILE = TILE_M / 1000
@@ -28,7 +28,7 @@ _MOST_PIXELS = 500
 _USES = RUNG_COLOURS | {"none": RED}
 
 
-def town_map(results: Results) -> Chart:
+def town_map(results: RunTables) -> Chart:
     chart, panels = new_panels(4, 2, 3.0 if is_narrow() else 3.65, sharex=True, sharey=True)
     (uses, dark, smoke, traffic), buildings = panels, results.buildings
     plan = _Plan(buildings)

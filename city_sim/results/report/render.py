@@ -10,7 +10,8 @@ from city_sim.core.names import CIVIC_LETTERS
 from city_sim.core.words import month_span
 from city_sim.results.report.findings import WARNINGS, findings
 from city_sim.results.report.pages import render_page
-from city_sim.results.results import Results, scan
+from city_sim.results.results import Results
+from city_sim.results.run_tables import scan
 from city_sim.results.stories import company_history
 
 _ALWAYS_SHOWN = (("income", "Power Exports"), ("expense", "Fuel Purchases"))

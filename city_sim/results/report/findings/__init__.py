@@ -8,7 +8,7 @@ from city_sim.results.report.findings.events import event_sentences
 from city_sim.results.report.findings.households import who_is_hurt
 from city_sim.results.report.findings.lights import files_read, lights, worst_shortage
 from city_sim.results.report.findings.upsets import upsets
-from city_sim.results.results import Results
+from city_sim.results.run_tables import RunTables
 
 __all__ = ["WARNINGS", "findings", "run_warnings"]
 
@@ -19,7 +19,7 @@ _UNEVENTFUL = (
 )
 
 
-def findings(results: Results) -> dict[str, list[str]]:
+def findings(results: RunTables) -> dict[str, list[str]]:
     """Sentences under each question, after any warnings. A month must have closed."""
     happened = [
         *worst_shortage(results),

@@ -15,7 +15,7 @@ from city_sim.results.report.findings.periods import (
     past_events,
     whole_run,
 )
-from city_sim.results.results import Results
+from city_sim.results.run_tables import RunTables
 from city_sim.results.summary import total
 from city_sim.results.tables.grid import GRAMS_PER_TONNE
 from city_sim.results.tables.ratios import mean
@@ -43,7 +43,7 @@ _NO_CAUSE = (
 )
 
 
-def before_and_after(results: Results) -> list[str]:
+def before_and_after(results: RunTables) -> list[str]:
     windows: dict[str, dict[date, Months]] = {"jobs": {}, "power": {}}
     changes = [(event.on, _ends(event), _topics(event)) for _, event in past_events(results)]
     changes += [(on, date.max, {"power"}) for on in _supply_opened(results)]
@@ -61,7 +61,7 @@ def before_and_after(results: Results) -> list[str]:
     return [*said, _NO_CAUSE] if said else []
 
 
-def _supply_opened(results: Results) -> list[date]:
+def _supply_opened(results: RunTables) -> list[date]:
     """The days on which a plant, a tower or a battery began to work."""
     sizes = pl.col("output_kwh_day", "carries_kwh_day", "power_kw")
     supply = results.buildings.filter(pl.any_horizontal(sizes > 0))
@@ -81,7 +81,7 @@ def _topics(event: Event) -> set[str]:
     return {"power"} if isinstance(event, _GridShock | TurnTower) else set()
 
 
-def _jobs(results: Results, months: Months) -> list[str]:
+def _jobs(results: RunTables, months: Months) -> list[str]:
     after, before = (each.rows(results.city_monthly) for each in (months, months.a_year_earlier()))
     rate, rate_before = mean(after, "unemployment_rate"), mean(before, "unemployment_rate")
     jobs, jobs_before = mean(after, "employed"), mean(before, "employed")
@@ -101,7 +101,7 @@ def _jobs(results: Results, months: Months) -> list[str]:
     return [said, *_sales(results, months)]
 
 
-def _jobs_by_sector(results: Results, months: Months) -> str:
+def _jobs_by_sector(results: RunTables, months: Months) -> str:
     changes = {}
     for (letter,), rows in results.sectors_monthly.group_by("sector", maintain_order=True):
         after, before = (each.rows(rows) for each in (months, months.a_year_earlier()))
@@ -112,7 +112,7 @@ def _jobs_by_sector(results: Results, months: Months) -> str:
     return f" Jobs changed most in {listed(each)}." if each else ""
 
 
-def _sales(results: Results, months: Months) -> list[str]:
+def _sales(results: RunTables, months: Months) -> list[str]:
     """Of the sectors whose prices an incident of that month moves."""
     params, said = setup_of(results.scenario).params, []
     kinds = {
@@ -138,7 +138,7 @@ def _sales(results: Results, months: Months) -> list[str]:
     return said
 
 
-def _power(results: Results, months: Months) -> list[str]:
+def _power(results: RunTables, months: Months) -> list[str]:
     is_hourly = setup_of(results.scenario).grid.resolution == "hourly"
     unit, figures = "hour" if is_hourly else "day", []
     days = results.grid_daily.with_columns(month=pl.col("date").dt.month_start())

@@ -3,14 +3,14 @@
 import polars as pl
 
 from city_sim.core.words import counted, listed, without_repeats
-from city_sim.results.results import Results, scan
+from city_sim.results.run_tables import RunTables, scan
 from city_sim.scenario.cautions import cautions
 from city_sim.scenario.scenario import setup_of
 
 _MOST_LOGGED = 12
 
 
-def run_warnings(results: Results) -> list[str]:
+def run_warnings(results: RunTables) -> list[str]:
     """Repeats are folded, so a thousand like events give one line."""
     lines = results.log.filter("warning").select("date", "text").rows()
     logged = without_repeats([f"{on}: {text}" for on, text in lines], most_alike=2)
@@ -20,7 +20,7 @@ def run_warnings(results: Results) -> list[str]:
     return [*cautions(setup_of(results.scenario)), *_never_traced(results), *logged]
 
 
-def _never_traced(results: Results) -> list[str]:
+def _never_traced(results: RunTables) -> list[str]:
     trace, said = setup_of(results.scenario).trace, []
     for key, ids, table in (
         ("households", trace.households, "households_monthly"),

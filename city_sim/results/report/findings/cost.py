@@ -8,16 +8,17 @@ import polars as pl
 from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.words import counted, money
 from city_sim.energy.award import carbon_label
+from city_sim.results.quotes import recorded_quotes
 from city_sim.results.report.findings.periods import Months, closed_days, whole_run
-from city_sim.results.results import Results
-from city_sim.results.summary import backup_quotes, total
+from city_sim.results.run_tables import RunTables
+from city_sim.results.summary import total
 from city_sim.results.tables.grid import export_carbon_tonnes
 from city_sim.scenario.scenario import setup_of
 
 _MOST_DECIMALS = 6
 
 
-def cost_and_carbon(results: Results) -> list[str]:
+def cost_and_carbon(results: RunTables) -> list[str]:
     end = results.grid_monthly.row(-1, named=True)
     energy = setup_of(results.scenario).params["energy"]
     return [
@@ -29,7 +30,7 @@ def cost_and_carbon(results: Results) -> list[str]:
     ]
 
 
-def _cost(results: Results) -> str:
+def _cost(results: RunTables) -> str:
     summary, run = results.summary, whole_run(results)
     years, odd_months = divmod(summary["months"], MONTHS_PER_YEAR)
     by_year = years > 1 and not odd_months  # part of a year would stretch one season over all
@@ -48,7 +49,7 @@ def _cost(results: Results) -> str:
     return said
 
 
-def _carbon(results: Results, end: dict[str, Any], energy: dict[str, Any]) -> str:
+def _carbon(results: RunTables, end: dict[str, Any], energy: dict[str, Any]) -> str:
     summary, run = results.summary, whole_run(results)
     if not total(results.grid_monthly, "delivered_kwh"):
         return f"No power was delivered {run.during}, so it has no carbon."
@@ -66,13 +67,13 @@ def _carbon(results: Results, end: dict[str, Any], energy: dict[str, Any]) -> st
     return said
 
 
-def _burned_for_export(results: Results, energy: dict[str, Any]) -> str:
+def _burned_for_export(results: RunTables, energy: dict[str, Any]) -> str:
     tonnes = round(export_carbon_tonnes(closed_days(results), energy))
     said = f" Over the run, coal burned for export gave off {counted(tonnes, 'tonne')} more."
     return said if tonnes else ""
 
 
-def _last_january(results: Results) -> list[str]:
+def _last_january(results: RunTables) -> list[str]:
     month = results.grid_monthly.filter(pl.col("month").dt.month() == 1).tail(1)
     if month.is_empty() or not month["delivered_kwh"][0]:
         return []
@@ -84,8 +85,8 @@ def _last_january(results: Results) -> list[str]:
     ]
 
 
-def _quotes(results: Results, end: dict[str, Any]) -> list[str]:
-    quotes = backup_quotes(results, end)
+def _quotes(results: RunTables, end: dict[str, Any]) -> list[str]:
+    quotes = recorded_quotes(results, end)
     if not quotes:
         return []
     texts = {order: f"${usd:,.0f} and {g:.0f} g per kWh" for order, (usd, g) in quotes.items()}
@@ -105,7 +106,7 @@ def _quotes(results: Results, end: dict[str, Any]) -> list[str]:
     return [said]
 
 
-def _award(results: Results, end: dict[str, Any], energy: dict[str, Any]) -> str:
+def _award(results: RunTables, end: dict[str, Any], energy: dict[str, Any]) -> str:
     won = results.grid_monthly.filter(award_status="won").head(1)
     if won.height:
         return f"Clean Current was won at the end of {Months.of(won)}."

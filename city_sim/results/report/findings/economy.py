@@ -6,11 +6,11 @@ from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.words import counted, money, percent
 from city_sim.results.report.findings.periods import Months, whole_run
-from city_sim.results.results import Results
+from city_sim.results.run_tables import RunTables
 from city_sim.results.summary import total
 
 
-def jobs(results: Results) -> list[str]:
+def jobs(results: RunTables) -> list[str]:
     summary, run = results.summary, whole_run(results)
     if not summary["residents"]:
         return [f"Nobody lives in the city at the end of {run.last:%B %Y}."]
@@ -34,7 +34,7 @@ def jobs(results: Results) -> list[str]:
     return [*said, f"Over the run, {opened} opened and {summary['companies_closed']:,} closed."]
 
 
-def treasury(results: Results) -> list[str]:
+def treasury(results: RunTables) -> list[str]:
     summary, budget = results.summary, results.budget_monthly
     opening = results.balances_monthly.filter(account="treasury")["opening_cents"][0]
     missed = summary["treasury_missed_usd"]
@@ -58,7 +58,7 @@ def treasury(results: Results) -> list[str]:
     ]
 
 
-def _public_works(results: Results) -> list[str]:
+def _public_works(results: RunTables) -> list[str]:
     """The budget rule steadies the treasury with these, so a steady balance alone says little."""
     months = results.city_monthly["month"]
     works = results.budget_monthly.filter(line="Public Works")

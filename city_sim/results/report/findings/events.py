@@ -20,7 +20,7 @@ from city_sim.results.report.findings.periods import (
     past_events,
 )
 from city_sim.results.report.findings.policies import policy_sentence
-from city_sim.results.results import Results
+from city_sim.results.run_tables import RunTables
 from city_sim.scenario.diary import policies_before, reopens_nothing
 from city_sim.scenario.events import (
     Borrow,
@@ -42,7 +42,7 @@ from city_sim.scenario.scenario import setup_of
 _MOST_OF_A_KIND = 5
 
 
-def event_sentences(results: Results) -> list[str]:
+def event_sentences(results: RunTables) -> list[str]:
     """In order of date. Past a few of one kind, the rest are counted."""
     teller, by_kind = _Teller(results), defaultdict(list)
     for index, event in teller.to_tell():
@@ -66,7 +66,7 @@ def event_sentences(results: Results) -> list[str]:
 
 
 class _Teller:
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: RunTables) -> None:
         self._results, self._setup = results, setup_of(results.scenario)
         self.events = past_events(results)
         self._days_told: set[tuple[date, date]] = set()

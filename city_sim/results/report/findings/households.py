@@ -15,7 +15,7 @@ from city_sim.results.report.findings.periods import (
     past_events,
     whole_run,
 )
-from city_sim.results.results import Results
+from city_sim.results.run_tables import RunTables
 from city_sim.results.summary import total
 from city_sim.results.tables.ratios import energy_burden, mean, ratio
 from city_sim.scenario.events import Incident, OpenRoad
@@ -29,11 +29,11 @@ _DRIFT = (
 _Measure = Callable[[pl.DataFrame], float | None]
 
 
-def who_is_hurt(results: Results) -> list[str]:
+def who_is_hurt(results: RunTables) -> list[str]:
     return [*_who_went_short(results), *_by_income(results)]
 
 
-def _who_went_short(results: Results) -> list[str]:
+def _who_went_short(results: RunTables) -> list[str]:
     days = closed_days(results).filter(pl.col("short_hours") > 0)
     rungs = [label(rung) for rung in (Rung.INDUSTRY, Rung.SHOPS, Rung.HOMES, Rung.CIVIC)]
     asked = {rung: total(days, f"{rung}_demand_kwh") for rung in rungs}
@@ -50,7 +50,7 @@ def _who_went_short(results: Results) -> list[str]:
     return [f"{said} {spared.capitalize()} lost none." if spared else said]
 
 
-def _by_income(results: Results) -> list[str]:
+def _by_income(results: RunTables) -> list[str]:
     table, months = results.cohorts_monthly, whole_run(results)
     if table.is_empty():  # a run stored by 0.1.0
         table, earlier = results.fifths_monthly, None
@@ -97,7 +97,7 @@ def _by_income(results: Results) -> list[str]:
     return [*said, _DRIFT] if earlier else said
 
 
-def _months_told(results: Results, grouped_on: date) -> Months:
+def _months_told(results: RunTables, grouped_on: date) -> Months:
     """To the end of the last incident, or a year past any other event; or else of the run."""
     run = whole_run(results)
     lasts = [

@@ -14,14 +14,14 @@ from city_sim.results.report.findings.periods import (
     in_months,
     whole_run,
 )
-from city_sim.results.results import Results
+from city_sim.results.run_tables import RunTables
 from city_sim.results.summary import total
 from city_sim.scenario.scenario import setup_of
 
 _RARELY = 0.01  # short for a smaller share of the run's hours than this is "not always"
 
 
-def worst_shortage(results: Results) -> list[str]:
+def worst_shortage(results: RunTables) -> list[str]:
     """The unbroken stretch of days that lost most power: of a blackout, if there was one."""
     days = closed_days(results)
     is_short = pl.col("short_hours") > 0
@@ -53,7 +53,7 @@ def worst_shortage(results: Results) -> list[str]:
     return [text]
 
 
-def lights(results: Results) -> list[str]:
+def lights(results: RunTables) -> list[str]:
     days, end = closed_days(results), results.grid_monthly.row(-1, named=True)
     if not total(days, "demand_kwh"):
         return [f"Nothing in the city drew power {whole_run(results).during}."]
@@ -68,11 +68,11 @@ def lights(results: Results) -> list[str]:
     return [*said, *_outlook(results, end), *_refused_founders(results), *_sizing(results)]
 
 
-def _is_hourly(results: Results) -> bool:
+def _is_hourly(results: RunTables) -> bool:
     return setup_of(results.scenario).grid.resolution == "hourly"
 
 
-def _held(results: Results, days: pl.DataFrame, end: dict[str, Any]) -> list[str]:
+def _held(results: RunTables, days: pl.DataFrame, end: dict[str, Any]) -> list[str]:
     run = whole_run(results)
     is_brief = results.summary["months"] < MONTHS_PER_YEAR
     answer = "Yes" if _is_hourly(results) else "By the day, yes"
@@ -93,7 +93,7 @@ def _held(results: Results, days: pl.DataFrame, end: dict[str, Any]) -> list[str
     return [said]
 
 
-def _shortfalls(results: Results, days: pl.DataFrame) -> list[str]:
+def _shortfalls(results: RunTables, days: pl.DataFrame) -> list[str]:
     summary = results.summary
     short, hours = days.filter(pl.col("short_hours") > 0)["date"], summary["lost_load_hours"]
     last_year = results.grid_monthly.tail(MONTHS_PER_YEAR)
@@ -121,7 +121,7 @@ def _shortfalls(results: Results, days: pl.DataFrame) -> list[str]:
     return said
 
 
-def _outlook(results: Results, end: dict[str, Any]) -> list[str]:
+def _outlook(results: RunTables, end: dict[str, Any]) -> list[str]:
     if end["january_spare"] is None:
         return []
     means = ", by the day and in mean sun and wind," if _is_hourly(results) else ""
@@ -137,7 +137,7 @@ def _outlook(results: Results, end: dict[str, Any]) -> list[str]:
     return [said, *_busiest_day(results)]
 
 
-def _busiest_day(results: Results) -> list[str]:
+def _busiest_day(results: RunTables) -> list[str]:
     """January is the hard month only under the built-in seasons."""
     setup = setup_of(results.scenario)
     seasons = setup.params["energy"]["seasonal_demand"]
@@ -150,7 +150,7 @@ def _busiest_day(results: Results) -> list[str]:
     return [said if on.month == 1 else f"January need not be the hard month here. {said}"]
 
 
-def _refused_founders(results: Results) -> list[str]:
+def _refused_founders(results: RunTables) -> list[str]:
     months = results.city_monthly.filter(pl.col("foundings_without_power") > 0)
     if months.is_empty():
         return []
@@ -158,7 +158,7 @@ def _refused_founders(results: Results) -> list[str]:
     return [f"A new company was refused for want of spare power {times}, {in_months(months)}."]
 
 
-def _sizing(results: Results) -> list[str]:
+def _sizing(results: RunTables) -> list[str]:
     setup = setup_of(results.scenario)
     said: list[str] = results.log.filter(~pl.col("warning"), topic="supply")["text"].to_list()
     if setup.city["power"] != "auto" or not setup.city["residents"]:
@@ -170,6 +170,6 @@ def _sizing(results: Results) -> list[str]:
     return said
 
 
-def files_read(results: Results) -> list[str]:
+def files_read(results: RunTables) -> list[str]:
     """What was read of the hourly files, and how demand followed them."""
     return results.log.filter(~pl.col("warning"), topic="load")["text"].to_list()

@@ -8,7 +8,7 @@ from datetime import date
 from city_sim.core.calendar import add_months
 from city_sim.core.words import counted, in_words, money
 from city_sim.results.report.findings.periods import whole_run
-from city_sim.results.results import Results
+from city_sim.results.run_tables import RunTables
 from city_sim.scenario.events import Build
 
 # No table but the log says when an order was paid for, and a building may since have gone.
@@ -22,7 +22,7 @@ class _Start:
     ready: date
 
 
-def order_sentences(results: Results, orders: list[Build]) -> list[tuple[date, str]]:
+def order_sentences(results: RunTables, orders: list[Build]) -> list[tuple[date, str]]:
     """Each with the date of its first order."""
     starts, by_kind = defaultdict(list), defaultdict(list)
     for text in results.log.filter(topic="building")["text"]:

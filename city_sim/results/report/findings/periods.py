@@ -8,7 +8,7 @@ import polars as pl
 
 from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
 from city_sim.core.words import counted, month_span
-from city_sim.results.results import Results
+from city_sim.results.run_tables import RunTables
 from city_sim.scenario.diary import in_order
 from city_sim.scenario.events import Event
 from city_sim.scenario.scenario import setup_of
@@ -40,23 +40,23 @@ class Months:
         return month_span(self.first, self.last)
 
 
-def whole_run(results: Results) -> Months:
+def whole_run(results: RunTables) -> Months:
     return Months.of(results.city_monthly)
 
 
-def first_year_of(results: Results, on: date, ends: date = date.max) -> Months:
+def first_year_of(results: RunTables, on: date, ends: date = date.max) -> Months:
     """The months that something touched, up to twelve and as far as the run goes."""
     first = on.replace(day=1)
     lasts = add_months(first, MONTHS_PER_YEAR - 1), (ends - timedelta(1)).replace(day=1)
     return Months(first, min(*lasts, whole_run(results).last))
 
 
-def closed_days(results: Results) -> pl.DataFrame:
+def closed_days(results: RunTables) -> pl.DataFrame:
     """`grid_daily` without the days of a month that is still open."""
     return results.grid_daily.filter(pl.col("date") < add_months(whole_run(results).last, 1))
 
 
-def past_events(results: Results) -> list[tuple[int, Event]]:
+def past_events(results: RunTables) -> list[tuple[int, Event]]:
     """Those of the closed months as they applied, each with its place in the scenario's list."""
     end = add_months(whole_run(results).last, 1)
     return [each for each in in_order(setup_of(results.scenario)) if each[1].on < end]

@@ -6,7 +6,7 @@ import polars as pl
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.words import counted, money, percent
 from city_sim.results.report.findings.periods import Months, in_months
-from city_sim.results.results import Results
+from city_sim.results.run_tables import RunTables
 from city_sim.results.summary import total
 
 # Ten calm years of the baseline stay inside each of these.
@@ -14,7 +14,7 @@ _SHARP_FALL, _HIGH_UNEMPLOYMENT, _MANY_HOMELESS, _MANY_WAGES_MISSED = 0.12, 0.15
 _FALL_BEGUN = 0.15  # of the way down
 
 
-def upsets(results: Results) -> list[str]:
+def upsets(results: RunTables) -> list[str]:
     city = results.city_monthly
     return [
         *_water(city),
@@ -84,7 +84,7 @@ def _by_month(flows: pl.DataFrame) -> pl.DataFrame:
     return flows.group_by("month").agg(pl.col("paid_cents", "missed_cents").sum()).sort("month")
 
 
-def _empty_treasury(results: Results) -> list[str]:
+def _empty_treasury(results: RunTables) -> list[str]:
     months = _by_month(results.flows_monthly.filter(payer="treasury"))
     short = months.filter(pl.col("missed_cents") > 0)
     if short.is_empty():
@@ -93,7 +93,7 @@ def _empty_treasury(results: Results) -> list[str]:
     return [f"The treasury ran out {in_months(short)}, and left {missed} of bills unpaid."]
 
 
-def _unpaid_wages(results: Results) -> list[str]:
+def _unpaid_wages(results: RunTables) -> list[str]:
     """A failing company misses some wages in most years, but the city never should."""
     said = []
     for payer, whose, least in (
