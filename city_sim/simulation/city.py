@@ -21,7 +21,7 @@ from city_sim.core.seeds import LARGEST_SEED
 from city_sim.economy.events import change_policy
 from city_sim.files.validation import validated
 from city_sim.results.collector import headline_collector
-from city_sim.results.folders.writing import Destination, claim
+from city_sim.results.folders.writing import claim
 from city_sim.results.frames import Frames
 from city_sim.results.results import Results
 from city_sim.scenario.announcing import announce_cautions, load_scenario
@@ -208,10 +208,7 @@ class City(Levers, mesa.Model):  # type: ignore[misc]
         if self.today.day != 1 or not self.months_closed:
             raise InputError("A city can be saved only just after a month has closed.")
         with claim(Path(folder), force) as destination:
-            return self._save_to(destination, report)
-
-    def _save_to(self, destination: Destination, report: bool) -> Results:
-        return self._state.save(destination, report, self._extras())
+            return self._state.save(destination, report, self._extras())
 
     @classmethod
     def resume(

@@ -64,7 +64,7 @@ class Findings:
 
 
 def context_of(found: Findings) -> Context:
-    return found._context
+    return found._context  # noqa: SLF001
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)

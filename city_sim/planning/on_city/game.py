@@ -95,8 +95,8 @@ class CityGame(Game):
         game = self
         for move in moves:
             before, game = game.position, Game.play(game, move)  # type: ignore[assignment]
-            if len(game.results) > len(game._replayed):
-                game = game._with_the_stage_lived(before)
+            if len(game.results) > len(game._replayed):  # noqa: SLF001
+                game = game._with_the_stage_lived(before)  # noqa: SLF001
         return game
 
     def play_saved(self, move: str) -> "CityGame":

@@ -15,7 +15,7 @@ from city_sim.files.toml import read_toml
 from city_sim.scenario.document import default_document
 from city_sim.scenario.loading import changed, scenario_from_settings
 from city_sim.scenario.scenario import Scenario, setup_of
-from city_sim.studies.findings import Calibration, Comparison, Context, Findings, Sweep
+from city_sim.studies.findings import Calibration, Comparison, Context, Findings, Sweep, context_of
 from city_sim.studies.folders import manifest
 from city_sim.studies.folders.manifest import FITTED_FILE, REPORT_FILE, SCENARIO_FILE, Manifest
 from city_sim.studies.inputs.settings import leaves, value_at
@@ -77,7 +77,7 @@ def _assembled(kind: Any, folder: Path, facts: Manifest, tables: dict[str, Any])
         f"This study was run by {facts.maker}, and its figures are as that left them. "
         "Today's model may give others: to run it again, give --force or another --out."
     )
-    context = found._context
+    context = context_of(found)
     return replace(found, _context=replace(context, cautions=[made_by, *context.cautions]))
 
 

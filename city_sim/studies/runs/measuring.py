@@ -13,8 +13,8 @@ from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.tables import new_rows
 from city_sim.energy.grid.layouts import GRID_DAY
-from city_sim.results.results import Results
-from city_sim.results.run_tables import TABLE_NAMES, results_from
+from city_sim.results.results import Results, results_from
+from city_sim.results.run_tables import TABLE_NAMES
 from city_sim.results.tables.city import CITY_MONTHLY
 from city_sim.results.tables.grid import GRID_MONTHLY, export_carbon_tonnes, grid_daily
 from city_sim.results.tables.ratios import energy_burden, mean, ratio
