@@ -44,5 +44,5 @@ def __getattr__(name: str) -> Any:
     """Most commands need neither matplotlib nor the city's model, which are slow to import."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = "on_city" if name == "new_city_game" else "charts"
+    module = "on_city" if name == "new_city_game" else "review.charts"
     return getattr(import_module(f"{__name__}.{module}"), name)
