@@ -44,6 +44,16 @@ def can_take_back(game: Game) -> bool:
     return last == str(BUY_SHAPING) or (game.position.phase == "resources" and last != "simulate")
 
 
+def shaping_about_to_lapse(game: Game) -> list[str]:
+    """A caution, if simulating would end the game with a token that still has a use."""
+    board, now = game.board, game.position
+    useful = useful_actions(board, now)
+    if now.stage < len(board.stages) - 1 or not (now.shaping and useful):
+        return []
+    titles = " or ".join(ACTIONS[action][0] for action in useful)
+    return [f"This is the last stage, and you have a Shaping token left for {titles}."]
+
+
 def _retirements(board: Board, now: Position, power: Callable[[float], str]) -> Iterator[str]:
     closing = retiring(board, now)
     for card in board.resources:
@@ -88,9 +98,8 @@ def _last_chance(game: Game) -> Iterator[str]:
         return
     if game.moves[-1] == str(BUY_SHAPING):
         yield f"You paid {_worth(board, 1)} for an unspent Shaping token. Undo takes that back."
-    elif now.bought_shaping and (useful := useful_actions(board, now)):
-        titles = " or ".join(ACTIONS[action][0] for action in useful)
-        yield f"This is the last stage, and you have a Shaping token left for {titles}."
+    elif now.bought_shaping:
+        yield from shaping_about_to_lapse(game)
 
 
 def _worth(board: Board, budget: int) -> str:

@@ -103,3 +103,14 @@ def why_some_go_dark_first(dark_hours: Sequence[float | None]) -> str:
         f"as those on the outskirts, go dark first. The {max(hours, key=hours.__getitem__)} fifth "
         "lost the most hours because of where it lives."
     )
+
+
+def dark_hours_note(dark_hours: Sequence[float | None], lost_load_hours: int) -> str:
+    """What the fifths' hours need beside them, so that they do not seem to deny the town's."""
+    most = max((hours for hours in dark_hours if hours is not None), default=0)
+    spared = (
+        "Homes are lit before shops and industry, so they can keep their power in hours when the "
+        "town is short."
+    )
+    is_spared = most * STAGE_YEARS < lost_load_hours / 2
+    return " ".join(filter(None, [spared * is_spared, why_some_go_dark_first(dark_hours)]))

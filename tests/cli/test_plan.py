@@ -16,6 +16,7 @@ from city_sim.planning import load_game, new_game, save_game
 from city_sim.planning.boards.finding import built_in_boards
 from city_sim.planning.saves import save_text
 from tests.dispatch.reference import reference
+from tests.planning.web.driving import serving
 
 ONE_STAGE = """
 [[stages]]
@@ -271,3 +272,41 @@ def test_a_town_that_replays_differently_is_owned_up_to_by_every_command(plan):
         assert "Stage 1 replays with points 5 (saved: 3)" in " ".join("".join(said).split())
     (mark,) = json.loads(plan("score a.json --json")[1])["games"]
     assert (mark["score"], mark["replayed_score"]) == (18, 20)
+
+
+def test_a_village_is_sized_in_kilowatts_and_can_be_tested_in_them(plan):
+    village = ONE_STAGE.replace("= 50", "= 0.00005").replace("= 80", "= 0.00008")
+    Path("village.toml").write_text(village.replace("= 20\n", "= 0.00002\n"))
+    out = plan("play village.toml", "build gas 3; test gas=0.5kW; test gas=2; commit\nn\n")[1]
+    said = " ".join(out.split())
+    assert "peak 50 kW" in said
+    assert "kW/token" in said
+    assert "$gas^$: 60 kW." in said
+    assert "20 kW of [red]$gas^$ will retire" in said
+    assert "$gas^$ 0.5 kW. A size is in GW unless" in said
+    assert "$gas^$ 2,000,000 kW." in said
+    advised = plan("play village.toml --bot advisor")[1]
+    assert "kW in all" in " ".join(advised.split())
+    assert "e-0" not in out + advised
+    assert parse_portfolio(["a=5MW b = 4 kw c=1"], str) == {"a": 0.005, "b": 0.000004, "c": 1}
+
+
+def test_a_debrief_calls_luck_by_its_name(plan):
+    plan("play small.toml --bot random --save done.json")
+    assert "\nLuck: " in plan("debrief done.json --seeds 2")[1]
+
+
+def test_marking_a_class_names_its_teams_and_leaves_out_a_game_that_was_put_back(plan):
+    with serving(Path("class"), 2, board="small.toml") as lesson:
+        first, second = lesson.room.roster.seats
+        lesson.host("set_aside", team=second.id)
+        lesson.team(0).play("maintain natural_gas 4", "commit", "simulate")
+        lesson.host("put_back", team=first.id, to="1-start")
+    for folder in ("class", "class/saves"):
+        games = json.loads(plan(f"score {folder} --json")[1])["games"]
+        found = [(each["number"], each["score"], each["set_aside"]) for each in games]
+        assert found == [(1, 0, False), (2, 0, True)]
+    assert "Team 2, set aside, unfinished" in plan("score class")[1]
+    assert json.loads(plan("score class/replaced --json")[1])["games"][0]["finished"]
+    Path("class/roster.json").write_text("{")
+    assert len(json.loads(plan("score class --json")[1])["games"]) == 2

@@ -17,6 +17,7 @@ from city_sim.cli.plan.tools import (
 )
 from city_sim.core.errors import InputError
 from city_sim.planning.review.marking import Mark, Marker, saves_in
+from city_sim.planning.web.roster import Seat, read_roster
 
 
 def run_debrief(
@@ -42,23 +43,27 @@ def run_score(
     as_json: bool,
 ) -> None:
     check_table_name(csv, data)
-    saves, marks = saves_in(folder), []
+    saves, marks, seats = saves_in(folder), [], dict[str, Seat | None]()
     marker = Marker(planning.load_board(board_name) if board_name else None, seed, data)
     with counting("Replaying", len(saves), "games") as advance:
         for path in saves:
             name = path.name if path == folder else str(path.relative_to(folder))
             marks.append(marker.mark(path, words.printable(name)))
+            seats[marks[-1].file] = _seat_of(path)
             advance()
     marks.sort(key=lambda mark: (mark.score is None, -(mark.score or 0)))
+    games = [asdict(mark) for mark in marks]
+    if any(seats.values()):
+        games = [game | _team_columns(seats[game["file"]]) for game in games]
     if csv:
-        save_table([asdict(mark) for mark in marks], csv)
+        save_table(games, csv)
     rows = [
-        (each.file, each.score, _remark(each), each.seed, board)
+        (each.file, each.score, _remark(each, seats[each.file]), each.seed, board)
         for each in marks
         if not each.problem and (board := f"{each.board} ({each.board_fingerprint})")
     ]
     if as_json:
-        print(json.dumps({"games": [asdict(mark) for mark in marks]}))
+        print(json.dumps({"games": games}))
     else:
         lines = [words.table([("File", "Score", "", "Seed", "Board"), *rows], "<><><")] * bool(rows)
         lines += [f"Not marked: {words.printable(each.problem)}" for each in marks if each.problem]
@@ -77,7 +82,23 @@ def run_score(
         print(warning, file=sys.stderr)
 
 
-def _remark(mark: Mark) -> str:
-    remarks = ["unfinished"] * (not mark.finished)
+def _seat_of(save: Path) -> Seat | None:
+    """Its team, if the save lies in a class's folder. A damaged roster must not stop marking."""
+    try:
+        roster = read_roster(save.resolve().parent.parent / "roster.json")
+    except InputError:
+        return None
+    return next((seat for seat in roster.seats if roster.lesson and seat.id == save.stem), None)
+
+
+def _team_columns(seat: Seat | None) -> dict[str, object]:
+    if seat is None:
+        return dict.fromkeys(("number", "team", "set_aside"))
+    return {"number": seat.number, "team": seat.name, "set_aside": seat.set_aside}
+
+
+def _remark(mark: Mark, seat: Seat | None) -> str:
+    remarks = [words.printable(seat.title), *["set aside"] * seat.set_aside] if seat else []
+    remarks += ["unfinished"] * (not mark.finished)
     remarks += [f"replays to {mark.replayed_score}"] * (mark.replayed_score != mark.score)
     return ", ".join(remarks)

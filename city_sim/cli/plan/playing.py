@@ -126,6 +126,6 @@ def _let_bot_play(game: Game, bot: str, save: Path | None) -> Game:
         game = game.play(*advice.moves)
         if save:
             save_game(game, save)
-        print(words.advice_text(advice), words.stage_text(game, game.results[-1]), sep="\n")
+        print(words.advice_text(game, advice), words.stage_text(game, game.results[-1]), sep="\n")
         print(flush=True)
     return game

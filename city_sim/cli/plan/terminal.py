@@ -21,6 +21,7 @@ _RISK_DRAWS = 100
 class Terminal:
     def __init__(self, game: Game, save: Path) -> None:
         self.game, self._save = game, save
+        self._unit = words.unit_of(game)
         self._as_saved = self._read_save()
         self._earlier: list[Game] = []  # that undo can go back to
         self._tools: dict[str, Callable[[str], None]] = {
@@ -83,7 +84,7 @@ class Terminal:
     def _play(self, move: Move) -> bool:
         before = self.game
         after = before.play(str(move))
-        if warnings := cautions(before, move, lambda gw: f"{words.figure(gw)} GW"):
+        if warnings := cautions(before, move, self._unit.power):
             print(*map(words.wrapped, warnings), sep="\n")
             if input("Go ahead? [y/N] ").strip().casefold() not in ("y", "yes"):
                 print("Nothing has changed.")
@@ -95,7 +96,7 @@ class Terminal:
         if move.verb not in ("commit", "simulate"):
             gw = after.portfolio.get(move.what) if move.verb != "buy" else None
             size = (
-                f"{words.titles(after.board)[move.what]}: {words.figure(gw)} GW. "
+                f"{words.titles(after.board)[move.what]}: {self._unit.power(gw)}. "
                 if gw is not None
                 else ""
             )
@@ -122,7 +123,13 @@ class Terminal:
         return None
 
     def _portfolio(self, changes: str) -> dict[str, float]:
-        return self.game.portfolio | parse_portfolio([changes], on_board(self.game.board))
+        changed = parse_portfolio([changes], on_board(self.game.board))
+        if changed and self._unit.name != "GW":  # a figure copied from the board is not in GW
+            named = words.titles(self.game.board)
+            sizes = ", ".join(f"{named[n]} {self._unit.power(gw)}" for n, gw in changed.items())
+            how = f"A size is in GW unless it ends in its unit, as in 20{self._unit.name}."
+            print(words.wrapped(f"With {sizes}. {how}"))
+        return self.game.portfolio | changed
 
     def _test(self, changes: str) -> None:
         trial = self.game.trial(self._portfolio(changes))
@@ -146,7 +153,7 @@ class Terminal:
 
     def _hint(self, _: str) -> None:
         print("The advisor is planning the rest of the game...", flush=True)
-        print(words.advice_text(planning.advise(self.game)))
+        print(words.advice_text(self.game, planning.advise(self.game)))
 
     def _undo(self, _: str) -> None:
         if not self._earlier:

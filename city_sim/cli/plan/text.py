@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -15,7 +16,8 @@ from city_sim.planning.review.risk import Risk
 from city_sim.planning.review.worst_hour import worst_hour
 from city_sim.planning.scoring import Trial, perfect_score
 from city_sim.planning.stage import StageResult
-from city_sim.planning.town_record import FIFTHS, STAGE_YEARS, shown, why_some_go_dark_first
+from city_sim.planning.town_record import FIFTHS, STAGE_YEARS, dark_hours_note, shown
+from city_sim.planning.units import Unit, figure, unit_for
 
 _WIDTH = 88
 
@@ -41,8 +43,9 @@ def titles(board: Board) -> dict[str, str]:
     return {card.name: card.title for card in board.resources}
 
 
-def figure(number: float) -> str:
-    return f"{number:,.0f}" if number >= 1_000 else f"{number:.4g}"
+def unit_of(game: Game) -> Unit:
+    """With a plain space, so that the output can be searched and pasted."""
+    return replace(unit_for(game), space=" ")
 
 
 def tokens_text(game: Game) -> str:
@@ -51,7 +54,7 @@ def tokens_text(game: Game) -> str:
 
 
 def board_text(game: Game) -> str:
-    view = game.view()
+    view, unit = game.view(), unit_of(game)
     forecast, rules = view["forecasts"][view["stage"] - 1], view["rules"]
     phase = "Resource" if view["phase"] == "resources" else "Shaping"
     lines = [
@@ -64,23 +67,26 @@ def board_text(game: Game) -> str:
         return "\n".join([*lines, table(rows, "<<<"), tokens_text(game), hint])
     if "city" in view and not view["stages"]:
         lines.append(wrapped(f"The town opens with {_stocks(view['city']['opening'])}."))
-    peaks = ", ".join(figure(each["peak_gw"]) for each in view["forecasts"][view["stage"] :])
+    peaks = ", ".join(unit.figure(each["peak_gw"]) for each in view["forecasts"][view["stage"] :])
     lines += [
-        f"Forecast demand: peak {figure(forecast['peak_gw'])} GW, mean "
-        f"{figure(forecast['mean_gw'])} GW." + (f" Later peaks: {peaks} GW." if peaks else ""),
+        f"Forecast demand: peak {unit.power(forecast['peak_gw'])}, mean "
+        f"{unit.power(forecast['mean_gw'])}."
+        + (f" Later peaks: {peaks} {unit.name}." if peaks else ""),
         f"A point for each of: {_percentages(rules['reliability_pct'])} of demand served;",
         f"                     {_percentages(forecast['clean_pct'])} clean.",
     ]
-    cards: list[Sequence[object]] = [("", "GW", "Tokens", "GW/token", "Backlash", "")]
+    cards: list[Sequence[object]] = [
+        ("", unit.name, "Tokens", f"{unit.name}/token", "Backlash", "")
+    ]
     for each in view["resources"]:
         kind = "existing" if each["existing"] else f"available {each['mean_availability']:.0%}"
         kind = f"stores {each['storage_hours']:g} h" if each["storage_hours"] else kind
         notes = [each["closed"] or kind, *["emits"] * each["emitting"]]
         if not set(each["name"].split("_")) & set(as_name(each["title"]).split("_")):
             notes.insert(0, each["title"])  # such as coal that runs on the gas data
-        notes += [f"{figure(each['retiring_gw'])} GW would retire"] * bool(each["retiring_gw"])
+        notes += [f"{unit.power(each['retiring_gw'])} would retire"] * bool(each["retiring_gw"])
         notes += [f"{counted(each['idle_tokens'], 'token')} wasted"] * bool(each["idle_tokens"])
-        sizes = figure(each["gw"]), each["tokens"] or "", figure(each["gw_per_token"])
+        sizes = unit.figure(each["gw"]), each["tokens"] or "", unit.figure(each["gw_per_token"])
         cards.append((each["name"], *sizes, each["backlash"], ", ".join(notes)))
     risks = [e for e in view["resources"] if e["existing"] and e["backlash"] != "none"]
     at_risk = peaks and any(not each["closed"] for each in risks)  # not in the last stage
@@ -123,7 +129,7 @@ def dispatch_text(done: Dispatch, trial: Trial | None = None) -> str:
 
 def stage_text(game: Game, result: StageResult) -> str:
     board = game.board
-    named, shock = titles(board), result.demand_shock
+    named, shock, unit = titles(board), result.demand_shock, unit_of(game)
     lines = [f"Demand was {abs(shock):.1%} {'below' if shock < 0 else 'above'} the forecast."]
     if disaster := result.disaster:
         hit = ", ".join(named[name] for name in disaster.resources if result.gw[name])
@@ -136,8 +142,8 @@ def stage_text(game: Game, result: StageResult) -> str:
         f"Clean share {result.clean_share_pct:z.1f}%: {counted(result.clean_points, 'point')}."
     ]
     if learnt := result.learnt_gw_per_token.items():
-        sizes = ", ".join(f"{named[name]} {figure(gw)}" for name, gw in learnt)
-        lines.append(f"Experience raises the GW that a token builds: {sizes}.")
+        sizes = ", ".join(f"{named[name]} {unit.figure(gw)}" for name, gw in learnt)
+        lines.append(f"Experience raises the {unit.name} that a token builds: {sizes}.")
     existing = {card.name for card in board.resources if card.existing}
     for name in result.backlash:
         effect = "none can be built in the next stage"
@@ -183,7 +189,7 @@ def _town_text(lived: dict[str, Any], before: dict[str, Any]) -> str:
         ("Power and petrol, of income", *(shown(each, ".1%") for each in lived["energy_burden"])),
         ("Dark hours a year, if housed", *(shown(each, ",.1f") for each in lived["dark_hours"])),
     ]
-    why = wrapped(why_some_go_dark_first(lived["dark_hours"]))
+    why = wrapped(dark_hours_note(lived["dark_hours"], lived["lost_load_hours"]))
     return "\n".join(filter(None, [wrapped(facts), table(rows, "<>>>>>"), why]))
 
 
@@ -228,7 +234,7 @@ def debrief_text(found: Debrief) -> str:
         f"Strategy: the same moves average {found.strategy:.1f} over "
         f"{counted(len(found.scores), 'other seed')}, from {min(found.scores)} to "
         f"{max(found.scores)}.",
-        f"Stream: {found.luck:+.1f}, better than {found.luckier_than:.0%} of the replays. "
+        f"Luck: {found.luck:+.1f}, better than {found.luckier_than:.0%} of the replays. "
         f"By stage: {stages}.",
     ]
     if found.adapted:
@@ -244,6 +250,7 @@ def debrief_text(found: Debrief) -> str:
     return "\n".join(map(wrapped, lines))
 
 
-def advice_text(advice: Advice) -> str:
-    reasons = [wrapped(f"- {reason}") for reason in advice.reasons]
+def advice_text(game: Game, advice: Advice) -> str:
+    unit = unit_of(game)
+    reasons = [wrapped(f"- {unit.within(reason)}") for reason in advice.reasons]
     return "\n".join([wrapped(f"Moves: {'; '.join(advice.moves)}"), *reasons])

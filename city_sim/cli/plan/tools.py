@@ -29,6 +29,7 @@ from city_sim.planning.moves import resource_named
 from city_sim.planning.review.risk import stage_risk
 from city_sim.planning.review.worst_hour import worst_hour
 from city_sim.planning.scoring import run_trial
+from city_sim.planning.units import PER_GW
 
 _CHART_KINDS = (".png", ".svg", ".pdf")
 
@@ -41,19 +42,30 @@ def print_boards() -> None:
 
 
 def parse_portfolio(texts: list[str], named: Callable[[str], str]) -> dict[str, float]:
-    """From `NAME=GW` pairs, with commas, semicolons or spaces between them."""
+    """From `NAME=GW` pairs, with commas, semicolons or spaces between them.
+
+    A size may end in GW, MW or kW.
+    """
     text, gw = re.sub(r"\s*=\s*", "=", ",".join(texts)), dict[str, float]()
-    for pair in filter(None, map(str.strip, re.split(r"[,;]|(?<=\d)(?i:\s*gw)?\s+(?=\S+=)", text))):
+    text = re.sub(r"(?i)(\d(?:\s*[gmk]w)?)\s+(?=\S+=)", r"\1,", text)
+    for pair in filter(None, map(str.strip, re.split(r"[,;]", text))):
         typed, equals, size = pair.partition("=")
         if not equals or size.endswith("%"):
             raise InputError(f"{pair!r} is not NAME=GW. An example: solar_pv=12.5,battery=4")
         if (name := named(typed)) in gw:
             raise InputError(f"{name} is given twice.")
         try:
-            gw[name] = parse_number(size.casefold().removesuffix("gw"), ".")
+            gw[name] = _in_gw(size)
         except ValueError as error:
             raise InputError(f"{name}: {words.printable(str(error))}.") from None
     return gw
+
+
+def _in_gw(size: str) -> float:
+    for unit, per_gw in PER_GW.items():
+        if size.casefold().endswith(unit.casefold()):
+            return parse_number(size[: -len(unit)].strip(), ".") / per_gw
+    return parse_number(size, ".")
 
 
 def on_board(board: Board) -> Callable[[str], str]:

@@ -27,17 +27,33 @@ class Mark:
 
 
 def saves_in(path: Path) -> list[Path]:
-    """Each .json file in a folder or below it, or the one file named. Hidden ones are left out."""
+    """Each .json file in a folder or below it, or the one file named. Hidden ones are left out.
+
+    So are a served folder's own files: its roster, its opening, and games that were replaced.
+    """
     if path.is_file():
         return [path]
     found = [
         each
         for each in sorted(path.rglob("*.[jJ][sS][oO][nN]"))
-        if each.is_file() and not any(part.startswith(".") for part in each.relative_to(path).parts)
+        if each.is_file()
+        and not any(part.startswith(".") for part in each.relative_to(path).parts)
+        and not _is_servers_own(each, path)
     ]
     if not found:
         raise InputError(f"There is no saved game (a .json file) at {path}.")
     return found
+
+
+def _is_servers_own(file: Path, asked: Path) -> bool:
+    folder = file.parent
+    if folder.name == "replaced" and folder != asked:
+        return _is_served(folder.parent)
+    return file.name in ("roster.json", "opening.json") and _is_served(folder)
+
+
+def _is_served(folder: Path) -> bool:
+    return (folder / "roster.json").is_file() and (folder / "saves").is_dir()
 
 
 class Marker:

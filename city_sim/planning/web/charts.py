@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from city_sim.core.tables import Floats
 from city_sim.dispatch.result import Dispatch
 from city_sim.dispatch.year import MW_PER_GW
-from city_sim.planning.web.units import Unit, figure
+from city_sim.planning.units import Unit, figure
 
 HEIGHT = 1_000
 

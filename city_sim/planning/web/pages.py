@@ -8,12 +8,12 @@ from fastapi import Depends, HTTPException, Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
 from city_sim.core.words import counted, money
-from city_sim.planning.town_record import FIFTHS, STAGE_YEARS, shown, why_some_go_dark_first
+from city_sim.planning.town_record import FIFTHS, STAGE_YEARS, dark_hours_note, shown
+from city_sim.planning.units import figure
 from city_sim.planning.web.guard import LARGEST_UPLOAD_BYTES, TOO_LARGE
 from city_sim.planning.web.options import Options
 from city_sim.planning.web.room import Room, same_key
 from city_sim.planning.web.roster import LONGEST_NAME
-from city_sim.planning.web.units import figure
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("city_sim.planning.web"),
@@ -30,7 +30,7 @@ _TEMPLATES.globals |= {
     "too_large": TOO_LARGE,
     "fifth_names": FIFTHS,
     "stage_years": STAGE_YEARS,
-    "why_some_go_dark_first": why_some_go_dark_first,
+    "dark_hours_note": dark_hours_note,
 }
 
 

@@ -6,15 +6,15 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Form, HTTPException, Request, Response
 
 from city_sim.core.errors import InputError
-from city_sim.planning.cautions import cautions
+from city_sim.planning.cautions import cautions, shaping_about_to_lapse
 from city_sim.planning.moves import parse_move
 from city_sim.planning.rules import after_move
+from city_sim.planning.units import unit_for
 from city_sim.planning.web import hints, turns
 from city_sim.planning.web.pages import ReplacedLinkError, ThisSite, attachment, go_to
 from city_sim.planning.web.roster import Seat
 from city_sim.planning.web.screens import Screens
 from city_sim.planning.web.transfer import download, gives_bookmark
-from city_sim.planning.web.units import unit_for
 
 router = APIRouter(prefix="/play/{key}")
 
@@ -67,7 +67,10 @@ def _play(site: ThisSite, seat: Seat, turn: str, text: str, confirmed: bool) -> 
     if move.verb == "simulate" and room.roster.awaited(stage):
         raise InputError(f"Other teams are still building in stage {stage}.")
     after_move(game.board, game.position, move)  # refuses an illegal move before asking
-    if not confirmed and (warnings := cautions(game, move, unit_for(game).power)):
+    warnings = cautions(game, move, unit_for(game).power)
+    if move.verb == "simulate":  # not at the keyboard, where it would stall a piped script
+        warnings = warnings or shaping_about_to_lapse(game)
+    if warnings and not confirmed:
         return Screens(site, seat).show("confirm", move=move, warnings=warnings)
     turns.play(room, seat, turn, str(move))
     return go_to(f"/play/{seat.key}" + f"/stage/{stage}" * (move.verb == "simulate"))
@@ -91,6 +94,12 @@ def _follow_hint(site: ThisSite, seat: Seat, turn: str) -> None:
     if not (hint and hint.suits(game) and hint.is_ready and site.room.gives_hints):
         raise InputError("There is no hint to follow. Ask the advisor first.")
     turns.follow(site.room, seat, turn, hint.advice.result().moves)
+
+
+@router.get("/news")
+async def news(site: ThisSite, seat: ThisSeat) -> Response:
+    """Every open page of a class asks for this often, so it reads no game and takes no lock."""
+    return Response(site.room.roster.news_for(seat), media_type="text/plain")
 
 
 @router.post("/name")

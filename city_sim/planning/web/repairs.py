@@ -37,7 +37,13 @@ def end_class(room: Room) -> Repair:
             f"{counted(len(unfinished), 'team')} will not have finished. Budget points are earned "
             "only by finishing, so each loses those as well as the stages that it has not played:"
         )
-        warnings += map(_loss, unfinished)
+        warnings += [_loss(seat) + _unrecovered(room, seat) for seat in unfinished]
+    warnings += [
+        f"{seat.title} is set aside. The marks give it {counted(seat.standing.score, 'point')}, "
+        "and no place."
+        for seat in room.roster.seats
+        if seat.set_aside
+    ]
     entry = Entry(text=f"Ended the class, with {counted(len(unfinished), 'team')} unfinished.")
     return Repair("End the class?", warnings, lambda: room.amend_lesson(entry, ended=True))
 
@@ -47,6 +53,16 @@ def _loss(seat: Seat) -> str:
     known = standing.budget_points
     lost = "its Budget points" if known is None else counted(known, "Budget point")
     return f"{seat.title}, in stage {standing.stage}, keeps {standing.score} and loses {lost}."
+
+
+def _unrecovered(room: Room, seat: Seat) -> str:
+    """A game cannot be restored after the end without reopening a class that has seen the seed."""
+    record = room.roster.lesson.record if room.roster.lesson else ()
+    scores = [each.earlier_score for each in record if each.team == seat.number]
+    best = max((score for score in scores if score is not None), default=seat.standing.score)
+    if best <= seat.standing.score:
+        return ""
+    return f" It had {best} before you put it back, and its page can still restore that game."
 
 
 def reopen_class(room: Room) -> Repair:
@@ -180,6 +196,7 @@ def _change_game(
                 team=seat.number,
                 stage=after.game.position.stage + 1,
                 revision=latest,
+                earlier_score=was,
             )
             save_game(before.game, _copy_path(room, seat, entry))
             table.hint = None

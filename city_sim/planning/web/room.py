@@ -10,9 +10,8 @@ from typing import Any
 
 from city_sim.core.errors import InputError
 from city_sim.files.folders import FolderInUseError, check_writable, claimed
-from city_sim.files.text import folded, read_text
+from city_sim.files.text import folded
 from city_sim.files.writing import write_text
-from city_sim.planning.checking import check_version, checked
 from city_sim.planning.game import Data
 from city_sim.planning.web.roster import (
     ROSTER_FORMAT,
@@ -20,8 +19,8 @@ from city_sim.planning.web.roster import (
     Roster,
     Seat,
     Standing,
-    json_object,
     new_key,
+    read_roster,
     tidy_name,
 )
 from city_sim.planning.web.table import Progress, Table
@@ -47,10 +46,7 @@ class Room:
         self._path, self._lock = folder / "roster.json", RLock()
         self._tables: dict[str, Table] = {}
         if self._path.exists():
-            origin = str(self._path)
-            settings = json_object(read_text(self._path), origin, "a roster")
-            check_version(settings, ROSTER_FORMAT, origin)
-            self.roster = checked(Roster, settings, origin)
+            self.roster = read_roster(self._path)
         else:
             self.roster = Roster(host_key=new_key())
             self.amend()

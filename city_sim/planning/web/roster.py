@@ -4,12 +4,15 @@ import json
 import secrets
 import unicodedata
 from datetime import datetime
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator
 
 from city_sim.core.errors import InputError
+from city_sim.files.text import read_text
 from city_sim.planning.boards.board import Part
+from city_sim.planning.checking import check_version, checked
 from city_sim.planning.game import Game
 from city_sim.planning.position import Phase
 
@@ -76,9 +79,10 @@ class Entry(Part):
     at: datetime = Field(default_factory=lambda: datetime.now().astimezone().replace(microsecond=0))
     text: str
     team: int | None = None
-    # If it changed a game: the stage that it led to, and the revision of which it kept a copy.
+    # If it changed a game: the stage that it led to, and the revision and score of its copy.
     stage: int | None = None
     revision: int | None = None
+    earlier_score: int | None = None
 
 
 class Lesson(Part):
@@ -117,11 +121,24 @@ class Roster(Part):
     def places(self) -> dict[str, int]:
         return {seat.id: place for place, seat in self.ranked()}
 
+    def news_for(self, seat: Seat) -> str:
+        """It changes whenever the lecturer does something that this team's pages show."""
+        if self.lesson is None:
+            return ""
+        changes = sum(entry.team in (None, seat.number) for entry in self.lesson.record)
+        return f"{changes}-{self.lesson.hints:d}"
+
     def awaited(self, stage: int) -> list[Seat]:
         """Those who must build before a stage, counted from 1, can be simulated."""
         if self.lesson is None or stage <= self.lesson.open_stages:
             return []
         return [seat for seat in self.playing if not seat.standing.has_built(stage)]
+
+
+def read_roster(path: Path) -> Roster:
+    settings = json_object(read_text(path), str(path), "a roster")
+    check_version(settings, ROSTER_FORMAT, str(path))
+    return checked(Roster, settings, str(path))
 
 
 def tidy_name(typed: str) -> str:

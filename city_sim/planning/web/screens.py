@@ -13,12 +13,12 @@ from city_sim.planning.moves import IllegalMoveError
 from city_sim.planning.position import tokens_to_keep
 from city_sim.planning.review.worst_hour import worst_hour
 from city_sim.planning.scoring import Trial
+from city_sim.planning.units import unit_for
 from city_sim.planning.web import turns
 from city_sim.planning.web.charts import HEIGHT, week_plot, year_plot
 from city_sim.planning.web.pages import Site, page
 from city_sim.planning.web.roster import Entry, Seat
 from city_sim.planning.web.transfer import gives_bookmark
-from city_sim.planning.web.units import unit_for
 
 _LARGEST_GW = 1e6
 
@@ -32,6 +32,7 @@ class Screens:
 
     def __post_init__(self) -> None:
         room = self.site.room
+        self.news = room.roster.news_for(self.seat)  # first, so that it is never ahead of the page
         with room.table(self.seat).lock:
             self.progress, self.turn = room.progress(self.seat), turns.turn_of(room, self.seat)
         self.seat = room.latest(self.seat)
@@ -84,6 +85,7 @@ class Screens:
             titles={card["name"]: card["title"] for card in view["resources"]},
             unit=self.unit,
             turn=self.turn,
+            news=self.news,
             seat=self.seat,
             name_is_fixed=room.why_name_is_fixed(self.seat),
             home=f"/play/{self.seat.key}",

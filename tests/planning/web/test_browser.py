@@ -171,6 +171,8 @@ def test_a_team_plays_by_keyboard_on_a_phone(page, lesson):
     lesson.host("pace", open_stages="1")
     expect(page.locator("#simulate")).to_be_enabled()
     key_in(page, "simulate")
+    shows(page, "Simulate the last stage?")
+    key_in(page, "confirm")
     shows(page, "you earned")
     key_in(page, "onward")
     shows(page, "Final score")
@@ -255,3 +257,33 @@ def test_the_projector_shows_every_team(page, tmp_path, small_board, teams):
     assert all(box["bottom"] <= 720 and box["right"] <= 1280 for box in scores)
     assert min(box["height"] for box in scores) >= 24
     assert page.evaluate("document.documentElement.scrollHeight") == 720
+
+
+def test_an_open_page_shows_what_the_lecturer_does(page, lesson):
+    team, seat = lesson.team(0), lesson.room.roster.seats[0]
+    lesson.host("pace", open_stages="1")
+    team.play("commit", "simulate")
+    page.goto(f"{lesson.address}{team.link}/stage/1")
+    lesson.host("put_back", team=seat.id, to="1-start")
+    shows(page, "2030: build")
+    expect(page.locator("#toast")).to_contain_text("The lecturer changed this game")
+    expect(page.locator("#problem")).to_have_count(0)
+    lesson.host("end", confirmed="yes")
+    ending = page.get_by_role("button", name="End the Resource Phase")
+    expect(ending).to_have_attribute("title", "The class has ended.")
+
+
+def test_a_waiting_page_shows_a_teammate_s_move(page, lesson):
+    team = lesson.team(0)
+    team.play("commit")
+    page.goto(lesson.address + team.link)
+    team.play("shape resilience")
+    expect(page.locator("#shaping-tokens")).to_have_text("1")
+
+
+def test_a_projector_says_when_it_is_out_of_touch(page, lesson):
+    page.goto(f"{lesson.address}/watch/{lesson.room.roster.lesson.watch_key}")
+    page.context.set_offline(True)
+    expect(page.locator("#toast")).to_contain_text("may be out of date")
+    page.context.set_offline(False)
+    expect(page.locator("#toast")).to_have_text("")

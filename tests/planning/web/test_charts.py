@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from city_sim.planning import Year, dispatch
+from city_sim.planning.units import Unit
 from city_sim.planning.web.charts import HEIGHT, week_plot, year_plot
-from city_sim.planning.web.units import Unit
 
 MW = Unit("MW", 1e3)
 

@@ -145,3 +145,15 @@ def test_only_the_lecturer_s_key_opens_a_team_s_page(lesson):
         assert lesson.client.get(as_a_team + path).status_code == 404
     assert lesson.client.get(f"{lesson.home}/team/4").status_code == 404
     assert "Choose a team" in words(lesson.host("put_back", team="nobody"))
+
+
+def test_ending_the_class_names_a_team_set_aside_and_one_not_caught_up(lesson, small_board):
+    lesson.host("pace", open_stages="1")
+    lesson.team(0).play(*GOOD)
+    repair(lesson, "put_back", 0, to="1-start")
+    repair(lesson, "set_aside", 2)
+    asked = words(lesson.host("end", ask="yes"))
+    had = new_game(small_board, SEED).play(*GOOD).score
+    assert f"loses 15 Budget points. It had {had} before you put it back" in asked
+    assert asked.count("before you put it back") == 1
+    assert "Team 3 is set aside. The marks give it 0 points, and no place." in asked

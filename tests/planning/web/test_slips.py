@@ -42,6 +42,9 @@ def test_the_last_stage_offers_only_what_can_do_something(alone):
     page = player.play("commit")
     assert re.findall(r'value="((?:shape|buy) \w+)"', page.text) == ["shape resilience"]
     assert "carry over" not in words(page)
+    assert "a Shaping token left for Climate Resilience" in words(player.send(move="simulate"))
+    player.play("shape resilience")
+    assert player.send(move="simulate").url.path.endswith("/stage/5")
 
 
 def test_a_move_resent_after_an_undo_is_not_played_again(alone):

@@ -5,6 +5,7 @@ import pytest
 
 from city_sim.planning import load_game, new_city_game
 from city_sim.planning.saves import save_text
+from city_sim.planning.town_record import dark_hours_note
 from tests.planning.web.driving import SEED, Player, serving, words
 
 MOVES = ("maintain natural_gas 1", "build solar_pv 4", "commit", "simulate")
@@ -55,3 +56,8 @@ def test_an_uploaded_town_is_capped_and_names_no_file(alone, village, tmp_path):
     ]:
         assert cause in words(alone.upload(json.dumps(save | {"city": save["city"] | change})))
     assert alone.room.roster.seats == ()
+
+
+def test_homes_that_stay_lit_in_a_town_that_is_short_are_explained():
+    assert "before shops and industry" in dark_hours_note([0.0] * 5, 5_245)
+    assert dark_hours_note([0.0] * 5, 0) == dark_hours_note([20.0] * 5, 100) == ""

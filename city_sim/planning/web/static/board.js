@@ -4,6 +4,7 @@ import { patch } from "./patch.js";
 
 const POLL_MS = 2500;
 const TYPING_MS = 2000; // digits this close together make one number
+const OUT_OF_TOUCH = "The server is not answering, so this page may be out of date.";
 const byId = (id) => document.getElementById(id);
 const parsed = async (answer) => new DOMParser().parseFromString(await answer.text(), "text/html");
 const optionFor = (list, text) => [...list.options].find((option) => option.text === text);
@@ -174,11 +175,29 @@ document.querySelector(".skip").addEventListener("click", (event) => {
 });
 addEventListener("popstate", () => location.reload());
 
+const turnOf = (root) => root.querySelector("[name=turn]")?.value;
+
+// Whether the lecturer has done something to this team, in which case the page now shows it.
+async function catchUp({ home, seen }) {
+  const before = sent;
+  if ((await (await fetch(`${home}/news`)).text()) === seen) return false;
+  let answer = await fetch(location.href);
+  const isGone = !answer.ok; // such as the result of a stage that was taken back
+  if (isGone) answer = await fetch(home);
+  const next = await parsed(answer);
+  if (sent !== before) return true;
+  const repair = byId("repair")?.textContent;
+  show(next, isGone ? home : null);
+  if (byId("repair") && byId("repair").textContent !== repair) toast(byId("repair").textContent, 15);
+  return true;
+}
+
 async function refresh(regions) {
   const before = sent;
   const next = await parsed(await fetch(location.href));
   if (sent !== before) return; // a move's answer is newer than this
-  if (next.title !== document.title) return show(next); // a teammate or the lecturer moved
+  // After a teammate's move, a region alone would bring the new turn to a page that hides the move.
+  if (next.title !== document.title || turnOf(next) !== turnOf(document)) return show(next);
   for (const region of regions) {
     const fresh = next.getElementById(region.id);
     if (!fresh || fresh.isEqualNode(region)) continue;
@@ -189,8 +208,16 @@ async function refresh(regions) {
 
 async function poll() {
   const regions = document.querySelectorAll("[data-poll]");
-  // If the server is restarting, a later round will find it.
-  if (regions.length && !busy && !document.hidden) await refresh(regions).catch(() => {});
+  const news = byId("news")?.dataset;
+  if ((news || regions.length) && !busy && !document.hidden) {
+    try {
+      if (!(news && (await catchUp(news))) && regions.length) await refresh(regions);
+      if (byId("toast").textContent === OUT_OF_TOUCH) toast("");
+    } catch {
+      // If the server is restarting, a later round will find it.
+      if (!byId("toast").textContent) toast(OUT_OF_TOUCH, 24 * 60 * 60);
+    }
+  }
   setTimeout(poll, POLL_MS);
 }
 setTimeout(poll, POLL_MS);

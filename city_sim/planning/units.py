@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from city_sim.dispatch.year import MW_PER_GW
 from city_sim.planning.game import Game
 
+PER_GW = {"GW": 1.0, "MW": 1e3, "kW": 1e6}
+
 
 def figure(number: float) -> str:
     return f"{number:,.0f}" if abs(number) >= 1_000 else f"{round(number, 3):z.4g}"
@@ -15,9 +17,13 @@ def figure(number: float) -> str:
 class Unit:
     name: str
     per_gw: float
+    space: str = "\N{NO-BREAK SPACE}"  # between a figure and its unit
+
+    def figure(self, gw: float) -> str:
+        return figure(gw * self.per_gw)
 
     def power(self, gw: float) -> str:
-        return f"{figure(gw * self.per_gw)}\N{NO-BREAK SPACE}{self.name}"
+        return f"{self.figure(gw)}{self.space}{self.name}"
 
     def typed(self, gw: float) -> str:
         """As it would be entered: with no commas, and no more digits than a card shows."""
@@ -35,6 +41,5 @@ class Unit:
 
 def unit_for(game: Game) -> Unit:
     peak_mw = game.years[0].load_mw.max()
-    if peak_mw >= MW_PER_GW:
-        return Unit("GW", 1)
-    return Unit("MW", 1e3) if peak_mw >= 1 else Unit("kW", 1e6)
+    name = "GW" if peak_mw >= MW_PER_GW else "MW" if peak_mw >= 1 else "kW"
+    return Unit(name, PER_GW[name])
