@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from city_sim import City, load_results
-from city_sim.results.folders import writing
+from city_sim.simulation import checkpoint
 from tests.helpers import assert_same_tables, town
 
 SMALL = ("--set", "city.residents=300", "--no-report")
@@ -118,14 +118,14 @@ def test_a_run_is_refused_a_folder_that_a_resume_is_writing(city_sim, monkeypatc
 
 
 def test_a_full_disk_is_said_plainly_with_what_is_kept(city_sim, finished, monkeypatch):
-    write, saves = writing.write_checkpoint, count()
+    write, saves = checkpoint.write_checkpoint, count()
 
     def fills_up(*arguments):
         if next(saves):
             raise OSError(errno.ENOSPC, "No space left on device")
         write(*arguments)
 
-    monkeypatch.setattr(writing, "write_checkpoint", fills_up)
+    monkeypatch.setattr(checkpoint, "write_checkpoint", fills_up)
     run = ("run", "baseline", *SMALL, "--months", "2", "--out", finished, "--force")
     status, _, err = city_sim(*run, "--checkpoint-every", "0")
     assert (status, "The disk that holds a is full" in err, "Error" in err) == (1, True, False)

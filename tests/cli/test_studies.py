@@ -9,7 +9,7 @@ from rich.console import Console
 
 from city_sim.cli.studies import output
 from city_sim.studies.reporting import reports
-from city_sim.studies.reporting.wording.sections import Table
+from city_sim.studies.reporting.wording.sections import ReportTable
 from tests.studies.study_files import ORDER, RUINOUS_COUNT, TINY, finished, study
 
 COMPARE = "compare baseline taxed.toml --months 1 --set city.residents=100 --jobs 1"
@@ -108,7 +108,7 @@ def test_the_commands_open_a_study_of_an_earlier_version(call):
 
 def test_a_narrow_terminal_breaks_no_figure(capsys):
     cells = ["−$1,234,567 ±$89 (noise)"] * 6
-    table = Table(
+    table = ReportTable(
         ["Setting", *["Whole cost of power"] * 6], [["A setting with a long name", *cells]]
     )
     output._print_table(table, Console(width=60))

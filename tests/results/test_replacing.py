@@ -13,6 +13,7 @@ from city_sim import City, InputError, load_results
 from city_sim.cli.reading import export_tables
 from city_sim.results.folders import writing
 from city_sim.results.folders.reading import StoredRun
+from city_sim.simulation import checkpoint
 from city_sim.simulation.controls import save_to
 from tests.helpers import town
 
@@ -101,7 +102,7 @@ def test_a_move_that_fails_puts_the_earlier_run_back(newer, out, monkeypatch, fa
 
 
 def test_a_first_save_that_fails_leaves_nothing(newer, tmp_path, monkeypatch):
-    monkeypatch.setattr(writing, "write_checkpoint", lambda *_: 1 / 0)
+    monkeypatch.setattr(checkpoint, "write_checkpoint", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         newer.save(tmp_path / "out", report=False)
     assert not list(tmp_path.iterdir())
