@@ -126,7 +126,7 @@ def _print_sections(found: Findings, out: Path) -> None:
     print(f"\nTables: {out}\nReport: {out / REPORT_FILE}")
 
 
-def _print_table(part: sections.Table, console: Console) -> None:
+def _print_table(part: sections.ReportTable, console: Console) -> None:
     """In parts, where it is too wide for the terminal, so that no figure is broken in two."""
     widths = [
         _narrowest([row[at] for row in part.rows], at in part.words, heading) + _PADDING

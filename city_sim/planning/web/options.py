@@ -13,7 +13,7 @@ from city_sim.planning.game import Game, new_game
 from city_sim.planning.saves import save_text
 from city_sim.planning.web.room import Room
 from city_sim.planning.web.roster import Lesson, new_key
-from city_sim.planning.web.table import Progress, Table, UnreadableGameError
+from city_sim.planning.web.table import GameTable, Progress, UnreadableGameError
 from city_sim.scenario.files import built_in_scenarios
 
 MOST_TEAMS = 200
@@ -68,7 +68,7 @@ class Options:
 
 def prepare(room: Room, options: Options, teams: int | None) -> None:
     """Starts or resumes a class, or checks one player's options before the server starts."""
-    roster, table = room.roster, Table(room.folder / "opening.json", room.data)
+    roster, table = room.roster, GameTable(room.folder / "opening.json", room.data)
     if teams is not None and not 1 <= teams <= MOST_TEAMS:
         raise InputError(f"A class has from 1 to {MOST_TEAMS} teams, not {teams:,}.")
     if roster.lesson:
@@ -85,7 +85,7 @@ def prepare(room: Room, options: Options, teams: int | None) -> None:
         room.add(table.progress, "Team")
 
 
-def _check_same_class(room: Room, table: Table, options: Options, teams: int | None) -> None:
+def _check_same_class(room: Room, table: GameTable, options: Options, teams: int | None) -> None:
     try:
         opening = table.progress.game
     except UnreadableGameError as error:

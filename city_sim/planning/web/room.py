@@ -23,7 +23,7 @@ from city_sim.planning.web.roster import (
     read_roster,
     tidy_name,
 )
-from city_sim.planning.web.table import Progress, Table
+from city_sim.planning.web.table import GameTable, Progress
 
 
 @contextmanager
@@ -44,7 +44,7 @@ class Room:
     def __init__(self, folder: Path, data: Data) -> None:
         self.folder, self.data = folder, data
         self._path, self._lock = folder / "roster.json", RLock()
-        self._tables: dict[str, Table] = {}
+        self._tables: dict[str, GameTable] = {}
         if self._path.exists():
             self.roster = read_roster(self._path)
         else:
@@ -73,10 +73,12 @@ class Room:
     def latest(self, seat: Seat) -> Seat:
         return next(each for each in self.roster.seats if each.id == seat.id)
 
-    def table(self, seat: Seat) -> Table:
+    def table(self, seat: Seat) -> GameTable:
         with self._lock:
             if seat.id not in self._tables:
-                self._tables[seat.id] = Table(self.folder / "saves" / f"{seat.id}.json", self.data)
+                self._tables[seat.id] = GameTable(
+                    self.folder / "saves" / f"{seat.id}.json", self.data
+                )
             return self._tables[seat.id]
 
     def add(self, progress: Progress, name: str) -> Seat:

@@ -48,7 +48,7 @@ def replayed(save: Save, origin: str, data: Data) -> Progress:
         raise InputError(f"A move cannot be played. {error}") from None
 
 
-class Table:
+class GameTable:
     """Hold `lock` from reading `progress` until its successor is kept."""
 
     def __init__(self, path: Path, data: Data) -> None:

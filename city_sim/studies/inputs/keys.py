@@ -39,7 +39,7 @@ def _each_once(seeds: int | list[int]) -> int | list[int]:
 
 Text = Annotated[str, AfterValidator(_text)]
 Figure = Annotated[float, WrapValidator(_figure)]
-Table = dict[str, Any]
+TomlTable = dict[str, Any]
 _Tolerance = Annotated[float, Field(gt=0), WrapValidator(_figure)]
 _Design = Literal["grid", "latin_hypercube", "sobol", "csv", "morris", "sobol_indices"]
 _Several = Annotated[int, Field(ge=2, le=MOST_RUNS), FROM_TEXT]
@@ -60,8 +60,8 @@ class StudyKeys(Part, Version):
     scenario: Text = "baseline"
     seeds: Annotated[_SeedCount | list[_Seed], AfterValidator(_each_once)] = 3
     burn_in_months: Annotated[int, Field(ge=0, le=LONGEST_RUN_MONTHS), FROM_TEXT] = 0
-    set: Table = {}
-    vary: Table = {}
+    set: TomlTable = {}
+    vary: TomlTable = {}
     sampler_seed: Annotated[int, Field(ge=0, le=LARGEST_SAMPLER_SEED), FROM_TEXT] = 1
 
 
@@ -99,7 +99,7 @@ class LimitKeys(Part, Generic[Name]):
 
 
 class CalibrationKeys(StudyKeys, Generic[Name]):
-    targets: list[Table] = []  # each of TargetKeys or of SeriesKeys
+    targets: list[TomlTable] = []  # each of TargetKeys or of SeriesKeys
     limits: list[LimitKeys[Name]] = []
     minimise: Name | None = None
     maximise: Name | None = None

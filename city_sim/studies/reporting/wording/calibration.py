@@ -5,7 +5,7 @@ from city_sim.scenario.writing import toml_text
 from city_sim.studies.findings import Calibration, context_of
 from city_sim.studies.metrics import metric_of
 from city_sim.studies.reporting.wording.inputs import heading_of, value_text
-from city_sim.studies.reporting.wording.sections import Row, Section, Table
+from city_sim.studies.reporting.wording.sections import ReportTable, Row, Section
 
 
 def sections(found: Calibration) -> list[Section]:
@@ -26,14 +26,14 @@ def sections(found: Calibration) -> list[Section]:
     ]
     rows = [_goal_row(row) for row in found.fit.iter_rows(named=True)]
     heading = ["Goal", "Wanted", "On its own seeds", "On unused seeds", "95% interval", "Holds"]
-    said: list[str | Table] = [f"The best of {tried} has {listed(best)}.", *_check(found)]
+    said: list[str | ReportTable] = [f"The best of {tried} has {listed(best)}.", *_check(found)]
     period = (
         f"Amounts and counts are totals for {context.period}, unless their names say otherwise."
     )
     return [
         Section("What it found", said, leads=True),
-        Section(f"The best of {tried}", [Table(["Input", "Key", "Value"], fitted, (0, 1))]),
-        Section("The check", [period, Table(heading, rows, (0, 1, 5))]),
+        Section(f"The best of {tried}", [ReportTable(["Input", "Key", "Value"], fitted, (0, 1))]),
+        Section("The check", [period, ReportTable(heading, rows, (0, 1, 5))]),
     ]
 
 

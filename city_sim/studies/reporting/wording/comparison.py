@@ -14,9 +14,9 @@ from city_sim.studies.reporting.wording import households
 from city_sim.studies.reporting.wording.sections import (
     CLEAR,
     NOISE_EXPLAINED,
+    ReportTable,
     Row,
     Section,
-    Table,
     capitalised,
     carbon_left_out,
     claim,
@@ -153,13 +153,13 @@ def _budget_rule(rows: Rows, is_on: bool) -> str:
     )
 
 
-def _inputs(found: Comparison, name: str) -> list[str | Table]:
+def _inputs(found: Comparison, name: str) -> list[str | ReportTable]:
     rows = found.inputs.filter(scenario=name).drop("scenario").fill_null("none").rows()
-    table = Table(["Input", "Base", "Variant"], [*map(list, rows)], (0, 1, 2))
+    table = ReportTable(["Input", "Base", "Variant"], [*map(list, rows)], (0, 1, 2))
     return first_rows(table, "inputs") if rows else []
 
 
-def _differences(found: Comparison, name: str, rows: Rows) -> Iterator[str | Table]:
+def _differences(found: Comparison, name: str, rows: Rows) -> Iterator[str | ReportTable]:
     same = [METRICS[key].label for key, row in rows.items() if row["verdict"] == "no change"]
     moved = {METRICS[key]: row for key, row in rows.items() if row["verdict"] != "no change"}
     if all(row["verdict"] == "too few runs" for row in moved.values()):
@@ -173,7 +173,7 @@ def _differences(found: Comparison, name: str, rows: Rows) -> Iterator[str | Tab
         [metric.label, metric.text(row["base"]), *interval_cells(metric, row)]
         for metric, row in moved.items()
     ]
-    yield Table(["Metric", "Base", "Difference", "95% interval", "Verdict"], cells, (0, 4))
+    yield ReportTable(["Metric", "Base", "Difference", "95% interval", "Verdict"], cells, (0, 4))
     if any(row["verdict"] == "within noise" for row in moved.values()):
         yield NOISE_EXPLAINED
     if same:

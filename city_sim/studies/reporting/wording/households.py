@@ -10,8 +10,8 @@ from city_sim.studies.findings import Comparison, context_of
 from city_sim.studies.metrics import GROUP_MEASURES, Metric
 from city_sim.studies.reporting.wording.sections import (
     CLEAR,
+    ReportTable,
     Row,
-    Table,
     capitalised,
     moves,
     with_margin,
@@ -116,7 +116,7 @@ def _for_fifth(metric: Metric, row: Row) -> str:
     return f"{metric.size(row['mean'], figures=2)} for the {FIFTH_NAMES[row['group']].lower()}"
 
 
-def tables(found: Comparison, name: str) -> Iterator[str | Table]:
+def tables(found: Comparison, name: str) -> Iterator[str | ReportTable]:
     shown = [
         (_MEASURES[measure], rows)
         for measure, rows in _by_measure(found, name).items()
@@ -133,4 +133,4 @@ def tables(found: Comparison, name: str) -> Iterator[str | Table]:
             heading += [metric.label, f"Difference in {metric.label.lower()}"]
             for line, row in zip(cells, rows, strict=True):
                 line += [metric.text(row["base"]), with_margin(metric, row, change=True)]
-        yield Table(heading, cells)
+        yield ReportTable(heading, cells)

@@ -18,7 +18,7 @@ Row = Mapping[str, Any]  # of a table of differences
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     heading: list[str]
     rows: list[list[str]]
     words: tuple[int, ...] = (0,)  # the columns that are not numbers
@@ -32,14 +32,14 @@ class Table:
 @dataclass(frozen=True)
 class Section:
     title: str
-    parts: list[str | Table] = field(default_factory=list)
+    parts: list[str | ReportTable] = field(default_factory=list)
     leads: bool = False  # its sentences are the study's summary
 
 
-def first_rows(table: Table, name: str) -> list[str | Table]:
+def first_rows(table: ReportTable, name: str) -> list[str | ReportTable]:
     if len(table.rows) <= MOST_ROWS:
         return [table]
-    short = Table(table.heading, table.rows[:MOST_ROWS], table.words, table.keys)
+    short = ReportTable(table.heading, table.rows[:MOST_ROWS], table.words, table.keys)
     return [short, f"These are the first {MOST_ROWS} rows. {name}.csv has them all."]
 
 

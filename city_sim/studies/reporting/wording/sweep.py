@@ -14,9 +14,9 @@ from city_sim.studies.reporting.wording.sections import (
     CLEAR,
     MOST_ROWS,
     NOISE_EXPLAINED,
+    ReportTable,
     Row,
     Section,
-    Table,
     capitalised,
     carbon_left_out,
     first_rows,
@@ -48,7 +48,7 @@ class _Wording:
     def sections(self) -> list[Section]:
         found = self._found
         if found.sensitivity.height:
-            ranked: list[str | Table] = [self._ranking(name) for name in self._metrics]
+            ranked: list[str | ReportTable] = [self._ranking(name) for name in self._metrics]
             return [Section("What matters most", ranked, leads=True), self._indices()]
         means = Section("Means over seeds, with 95% margins", self._means())
         if found.effects.height:
@@ -56,7 +56,7 @@ class _Wording:
         else:
             rows, sentence, table = found.differences, self._against_first, self._differences
         if not rows.height or set(rows["verdict"]) == {"too few runs"}:
-            said: list[str | Table] = [
+            said: list[str | ReportTable] = [
                 "There are too few runs to tell a difference between settings from noise.",
                 *(text for name in self._metrics if (text := self._extremes(name))),
             ]
@@ -177,7 +177,7 @@ class _Wording:
         if any(row[-1] for row in cells):
             heading.append("Range over other keys")
         cells = [row[: len(heading)] for row in cells]
-        table = first_rows(Table(heading, cells, (0, 1, 2, 5), keys=2), "effects")
+        table = first_rows(ReportTable(heading, cells, (0, 1, 2, 5), keys=2), "effects")
         noise = [NOISE_EXPLAINED] * any("within noise" in row for row in cells)
         return Section("What each key does", [how, *table, *noise])
 
@@ -185,12 +185,12 @@ class _Wording:
         title = f"Differences from {self._setting(1)} on the same seed, with 95% margins"
         return Section(title, first_rows(self._by_setting(rows, change=True), "differences"))
 
-    def _means(self) -> list[str | Table]:
+    def _means(self) -> list[str | ReportTable]:
         table = self._by_setting(self._found.means, change=False)
         totals = f"Amounts and counts are totals for {self._context.period}"
         return [f"{totals}, unless their names say otherwise.", *first_rows(table, "means")]
 
-    def _by_setting(self, rows: pl.DataFrame, change: bool) -> Table:
+    def _by_setting(self, rows: pl.DataFrame, change: bool) -> ReportTable:
         metrics = rows["metric"].unique(maintain_order=True)
         named = "name" in self._settings.columns
         keys = [] if change and named else list(self._labels)
@@ -206,7 +206,7 @@ class _Wording:
             )
         heading = [heading_of(self._labels[key]) for key in keys]
         words = [at for at, key in enumerate(keys, 1) if self._settings[key].dtype == pl.String]
-        return Table(
+        return ReportTable(
             ["Setting", *heading, *(METRICS[name].label for name in metrics)],
             cells,
             (0, *words),
@@ -253,7 +253,7 @@ class _Wording:
         rows = self._ranked()
         index = "Mean size of effect" if "mu_star" in rows["index"] else "Share of variance"
         heading = ["Metric", "Key", index, "95% interval", "Verdict"]
-        table = Table(heading, [[*cells(row)] for row in rows.to_dicts()], (0, 1, 4), keys=2)
+        table = ReportTable(heading, [[*cells(row)] for row in rows.to_dicts()], (0, 1, 4), keys=2)
         how = (
             f"The figures are for {self._context.period}. A key that only reshuffles a run still "
             "scores above zero, so the verdict asks whether the seeds agree on its effects."

@@ -11,8 +11,8 @@ from city_sim.studies.metrics import BETWEEN_WARNINGS, METRICS, kind_of_warning,
 from city_sim.studies.reporting.wording.inputs import value_text
 from city_sim.studies.reporting.wording.sections import (
     MOST_ROWS,
+    ReportTable,
     Section,
-    Table,
     capitalised,
     first_rows,
 )
@@ -96,5 +96,5 @@ def failed_runs(found: Findings) -> list[Section]:
         [cell if isinstance(cell, str) else value_text("", cell, brief=True) for cell in row]
         for row in failed.head(MOST_ROWS + 1).rows()
     ]
-    table = Table(failed.columns, rows, (0, failed.width - 1))
+    table = ReportTable(failed.columns, rows, (0, failed.width - 1))
     return [Section("The runs that failed", first_rows(table, "runs"))]
