@@ -136,11 +136,13 @@ def test_what_would_fail_every_run_is_refused_before_any(tmp_path, variant, give
 
 NOTEBOOK = """
 from __future__ import annotations
+from functools import cache
 from typing import Annotated
 from city_sim import City, Household, Output, Rule
 
 SHARES = {"a": 0.5, "b": 0.5}
 
+@cache
 def part(usd):
     return usd * SHARES["a"]
 

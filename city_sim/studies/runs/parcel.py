@@ -1,10 +1,12 @@
 """Carries a user's code to workers, which have neither the user's files nor their notebook."""
 
+import io
 import pickle
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, get_type_hints
 
 import cloudpickle
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from city_sim.simulation.code import Code
 
 MOST_BYTES = 100 * 2**20  # it goes with every run
+_CACHED: Any = type(lru_cache(abs))
 
 
 @dataclass(frozen=True)
@@ -40,15 +43,27 @@ def _packed(code: "Code") -> bytes:
     hints = {each: get_type_hints(each, include_extras=True) for each in code.rule_classes}
     try:
         with _users_modules_by_value():
-            packed: bytes = cloudpickle.dumps((code, hints))
+            _Pickler(file := io.BytesIO()).dump((code, hints))
     except Exception as error:
         raise InputError(f"Your code cannot be sent to workers: {error}\n{advice}") from error
-    if len(packed) > MOST_BYTES:
+    if len(packed := file.getvalue()) > MOST_BYTES:
         raise InputError(
             f"Your code and its data come to {len(packed) / 2**20:,.0f} MB, and workers are sent "
             f"at most {MOST_BYTES // 2**20} MB. {advice}"
         )
     return packed
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: Any) -> Any:
+        """A function under `functools.cache` would otherwise go by its name alone."""
+        if isinstance(value, _CACHED) and is_users_module(value.__module__):
+            return _cached, (value.__wrapped__, value.cache_parameters())
+        return super().reducer_override(value)
+
+
+def _cached(function: Any, parameters: dict[str, Any]) -> Any:
+    return lru_cache(**parameters)(function)
 
 
 @contextmanager
