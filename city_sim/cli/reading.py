@@ -52,14 +52,18 @@ def print_story(folder: Path, kind: str, agent_id: int, rule_files: Files) -> No
     from city_sim.simulation.replay import tell_story
 
     run = StoredRun(folder)
-    code = used_by(run, code_from(rule_files)) if rule_files else None
 
     def replay(scenario: Scenario) -> City:
-        used = code or used_by(run, code_from(None))
         print("It was not followed, so the run is being replayed to trace it.", file=sys.stderr)
-        return city_with(used, used.switched_on(scenario))
+        return city_with(code, code.switched_on(scenario))
 
-    history = tell_story(run.results(), folded(kind), agent_id, replay)
+    try:
+        code, can_replay = used_by(run, code_from(rule_files)), True
+    except InputError:
+        if rule_files:
+            raise
+        can_replay = False  # what the tables hold needs no code
+    history = tell_story(run.results(), folded(kind), agent_id, replay if can_replay else None)
     print(history.title)
     for on, _, text in history.events.rows():
         print_wrapped(f"{on}  {text}", indent=0, hang=len(f"{on}  "))

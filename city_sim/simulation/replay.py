@@ -32,7 +32,7 @@ def tell_story(
     if not make_city:
         raise InputError(
             f"Household {agent_id} was not followed, and a run with subclasses or rules is not "
-            f"replayed without their code. {advice}"
+            f"replayed without their code. {advice} With explain, add --rules FILE.py."
         )
     replay = make_city(amended(results.scenario, "trace", {"trace": {"households": [agent_id]}}))
     for _ in range(results.grid_daily.height):

@@ -48,9 +48,11 @@ def test_a_run_with_a_rule_is_resumed_and_explained_only_with_it(city_sim):
     assert (status, grants("run")) == (0, [1_000])
     assert "The rule Spare was given but does nothing" in errors
     resume = "resume", "run", "--months", "1", "--out", "more", "--no-report"
-    for command in (resume, ("explain", "run", "household", "1"), ("run", "run/scenario.toml")):
+    for command in (resume, ("run", "run/scenario.toml")):
         status, _, errors = city_sim(*command)
         assert (status, "uses the rule Grant, whose code was not given" in errors) == (2, True)
+    status, _, errors = city_sim("explain", "run", "household", "1")
+    assert (status, "add --rules FILE.py" in errors) == (2, True)
     assert not Path("more").exists()
     assert not Path("runs").exists()
     assert (city_sim(*resume, *RULES)[0], grants("more")) == (0, [1_000, 1_000])

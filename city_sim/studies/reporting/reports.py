@@ -45,7 +45,7 @@ def study_report(found: Findings) -> str:
 
 def _over_time(found: Comparison) -> Iterator[Picture]:
     caption = (
-        f"{context_of(found).period}. First the median, and the middle 80% of seeds. Then the mean "
+        f"{_months_drawn(found)}. First the median, and the middle 80% of seeds. Then the mean "
         "difference on the same seed, with its 95% interval."
     )
     for name, metric in SERIES.items():
@@ -78,6 +78,11 @@ def _by_group(found: Comparison) -> Iterator[Picture]:
         yield draw, "By sector", f"{interval} for the whole sector in a mean month of {period}."
 
 
+def _months_drawn(found: Findings) -> str:
+    context = context_of(found)
+    return context.period + ", and the burn-in before it" * bool(context.burn_in_months)
+
+
 def _of_sweep(found: Sweep) -> Iterator[Picture]:
     context = context_of(found)
     labels = dict(list(context.labels.items())[:_MOST_KEYS_DRAWN])
@@ -106,7 +111,7 @@ def _of_calibration(found: Calibration) -> Iterator[Picture]:
     context = context_of(found)
     for rows in found.series.partition_by("goal") if found.series.height else ():
         metric = metric_of("series", rows["name"][0])
-        caption = f"{context.period}. The band spans the lowest seed to the highest."
+        caption = f"{_months_drawn(found)}. The band spans the lowest seed to the highest."
         yield partial(charts.series_chart, rows, metric), metric.label, caption
     if found.trials["loss"].is_not_null().any():
         kind, name = context.aim

@@ -99,7 +99,9 @@ def _clear_changes(measure: str, rows: list[Row], share_of_the_run: float) -> st
             text = f"Every fifth pays about {size} {way} a month for {_BILLS[measure]}"
             spread = metric.size(sum(means) / len(means) * share_of_the_run, figures=2)
             return (
-                f"{text} ({spread} if spread over the whole run)." if spread != size else f"{text}."
+                f"{text} ({spread} if spread over the study's period)."
+                if spread != size
+                else f"{text}."
             )
         return f"{capitalised(moves(metric, rows[0]['verdict']))} by about {size} for every fifth."
     parts = [
