@@ -7,6 +7,8 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from city_sim.studies.reporting import reports
+
 GRANT = """
 from datetime import date
 from city_sim import Household, Output, Rule
@@ -98,7 +100,8 @@ def test_a_failing_rule_is_told_with_its_file_and_line(city_sim):
     assert "Failed: Grant.monthly() failed on 2027-01-31, in grant.py, line 13: Zero" in errors
 
 
-def test_compare_sends_a_file_and_what_it_imports_to_its_workers(city_sim):
+def test_compare_sends_a_file_and_what_it_imports_to_its_workers(city_sim, monkeypatch):
+    monkeypatch.setattr(reports, "study_report", lambda _: "")
     study = "compare", "plain.toml", "town.toml", "--seeds", "2", "--months", "2", "--json"
     assert (city_sim(*study)[0], Path("runs").exists()) == (2, False)
     status, output, _ = city_sim(*study, *RULES, "--burn-in", "1", "--jobs", "2")

@@ -132,7 +132,7 @@ def test_a_warning_in_a_runs_log_is_passed_on():
     [
         ((), {}, "from 1 to 20 variants"),
         ((PAYOUT, PAYOUT), {}, "Two variants are called"),
-        (([PAYOUT],), {}, "takes files, built-in names or Scenarios"),
+        (([PAYOUT],), {}, "a file, a built-in name, a Scenario or a dict"),
         ((PAYOUT,), {"seeds": 1}, "seeds takes a whole number from 2"),
         ((PAYOUT,), {"seeds": 60_000}, "120,000 runs, and the limit is 100,000"),
         ((PAYOUT,), {"jobs": 0}, "jobs takes a whole number from 1"),
