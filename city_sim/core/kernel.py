@@ -9,7 +9,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.extending import is_jitted, typeof_impl
+from numba.core.registry import CPUDispatcher
+from numba.extending import typeof_impl
 
 from city_sim.core.kernel_cache import KernelCache
 from city_sim.core.kernel_cache import cache_folder as cache_folder
@@ -17,12 +18,25 @@ from city_sim.core.kernel_cache import cache_folder as cache_folder
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+class _EntryPoint(CPUDispatcher):  # type: ignore[misc]
+    """A kernel as Python calls it. Other kernels get its helper, which is cheaper to compile."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        options = {"nopython": True, "no_cfunc_wrapper": True}
+        self.helper = CPUDispatcher(function, targetoptions=options | {"no_cpython_wrapper": True})
+        super().__init__(function, targetoptions=options)
+        if folder := cache_folder():
+            self._cache = KernelCache(function, folder, "entry")
+            self.helper._cache = KernelCache(function, folder, "helper")
+
+    @property
+    def _numba_type_(self) -> Any:
+        return numba.types.Dispatcher(self.helper)
+
+
 def kernel(function: Function) -> Function:
-    """Compiles `function` on first use."""
-    compiled = numba.njit(no_cfunc_wrapper=True)(function)
-    if is_jitted(compiled) and (folder := cache_folder()):
-        compiled._cache = KernelCache(function, folder)
-    return cast(Function, compiled)
+    """Compiles `function` on first use, with a wrapper for Python only if Python calls it."""
+    return function if numba.config.DISABLE_JIT else cast(Function, _EntryPoint(function))
 
 
 def quick_to_pass(members: type[IntEnum]) -> None:

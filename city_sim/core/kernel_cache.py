@@ -104,8 +104,8 @@ def _spelt_out(value: Any) -> str:
 class KernelCache(NullCache):  # type: ignore[misc]
     """One file for each signature of a kernel, so that processes need no lock between them."""
 
-    def __init__(self, function: Any, folder: Path) -> None:
-        self._function, self._folder = function, folder
+    def __init__(self, function: Any, folder: Path, role: str) -> None:
+        self._function, self._folder, self._role = function, folder, role
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         prune_old_caches(self._folder.parent)
@@ -132,6 +132,6 @@ class KernelCache(NullCache):  # type: ignore[misc]
             files_used.add(path.name)
 
     def _path(self, signature: Any, codegen: Any) -> Path:
-        key = f"{fingerprint(self._function)} {signature} {codegen.magic_tuple()} {_tools()}"
+        key = f"{fingerprint(self._function)} {self._role} {signature} {codegen.magic_tuple()} {_tools()}"
         digest = hashlib.sha256(key.encode()).hexdigest()[:24]
         return self._folder / f"{self._function.__name__}-{digest}.kernel"
