@@ -16,6 +16,7 @@ from city_sim.agents.mesa_internals import advance_clock
 from city_sim.agents.own_state import copied
 from city_sim.core.calendar import days_in_month
 from city_sim.core.errors import InputError, whole_number
+from city_sim.core.hideable import Hideable
 from city_sim.core.interrupts import holding_ctrl_c
 from city_sim.core.seeds import LARGEST_SEED
 from city_sim.economy.events import change_policy
@@ -128,12 +129,12 @@ class City(Levers, mesa.Model):  # type: ignore[misc]
 
     def run(self, months: int | None = None) -> Results:
         """Closes this many more months, or else runs to the scenario's end. Returns all so far."""
-        closed = self.months_closed
+        closed = int(self._town.now["months_closed"])
         if months is None:
             months = max(0, self._town.setup.months - closed)
         last = closed + whole_number("months", months, 0, LONGEST_RUN_MONTHS - closed)
         with holding_ctrl_c() as pressed:
-            while self.months_closed < last and not pressed:
+            while int(self._town.now["months_closed"]) < last and not pressed:
                 self.step()
         return self.results
 
@@ -142,12 +143,12 @@ class City(Levers, mesa.Model):  # type: ignore[misc]
         """The next day to be simulated."""
         return self._town.today
 
-    @property
+    @Hideable
     def months_closed(self) -> int:
         """How many months it has lived through, counting any before a fork or a resume."""
         return int(self._town.now["months_closed"])
 
-    @property
+    @Hideable
     def residents(self) -> int:
         """How many people live in it."""
         return self._town.residents
@@ -205,7 +206,7 @@ class City(Levers, mesa.Model):  # type: ignore[misc]
     def save(self, folder: str | Path, *, report: bool = True, force: bool = False) -> Results:
         """Writes a run folder. `force` may replace an earlier run folder, and nothing else."""
         self._require_a_whole_day()
-        if self.today.day != 1 or not self.months_closed:
+        if self.today.day != 1 or not int(self._town.now["months_closed"]):
             raise InputError("A city can be saved only just after a month has closed.")
         with claim(Path(folder), force) as destination:
             return self._state.save(destination, report, self._extras())

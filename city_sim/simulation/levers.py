@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from city_sim.core.errors import InputError
+from city_sim.core.hideable import Hideable
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.names import Rung, Source
 from city_sim.core.tables import Ints
@@ -31,17 +32,17 @@ class Levers:
         """Raises unless the city may be changed now: between days, or by a rule's step."""
         raise NotImplementedError
 
-    @property
+    @Hideable
     def schedule(self) -> Schedule:
         """The steps of a day, a week and a month's close, in order."""
         return self._schedule
 
-    @property
+    @Hideable
     def rules(self) -> Mapping[str, Rule]:
         """This city's own copy of each rule that is on, by its name."""
         return MappingProxyType(self._state.rules.by_name)
 
-    @property
+    @Hideable
     def policy(self) -> Mapping[str, Any]:
         """The policies in force. Change them with `set_policy`."""
         record = self._state.town.policy
@@ -49,12 +50,12 @@ class Levers:
             {n: stored_value(record, "policy", n) for n in catalogue()["policy"]}
         )
 
-    @property
+    @Hideable
     def params(self) -> Mapping[str, Mapping[str, Any]]:
         """The scenario's parameters, by topic."""
         return _ReadOnly(self._state.town.setup.params)
 
-    @property
+    @Hideable
     def treasury_usd(self) -> float:
         return int(self._state.town.ledger.treasury.cents) / CENTS_PER_USD
 

@@ -126,4 +126,4 @@ def test_no_rule_reads_a_target():
         for path in package.rglob("*.py")
         if re.search(r'"validation"|read_bands', path.read_text("utf-8"))
     ]
-    assert {path.parent.name for path in readers} == {"studies"}
+    assert {path.relative_to(package).parts[0] for path in readers} == {"studies"}

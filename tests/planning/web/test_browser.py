@@ -45,6 +45,7 @@ def press(page, name, role="button"):
 
 def shows(page, heading):
     expect(page.locator("h1")).to_contain_text(heading)
+    page.wait_for_load_state()  # the heading can be there before its style sheets are
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
