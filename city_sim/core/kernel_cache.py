@@ -132,6 +132,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
             files_used.add(path.name)
 
     def _path(self, signature: Any, codegen: Any) -> Path:
-        key = f"{fingerprint(self._function)} {self._role} {signature} {codegen.magic_tuple()} {_tools()}"
+        code = f"{fingerprint(self._function)} {self._role} {signature}"
+        key = f"{code} {codegen.magic_tuple()} {_tools()}"
         digest = hashlib.sha256(key.encode()).hexdigest()[:24]
         return self._folder / f"{self._function.__name__}-{digest}.kernel"

@@ -134,7 +134,7 @@ class City(Levers, mesa.Model):  # type: ignore[misc]
             months = max(0, self._town.setup.months - closed)
         last = closed + whole_number("months", months, 0, LONGEST_RUN_MONTHS - closed)
         with holding_ctrl_c() as pressed:
-            while int(self._town.now["months_closed"]) < last and not pressed:
+            while self._town.now["months_closed"] < last and not pressed:
                 self.step()
         return self.results
 
@@ -206,7 +206,7 @@ class City(Levers, mesa.Model):  # type: ignore[misc]
     def save(self, folder: str | Path, *, report: bool = True, force: bool = False) -> Results:
         """Writes a run folder. `force` may replace an earlier run folder, and nothing else."""
         self._require_a_whole_day()
-        if self.today.day != 1 or not int(self._town.now["months_closed"]):
+        if self.today.day != 1 or not self._town.now["months_closed"]:
             raise InputError("A city can be saved only just after a month has closed.")
         with claim(Path(folder), force) as destination:
             return self._state.save(destination, report, self._extras())
