@@ -17,7 +17,7 @@ from city_sim.simulation.rules.crime import Crime
 from city_sim.simulation.rules.outputs import Output
 from city_sim.simulation.rules.rule import (
     Rule,
-    check_has_steps,
+    check_declaration,
     checked_parameters,
     members,
     parameter_model,
@@ -51,7 +51,7 @@ class Code:
                 raise InputError(f"rules: {rule!r:.80} is not a Rule or a subclass of Rule.")
             if (name := _class_of(rule).__name__) in names:
                 raise InputError(f"rules: there is already a rule called {name}. Rename one.")
-            check_has_steps(_class_of(rule))
+            check_declaration(_class_of(rule))
             names.append(name)
         return cls(rules, classes, city_class)
 

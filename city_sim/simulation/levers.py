@@ -84,6 +84,7 @@ class Levers:
         table = self._state.town.buildings.rows
         if (table["rung"][rows] == Rung.NONE).any():
             raise InputError("Plants and towers draw nothing. Use set_output for them.")
+        self._state.rules.billed_draw.note_change(rows, factors)
         self._set("draw_factor", rows, factors)
 
     def set_output(self, plants: object, share: ArrayLike) -> None:
@@ -108,10 +109,17 @@ class Levers:
         if selection.kind == "people":
             raise InputError("Give buildings, households or companies, not people.")
         if selection.kind == "companies":
-            return town.companies.rows["building"][rows], factors
-        if selection.kind == "households":
+            rows = town.companies.rows["building"][rows]
+        elif selection.kind == "households":
             housed = town.households.rows["housing"][rows] == Housing.HOUSED
-            return town.households.rows["home"][rows[housed]], factors[housed]
+            rows, factors = town.households.rows["home"][rows[housed]], factors[housed]
+        by_building = np.empty(len(town.buildings.rows))
+        by_building[rows] = factors
+        if len(torn := rows[by_building[rows] != factors]):
+            raise InputError(
+                f"Building {town.buildings.rows['id'][torn[0]]} was given different values at "
+                'once. Those who share a building share its value: see their "building" column.'
+            )
         return rows, factors
 
 

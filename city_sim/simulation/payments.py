@@ -1,7 +1,10 @@
 """Payments that a rule or a notebook makes, one or many at once, through the ledger."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -21,6 +24,20 @@ MOST_USD = 1e12  # for one agent at once
 MOST_PURPOSES = 100  # in one month
 _PURPOSE = re.compile(r"[a-z][a-z0-9_]{0,39}")
 _BUILT_IN = {label(purpose): purpose for purpose in Purpose if purpose != Purpose.OF_A_RULE}
+# Other tables give these flows by agent or by day, and must add up to the ledger's.
+_RESERVED = {
+    Purpose.STARTING_MONEY,
+    Purpose.SAVING,
+    Purpose.WITHDRAWALS,
+    Purpose.RENT,
+    Purpose.POWER_BILLS,
+    Purpose.WAGES,
+    Purpose.OWNER_DRAW,
+    Purpose.COST_OF_GOODS,
+    Purpose.POWER_IMPORTS,
+    Purpose.POWER_EXPORTS,
+    Purpose.FUEL_PURCHASES,
+}
 
 
 @dataclass(frozen=True)
@@ -38,6 +55,15 @@ class Payments:
         missed.name = "missed_cents"
         # A household's own figure starts again when it next spends, so these wait until after.
         self.missed = ColumnValues(missed, frames)
+        self._filed_on: date | None = None
+        self._earlier_loss_months: Ints = np.zeros(0, np.int64)
+
+    @contextmanager
+    def filing_accounts(self) -> Iterator[None]:
+        """For the step in which companies file their accounts, which later payments amend."""
+        self._earlier_loss_months = self._town.companies.rows["loss_months"].copy()
+        yield
+        self._filed_on = self._town.today
 
     def pay(self, payer: object, payee: object, usd: ArrayLike, purpose: str, income: bool) -> Any:
         """Returns the dollars that moved: one figure, or one for each of many."""
@@ -45,6 +71,11 @@ class Payments:
             raise InputError(
                 f"{purpose!r} cannot be a purpose. It takes up to 40 small letters, digits and "
                 'underscores, such as "winter_grant".'
+            )
+        if _BUILT_IN.get(purpose) in _RESERVED:
+            raise InputError(
+                f'"{purpose}" is kept for the city\'s own payments, which other tables add up to. '
+                f'Give these a name of their own, such as "extra_{purpose}".'
             )
         source, target = self._party(payer), self._party(payee)
         counts = {len(party.rows) for party in (source, target) if party.is_many}
@@ -56,6 +87,9 @@ class Payments:
         owed = np.floor(usd_each * CENTS_PER_USD + 0.5).astype(np.int64)
         paid = self._move(source, target, owed, purpose) if len(owed) else owed
         self._count(source, target, owed, paid, income)
+        for party in (source, target):
+            if party.holder == Holder.COMPANIES and self._filed_on == self._town.today:
+                self._amend_accounts(party.rows)
         return paid / CENTS_PER_USD if counts else int(paid[0]) / CENTS_PER_USD
 
     def _party(self, party: object) -> _Party:
@@ -124,6 +158,15 @@ class Payments:
             elif source.holder == Holder.HOUSEHOLDS:
                 self.missed.put(rows, self.missed.at(rows))
                 np.add.at(self.missed.values, rows, owed - paid)
+
+    def _amend_accounts(self, rows: Ints) -> None:
+        """So that a late levy or subsidy counts towards closing, and shows in `frames`."""
+        companies = self._town.companies.rows
+        rows = rows[companies["months_open"][rows] > 0]  # one founded since has filed nothing
+        for line in ("revenue_cents", "profit_cents", "missed_cents"):
+            companies["accounts"][line][rows] = companies[line][rows]
+        in_loss = companies["profit_cents"][rows] < 0
+        companies["loss_months"][rows] = (self._earlier_loss_months[rows] + 1) * in_loss
 
     def count_missed_rule_payments(self) -> None:
         """Adds what households could not pay to rules to their month's missed payments."""

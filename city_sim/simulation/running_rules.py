@@ -14,6 +14,7 @@ from city_sim.core.errors import DecisionError, InputError
 from city_sim.core.users_code import users_line
 from city_sim.results.frames import Frames
 from city_sim.results.recorder import Recorder
+from city_sim.simulation.billed_draw import BilledDraw
 from city_sim.simulation.payments import Payments
 from city_sim.simulation.rules.columns import Column, ColumnValues
 from city_sim.simulation.rules.outputs import CityOutput, Output
@@ -37,7 +38,9 @@ class RunningRules:
         self.by_name = {type(rule).__name__: rule for rule in rules}
         self.acting: Rule | None = None  # whose step is running
         self.payments = Payments(agents.town, frames)
-        self._columns = {"missed_cents": self.payments.missed}
+        self.billed_draw = BilledDraw(frames)
+        own = (self.payments.missed, self.billed_draw.excess_days)
+        self._columns = {column.name: column for column in own}
         self._parts: dict[str, set[str]] = {}
         for name, rule in self.by_name.items():
             parts = self._make_parts(rule, frames, recorder)
@@ -65,7 +68,7 @@ class RunningRules:
 
     def steps(self) -> list[tuple[Step, Placement]]:
         return [
-            (Step(f"{name}.{method}", self._as_a_step(rule, method)), place)
+            (Step(f"{name}.{method}", self._as_a_step(rule, method), rule=rule), place)
             for name, rule in self.by_name.items()
             for method, place in placements(type(rule)).items()
         ]

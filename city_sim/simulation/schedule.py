@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from city_sim.core.errors import InputError, did_you_mean
-from city_sim.simulation.rules.rule import Placement
+from city_sim.simulation.rules.rule import Placement, Rule
 
 _HEADINGS = {
     "daily": "Each day",
@@ -33,10 +33,18 @@ class Step:
     run: Callable[[], None]
     replaces: str | None = None  # whose name still serves to place other steps
     is_after: str | None = None  # the step that a rule put it after
+    rule: Rule | None = None  # whose step it is
+    displaced: "Step | None" = None  # runs again while that rule is switched off
 
     @classmethod
     def of(cls, function: Callable[..., None], *arguments: object) -> "Step":
         return cls(function.__name__, partial(function, *arguments))
+
+    @property
+    def in_force(self) -> "Step | None":
+        if self.rule is None or self.rule.enabled:
+            return self
+        return self.displaced and self.displaced.in_force
 
     @property
     def summary(self) -> str:
@@ -71,12 +79,14 @@ class Schedule:
             lines.append(_HEADINGS[period])
             for step in steps:
                 note = f"In place of {step.replaces}. " if step.replaces else ""
+                note += "" if step.in_force is step else "Switched off. "
                 lines.append(f"  {step.name:<{width}}  {note}{step.summary}".rstrip())
         return "\n".join(lines)
 
     def due(self, is_monday: bool, is_close: bool) -> list[Step]:
         steps = self._steps
-        return steps["daily"] + steps["weekly"] * is_monday + steps["monthly"] * is_close
+        listed = steps["daily"] + steps["weekly"] * is_monday + steps["monthly"] * is_close
+        return [step for each in listed if (step := each.in_force)]
 
     def place_all(self, wanted: list[tuple[Step, Placement]]) -> None:
         """A step may be placed by another rule's, whichever rule is listed first."""
@@ -120,7 +130,9 @@ def _check_allowed(step: Step, place: Placement, period: str, earlier: list[Step
 
 def _insert(steps: list[Step], at: int, step: Step, place: Placement) -> None:
     if place.side == "replaces":
-        steps[at] = replace(step, replaces=place.step, is_after=steps[at].is_after)
+        steps[at] = replace(
+            step, replaces=place.step, is_after=steps[at].is_after, displaced=steps[at]
+        )
         return
     if place.side == "after":  # and after any that were put there earlier
         step, at = replace(step, is_after=place.step), at + 1

@@ -1,7 +1,7 @@
 """Many agents of one kind at once, as whole columns."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -33,6 +33,12 @@ class Selection:
 
     def __len__(self) -> int:
         return len(self._rows)
+
+    def __iter__(self) -> NoReturn:
+        raise TypeError(
+            'A selection holds whole columns, such as selection["id"]. To take agents one by one, '
+            "loop over city.agents_by_type."
+        )
 
     def __getitem__(self, column: str) -> NDArray[Any]:
         """A copy, as the city stands now. Writing to it would change nothing, so it is refused."""

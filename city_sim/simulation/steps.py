@@ -73,6 +73,7 @@ def _weekly(state: CityState) -> list[Step]:
 
 def _monthly(state: CityState) -> list[Step]:
     town, grid, agents = state.town, state.grid, state.agents
+    payments, draw = state.rules.payments, state.rules.billed_draw
     return [
         # The month's work and sales. Households spend last month's pay.
         Step.of(meters.read_meters, grid),
@@ -81,8 +82,8 @@ def _monthly(state: CityState) -> list[Step]:
         Step.of(trips.count_trips, town),
         Step.of(payroll.publish_living_costs, town),
         Step.of(payroll.accrue_wages, town),
-        Step.of(sales.companies_produce, town),
-        Step.of(decisions.households_spend, agents),
+        Step.of(draw.at_the_months_mean()(sales.companies_produce), town),
+        Step.of(draw.at_the_months_mean()(decisions.households_spend), agents),
         Step.of(sales.companies_buy_services, town),
         Step.of(outsiders.landlords_and_contractors_spend, town),
         Step.of(treasury.commission_public_works, town),
@@ -90,7 +91,7 @@ def _monthly(state: CityState) -> list[Step]:
         # Pay and bills.
         Step.of(payroll.pay_wages, town),
         Step("trace_pay", agents.tracer.look_at_pay),
-        Step.of(accounts.companies_pay_bills_and_owners, town),
+        Step.of(payments.filing_accounts()(accounts.companies_pay_bills_and_owners), town),
         Step.of(payroll.pay_benefits, town),
         Step.of(billing.settle_power_bill, grid),
         Step.of(bill_warnings.warn_of_unbilled_power, grid),
@@ -99,7 +100,7 @@ def _monthly(state: CityState) -> list[Step]:
         Step.of(treasury.pay_running_costs, town),
         Step.of(orders.service_bonds, town, state.works),
         Step.of(treasury.review_the_budget, town),
-        Step.of(state.rules.payments.count_missed_rule_payments),
+        Step.of(payments.count_missed_rule_payments),
         Step.of(spending.update_incomes_and_savings, town),
         Step.of(classes.rank_households, town),
         Step("record_cohorts", state.recorder.cohorts.record_month),
@@ -135,4 +136,5 @@ def _monthly(state: CityState) -> list[Step]:
         Step.of(state.recorder.record_month),
         Step.of(books.start_new_books, town),
         Step.of(reset_grid_month, grid),
+        Step.of(draw.reset_billed_draw),
     ]

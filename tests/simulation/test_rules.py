@@ -164,6 +164,11 @@ def test_parameters_come_from_the_scenario_and_an_instance_wins():
         (lambda: small(rules__Grant={}), "uses the rule Grant, whose code was not given"),
         (lambda: small(type("Idle", (Rule,), {"montly": print})), "Did you mean monthly"),
         (lambda: type("Bare", (Grant,), {"rate": 0.1})(rate=1), "rate: float = 0.1"),
+        (lambda: small(type("X", (Grant,), {"yearly": lambda *_: 0})), "looks like a step"),
+        (lambda: small(type("X", (Grant,), {"weeky": lambda *_: 0})), "looks like a step"),
+        (lambda: small(type("X", (Grant,), {"daily": lambda *_: (yield)})), "would never run"),
+        (lambda: small(type("X", (Grant,), {"purposes": "grant"})), "needs a comma"),
+        (lambda: setattr(small(Lottery).rules["Lottery"], "won_usd", 0), "would lose it"),
         (lambda: small(Grant, Grant(usd=1)), "already a rule called Grant"),
         (lambda: small(type("X", (Grant,), {"cash_usd": Column(Household)})), "already have"),
         (lambda: small(type("X", (Grant,), {"log": Output(n=int)})), "already have"),
@@ -186,6 +191,9 @@ def test_a_faulty_rule_is_refused_by_cause(make, words):
         (lambda c: c.select(Household)["incom_usd"], "Did you mean income_usd"),
         (lambda c: c.set_output(c.select("buildings"), 1.1), "from 0 to 1"),
         (lambda c: c.set_draw(c.select(Household), -1), "from 0 to"),
+        (lambda c: c.set_draw(h := c.select(Household), h.ids % 2), "given different values"),
+        (lambda c: c.pay("outside", "treasury", 1, "power_bills"), "kept for the city's own"),
+        (lambda c: list(c.select(Household)), "loop over city.agents_by_type"),
         (lambda c: c.set_policy(income_tax=7), "policy.income_tax"),
         (lambda c: c.fork(), "cannot be stepped, forked"),
     ],
@@ -248,6 +256,66 @@ def test_less_draw_reaches_the_grid_and_the_bill():
     for payer in ("households", "companies"):
         was, now = (flow_usd(each, "power_bills", payer=payer)[0] for each in (usual, insulated))
         assert now == pytest.approx(0.8 * was, rel=1e-3)
+
+
+@pytest.mark.parametrize(("on", "factor"), [(31, 0), (5, 0.5)])
+def test_bills_follow_the_whole_months_draw_and_not_the_last_days(on, factor):
+    class OneDay(Rule):
+        def daily(self, city):
+            buildings = city.select("buildings")
+            today = factor if (city.today.month, city.today.day) == (1, on) else 1
+            city.set_draw(buildings.where(buildings["rung"] != "none"), today)
+
+    city = small(OneDay)
+    for _ in range(10):
+        city.step()
+    usual, changed = small().run(2), city.fork().run(2)
+    assert_same_tables(changed, city.run(2))
+    for payer in ("households", "companies"):
+        was, now = (flow_usd(each, "power_bills", payer=payer) for each in (usual, changed))
+        assert now[0] == pytest.approx(was[0] * (30 + factor) / 31, rel=1e-3)
+    february = (each.fifths_monthly["power_kwh"][-1] for each in (usual, changed))
+    assert next(february) == pytest.approx(next(february))
+
+
+def test_draw_that_a_load_file_overrides_is_warned_of(tmp_path):
+    (tmp_path / "load.csv").write_text("load_kw\n" + "1000\n1100\n" * 4_380)
+    file = {"grid__load": str(tmp_path / "load.csv"), "grid__load_level": "file"}
+    halve = monthly(lambda c: c.set_draw(c.select(Household), 0.5))
+    log = small(halve, grid__resolution="hourly", **file).run(2).log
+    assert sum("set_draw changes only bills" in str(row) for row in log.rows()) == 1
+
+
+def test_a_rule_switched_off_in_a_live_city_gives_back_the_step_that_it_replaced():
+    class NoSupport(Rule):
+        @step(replaces="pay_benefits")
+        def withhold(self, city): ...
+
+    city = small(NoSupport, Grant)
+    city.run(1)
+    city.rules["NoSupport"].enabled = city.rules["Grant"].enabled = False
+    results = city.fork().run(1)
+    assert [usd > 0 for usd in flow_usd(results, "pensions")] == [False, True]
+    assert [usd > 0 for usd in flow_usd(results, "grant")] == [True, False]
+
+
+def test_a_levy_after_the_accounts_shows_in_frames_and_counts_towards_closing():
+    def levy(city):
+        companies = city.select(Company)
+        city.pay(companies.where(~companies["civic"]), "treasury", 1e7, purpose="levy")
+
+    class Watch(Rule):
+        @step(before="companies_close")
+        def look(self, city):
+            companies = city.frames.companies.filter(~pl.col("civic"))
+            self.profits = companies["profit_usd"].to_list()
+            rows = city._town.companies.rows
+            self.loss_months = rows["loss_months"][rows["open"] & ~rows["civic"]].tolist()
+
+    city = small(monthly(levy), Watch)
+    city.run(1)
+    assert max(city.rules["Watch"].profits) < -9e6
+    assert set(city.rules["Watch"].loss_months) == {1}
 
 
 def test_a_derated_plant_gives_less_from_that_day():

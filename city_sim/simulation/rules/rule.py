@@ -1,7 +1,9 @@
 """A rule: one class that declares its parameters, columns, random streams, tables and steps."""
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cache
 from typing import Any, ClassVar, Literal, TypeVar, cast, get_origin, get_type_hints
 
@@ -28,6 +30,8 @@ USUAL_PLACES = {
     "weekly": Placement("after", "fill_openings"),
     "monthly": Placement("after", "pay_benefits"),
 }
+_NOT_RUN = {"step", "hourly", "quarterly", "yearly", "annual", "annually", "dayly", "dialy"}
+_LAZY = (inspect.isgeneratorfunction, inspect.iscoroutinefunction, inspect.isasyncgenfunction)
 
 
 def step(
@@ -67,6 +71,14 @@ class Rule:
 
     def __init__(self, **parameters: Any) -> None:
         vars(self).update(checked_parameters(type(self), parameters, only_given=True))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if isinstance(part := getattr(type(self), name, None), Part):
+            raise InputError(
+                f"{type(self).__name__}.{name} is a {type(part).__name__}, and assigning to it "
+                f"would lose it. Write a column as self.{name}[agents] = ..., and a table with add."
+            )
+        super().__setattr__(name, value)
 
     def start(self, city: Any) -> None:
         """Runs once, on the first morning. A fork or a resumed run does not run it again."""
@@ -144,8 +156,32 @@ def has_steps(rule: type[Rule]) -> bool:
     return bool(placements(rule)) or rule.start is not Rule.start
 
 
-def check_has_steps(rule: type[Rule]) -> None:
-    """A misspelt `monthly` must not make a rule that silently does nothing."""
+def check_declaration(rule: type[Rule]) -> None:
+    """Refuses a rule of which a step, or the whole, would silently do nothing."""
+    _check_has_steps(rule)
+    steps = {"start", *placements(rule)}
+    for name, value in members(rule).items():
+        if name in steps and any(is_lazy(value) for is_lazy in _LAZY):
+            raise InputError(
+                f"{rule.__name__}.{name} would never run. Write it without yield or async."
+            )
+        if name not in steps and inspect.isfunction(value) and _looks_like_a_step(name):
+            raise InputError(
+                f"{rule.__name__}.{name} looks like a step, but only start, daily, weekly, monthly "
+                "and methods under @step run. For a longer period, test city.today in monthly. "
+                f"If it is a helper, call it _{name}."
+            )
+    if isinstance(rule.purposes, str):
+        raise InputError(f'{rule.__name__}.purposes needs a comma: ("{rule.purposes}",).')
+
+
+def _looks_like_a_step(name: str) -> bool:
+    if name[0] == "_" or name in USUAL_PLACES:
+        return False
+    return name.lower() in _NOT_RUN or bool(get_close_matches(name.lower(), USUAL_PLACES, 1, 0.9))
+
+
+def _check_has_steps(rule: type[Rule]) -> None:
     if has_steps(rule):
         return
     own = [name for name, value in vars(rule).items() if callable(value) and name[0] != "_"]
