@@ -23,6 +23,7 @@ _NOT_REPLACEABLE = (
     "count_household_members",
     "count_missed_rule_payments",
     "record_households",
+    "group_cohorts_if_due",
     "record_cohorts",
 )
 

@@ -20,6 +20,7 @@ from city_sim import (
     load_scenario,
     step,
 )
+from city_sim.results.report.findings import findings
 from tests.helpers import assert_books_balance, assert_same_tables, building, day, flow_usd
 
 
@@ -238,6 +239,7 @@ def test_steps_run_before_after_and_in_place_of_named_ones():
         ({"after": "check_the_books"}, "the month is closed"),
         ({"replaces": "check_the_books"}, "the month is closed"),
         ({"replaces": "run_the_grid"}, "cannot be replaced"),
+        ({"replaces": "group_cohorts_if_due"}, "cannot be replaced"),
     ],
 )
 def test_a_step_in_an_impossible_place_is_refused(place, words):
@@ -338,6 +340,14 @@ def test_a_rule_reads_and_sets_policy_and_its_run_replays():
     first, second, third = flow_usd(results, "basic_income")
     assert (first, third / second) == (0, pytest.approx(2, rel=0.05))
     assert_same_tables(results, City(results.scenario, rules=[Ratchet]).run())
+
+
+def test_the_summary_names_the_rules_that_set_a_run_apart():
+    results = small(Grant(usd=400), rules__Crime__enabled=False).run(1)
+    assert set(findings(results)["What happened?"][1:]) == {
+        "The run began with the built-in rule Crime switched off.",
+        "The run began with the rule Grant on, with usd = 400.0.",
+    }
 
 
 def test_a_run_that_used_code_does_not_run_again_without_it(tmp_path):

@@ -7,6 +7,7 @@ from city_sim.results.report.findings.economy import jobs, treasury
 from city_sim.results.report.findings.events import event_sentences
 from city_sim.results.report.findings.households import who_is_hurt
 from city_sim.results.report.findings.lights import files_read, lights, worst_shortage
+from city_sim.results.report.findings.own_code import own_code
 from city_sim.results.report.findings.upsets import upsets
 from city_sim.results.run_tables import RunTables
 
@@ -29,7 +30,7 @@ def findings(results: RunTables) -> dict[str, list[str]]:
     ]
     answers = {
         WARNINGS: run_warnings(results),
-        "What happened?": happened or [_UNEVENTFUL],
+        "What happened?": [*(happened or [_UNEVENTFUL]), *own_code(results)],
         "Will the lights stay on?": lights(results),
         "At what cost and carbon?": cost_and_carbon(results),
         "How are jobs doing?": jobs(results),

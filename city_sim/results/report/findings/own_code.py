@@ -1,0 +1,28 @@
+"""Names the code that made this run differ from the usual model."""
+
+from typing import Any
+
+from city_sim.results.run_tables import RunTables
+from city_sim.scenario.scenario import setup_of
+
+_BUILT_IN_RULES = ("Crime", "Tourism")
+
+
+def own_code(results: RunTables) -> list[str]:
+    settings = setup_of(results.scenario).settings
+    said = []
+    for name, table in settings.get("rules", {}).items():
+        is_on = table.get("enabled", True)
+        if name in _BUILT_IN_RULES and not is_on:
+            said.append(f"The run began with the built-in rule {name} switched off.")
+        elif name not in _BUILT_IN_RULES and is_on:
+            said.append(f"The run began with the rule {name} on{_values(table)}.")
+    code = settings.get("code", {})
+    classes = [*code.get("agent_classes", ()), code.get("city_class", "City")]
+    said += [f"The run used the subclass {name}." for name in classes if name != "City"]
+    return said
+
+
+def _values(table: dict[str, Any]) -> str:
+    values = [f"{key} = {value!r:.60}" for key, value in table.items() if key != "enabled"]
+    return f", with {', '.join(values)}" if values else ""
