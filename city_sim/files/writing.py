@@ -7,9 +7,10 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
-import polars as pl
+if TYPE_CHECKING:
+    import polars as pl
 
 DRAFT_PREFIX = ".draft-"
 _READ_AS_A_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
@@ -82,8 +83,9 @@ def write_text(path: Path, text: str) -> None:
         draft.write_text(text, encoding="utf-8")
 
 
-def write_csv(table: pl.DataFrame, path: Path) -> None:
+def write_csv(table: "pl.DataFrame", path: Path) -> None:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    import polars as pl  # slow to import, and `check` and `params` write no table
 
     def as_text(cells: pl.Expr) -> pl.Expr:
         return cells.cast(pl.String).str.replace(_READ_AS_A_FORMULA, "'$1")

@@ -53,7 +53,7 @@ GROWTH = (
     ("params/policy.toml", r"\[income_tax\]", PARAMETER.format("grant_usd") + r"\g<0>"),
     ("params/policy.toml", r'range = \["cheapest", "cleanest"', r'\g<0>, "nearest"'),
     ("params/labour.toml", r"\[shortlist_chance\]", PARAMETER.format("tip_usd") + r"\g<0>"),
-    ("city_sim/results/results.py", r"    log = _Table\(\)", r"\g<0>; tides = _Table()"),
+    ("city_sim/results/run_tables.py", r"    log = _LazyTable\(\)", r"\g<0>; tides = _LazyTable()"),
     (
         "city_sim/results/recorder.py",
         r'"city_monthly": \(',

@@ -56,9 +56,9 @@ def test_a_run_folder_is_reported_exported_and_explained(tmp_path, capsys):
     assert {path.stem for path in folder.glob("csv/*.csv")} == results.tables.keys()
     assert pl.read_csv(folder / "csv/city_monthly.csv")["residents"][-1] == 297
     closed = results.companies.filter(close_reason="event")["id"].item()
-    print_story(folder, "company", closed)
+    print_story(folder, "company", closed, None)
     assert "2027-02-01" in capsys.readouterr().out
-    print_story(folder, "household", results.households_monthly["id"][0])
+    print_story(folder, "household", results.households_monthly["id"][0], None)
     assert "A household of" in capsys.readouterr().out
 
 

@@ -52,7 +52,10 @@ def start():
         def start(*arguments, **options):
             command = [sys.executable, *map(str, arguments)]
             options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+            # Tests started in the background ignore Ctrl-C, and a child would inherit that.
+            usual = signal.signal(signal.SIGINT, signal.default_int_handler)
             process = subprocess.Popen(command, env=os.environ | ENVIRONMENT, **options)
+            signal.signal(signal.SIGINT, usual)
             stack.enter_context(process)
             stack.callback(process.kill)
             return process
