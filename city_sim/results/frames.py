@@ -131,6 +131,7 @@ class Frames:
 
     def __init__(self, grid: Grid) -> None:
         self._grid, self._town = grid, grid.town
+        self._turn: object | None = None  # stands for a rule's step, during which nobody leaves
         self._of_rules: dict[str, dict[str, Callable[[Ints], Any]]] = {kind: {} for kind in KINDS}
 
     @property

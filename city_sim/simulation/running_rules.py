@@ -35,6 +35,7 @@ class RunningRules:
         self, city: Any, rules: list[Rule], frames: Frames, recorder: Recorder, agents: Registry
     ) -> None:
         self._city, self._agents, self._town = city, agents, agents.town
+        self._frames = frames
         self.by_name = {type(rule).__name__: rule for rule in rules}
         self.acting: Rule | None = None  # whose step is running
         self.payments = Payments(agents.town, frames)
@@ -89,7 +90,7 @@ class RunningRules:
     @contextmanager
     def _acting_for(self, rule: Rule, method: str) -> Iterator[None]:
         self._agents.tables_changed()
-        self.acting = rule
+        self.acting, self._frames._turn = rule, object()
         try:
             yield
         except Exception as error:
@@ -99,7 +100,7 @@ class RunningRules:
                 f"{type(error).__name__}: {error}"
             ) from error
         finally:
-            self.acting = None
+            self.acting = self._frames._turn = None
 
     def check_purpose(self, purpose: str) -> None:
         allowed = self.acting.purposes if self.acting else None

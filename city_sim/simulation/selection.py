@@ -27,9 +27,11 @@ def kind_name(kind: object) -> str:
 class Selection:
     """Some of a kind, in the order of their ids. `selection["name"]` is a column of `frames`."""
 
-    def __init__(self, frames: Frames, kind: str, rows: Ints, ids: Ints | None = None) -> None:
-        self._frames, self.kind, self._rows = frames, kind, rows
-        self.ids: Ints = frames._table(kind).rows["id"][rows] if ids is None else ids
+    def __init__(
+        self, frames: Frames, kind: str, rows: Ints, ids: Ints, checked_in: object = None
+    ) -> None:
+        self._frames, self.kind, self._rows, self.ids = frames, kind, rows, ids
+        self._checked_in = checked_in  # the rule's turn in which all were last seen to be here
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -54,17 +56,22 @@ class Selection:
                 f"where() takes a true or false for each of these {len(self):,} {self.kind}, such "
                 'as selection["cash_usd"] < 500.'
             )
-        return Selection(self._frames, self.kind, self._rows[mask], self.ids[mask])
+        return Selection(
+            self._frames, self.kind, self._rows[mask], self.ids[mask], self._checked_in
+        )
 
     def __repr__(self) -> str:
         return f"<Selection of {len(self):,} {self.kind}>"
 
     def _current_rows(self) -> Ints:
         """A row is used again once its agent has gone, so a kept selection is checked."""
+        if self._checked_in is not None and self._checked_in is self._frames._turn:
+            return self._rows
         table, rows = self._frames._table(self.kind).rows, self._rows
         here = table["open" if self.kind == "companies" else "alive"][rows]
         if not (here & (table["id"][rows] == self.ids)).all():
             raise InputError(f"Some of these {self.kind} have gone. Select them again.")
+        self._checked_in = self._frames._turn
         return rows
 
 
@@ -75,7 +82,7 @@ def select(frames: Frames, kind: object) -> Selection:
     rows = kind._current_rows(frames._town) if is_role else frames._current_rows(name)  # type: ignore[attr-defined]
     ids = frames._table(name).rows["id"][rows]
     order = np.argsort(ids, kind="stable")
-    return Selection(frames, name, rows[order], ids[order])
+    return Selection(frames, name, rows[order], ids[order], frames._turn)
 
 
 def as_selection(frames: Frames, agents: object) -> Selection | None:

@@ -373,3 +373,15 @@ def test_a_built_in_rule_can_be_switched_off(name, purpose):
     on, off = (small(**hard, **{f"rules__{name}__enabled": each}).run(6) for each in (True, False))
     assert sum(flow_usd(on, purpose)) > 0
     assert off.flows_monthly.filter(pl.col("purpose") == purpose).is_empty()
+
+
+def test_a_selection_kept_until_some_have_gone_is_refused():
+    class Forgetful(Rule):
+        def start(self, city):
+            self.homes = city.select(Household)
+
+        def monthly(self, city):
+            city.pay("outside", self.homes, 1, purpose="gift")
+
+    with pytest.raises(DecisionError, match="have gone"):
+        small(Forgetful, city__residents=2_000).run(12)
