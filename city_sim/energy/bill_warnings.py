@@ -55,9 +55,8 @@ def _is_listed(town: Town, rung: Rung) -> bool:
 
 
 def _empty_share_of_homes(grid: Grid) -> float:
-    homes = grid.survey.homes
-    lived_in = grid.town.buildings.rows["households"][homes["building"]].sum()
-    return float(1 - lived_in / max(1, homes["running_homes"][-1:].sum()))
+    districts = grid.town.roads.districts
+    return float(1 - districts["households"].sum() / max(1, districts["homes"].sum()))
 
 
 def _unbilled_kwh(grid: Grid, rung: Rung, served_kwh: float) -> dict[str, float]:
@@ -72,8 +71,9 @@ def _unbilled_kwh(grid: Grid, rung: Rung, served_kwh: float) -> dict[str, float]
     at_full_work *= town.world["incidents"]["power_demand"]
     empty = 0.0  # empty industry draws nothing
     if rung == Rung.SHOPS:
-        standing = buildings["alive"] & (buildings["works_from"] <= town.day)
-        all_seats = buildings["seats"][standing & (buildings["rung"] == rung)].sum()
+        shops = town.facilities[buildings["rung"][town.facilities] == rung]
+        standing = buildings["alive"][shops] & (buildings["works_from"][shops] <= town.day)
+        all_seats = buildings["seats"][shops[standing]].sum()
         empty = served_kwh * (1 - seats.sum() / max(1, all_seats))
     return {
         "empty premises": empty,
