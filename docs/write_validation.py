@@ -11,8 +11,8 @@ import textwrap
 from pathlib import Path
 
 from city_sim.studies.validation import report
-from city_sim.studies.validation.running import Plan
-from city_sim.studies.validation.trials import TOWNS
+from city_sim.studies.validation.replicates import TOWNS
+from city_sim.studies.validation.running import ValidationPlan
 from city_sim.studies.validation.verdicts import Validation
 
 PAGES = (Path(__file__).with_name("validation.md"), Path(__file__).parents[1] / "README.md")
@@ -47,7 +47,7 @@ def filled(page: str, validation: Validation) -> str:
 
 if __name__ == "__main__":
     result = report.from_json(json.loads(Path(sys.argv[1]).read_bytes()))
-    if len(result.verdicts) != len(Plan(TOWNS, result.seeds).targets):
+    if len(result.verdicts) != len(ValidationPlan(TOWNS, result.seeds).targets):
         sys.exit("That result does not cover today's targets, so the page would hide misses.")
     for path in PAGES:
         path.write_text(filled(path.read_text(encoding="utf-8"), result), encoding="utf-8")

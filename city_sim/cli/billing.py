@@ -1,20 +1,19 @@
 """The `bill` command: prices a file of hourly load by a tariff."""
 
 import json
-import sys
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from city_sim.cli.printing import aligned, print_wrapped, warn
 from city_sim.core.errors import InputError
-from city_sim.core.words import MINUS, listed, printable, wrapped
+from city_sim.core.words import MINUS, listed
 from city_sim.energy.tariffs.year import MonthlyBill, monthly_bills, start_of_an_undated_year
 from city_sim.files.hourly.joining import read_file
 from city_sim.files.hourly.request import Choices, Note, Request
 from city_sim.files.hourly.source import HourlyFile
 from city_sim.scenario.tariffs.reading import read_tariff
 
-_WIDTH = 100
 _HEADINGS = {
     "drawn_kwh": "kWh drawn",
     "exported_kwh": "kWh exported",
@@ -47,14 +46,14 @@ def print_bill(
         text = "Fixed, demand and minimum charges, and the limits of tiers, are cut in proportion."
         notes.append(Note(f"The load covers only part of {listed(parts)}. {text}", True))
     for text in (note.text for note in notes if note.is_warning):
-        print(f"Warning: {printable(text, ' ')}", file=sys.stderr)
+        warn(text)
     name = tariff.name or tariff_file.name
     if as_json:
         print(json.dumps(_as_json(name, months, bills, notes)))
         return
-    said = [name, *(note.text for note in notes if not note.is_warning)]
-    print(*(wrapped(printable(text, " "), _WIDTH) for text in said), "", sep="\n")
-    print(*_table(months, bills), sep="\n")
+    for text in (name, *(note.text for note in notes if not note.is_warning)):
+        print_wrapped(text, indent=0, hang=0)
+    print("", *_table(months, bills), sep="\n")
 
 
 def _as_json(
@@ -74,13 +73,11 @@ def _as_json(
 
 def _table(months: list[str], bills: list[MonthlyBill]) -> list[str]:
     """Without the columns that are 0 throughout."""
-    names = ["Month", *months, "All"]
-    columns = [[name.ljust(max(map(len, names))) for name in names]]
+    columns = [["Month", *months, "All"]]
     for part, heading in _HEADINGS.items():
         values = [getattr(bill, part) for bill in bills]
         if any(values) or part == "total_usd":
             values.append(max(values) if part == "peak_kw" else sum(values))
             form = "z,.0f" if part.endswith("kwh") else "z,.2f"
-            cells = [heading, *(format(value, form).replace("-", MINUS) for value in values)]
-            columns.append([cell.rjust(max(map(len, cells))) for cell in cells])
-    return ["  ".join(row) for row in zip(*columns, strict=True)]
+            columns.append([heading, *(format(each, form).replace("-", MINUS) for each in values)])
+    return aligned(list(zip(*columns, strict=True)))

@@ -1,11 +1,11 @@
 """The commands that only read: check, scenarios and params."""
 
-import shutil
 import textwrap
 
+from city_sim.cli.printing import WIDEST_LINE, print_wrapped
 from city_sim.core.calendar import HOURS_PER_DAY
 from city_sim.core.errors import InputError, did_you_mean
-from city_sim.core.words import counted, wrapped
+from city_sim.core.words import counted
 from city_sim.files.toml import read_toml
 from city_sim.scenario.built_in_rules import rule_parameters
 from city_sim.scenario.catalogue import Parameter, all_parameters
@@ -16,14 +16,6 @@ from city_sim.scenario.reading.data_files import FILE_KEYS, hours_of
 from city_sim.scenario.reading.finding import built_in_scenarios
 from city_sim.scenario.scenario import Scenario, Setup, setup_of
 from city_sim.scenario.writing import toml_text
-
-_WIDEST_LINE = 100
-
-
-def print_wrapped(text: str, indent: int = 2, hang: int = 2) -> None:
-    width = min(_WIDEST_LINE, shutil.get_terminal_size((_WIDEST_LINE, 0)).columns)
-    margin = " " * indent
-    print(wrapped(text, width, margin, margin + " " * hang))
 
 
 def _changes(setup: Setup, brief: bool) -> list[str]:
@@ -43,7 +35,7 @@ def _changes(setup: Setup, brief: bool) -> list[str]:
     return lines + inherited
 
 
-def print_changes(name: str, scenario: Scenario, brief: bool = False) -> None:
+def print_changes(name: str, scenario: Scenario, brief: bool) -> None:
     setup = setup_of(scenario)
     length = f"{counted(setup.months, 'month')} from {setup.start}"
     print(f"{name} is valid: {length}, seed {scenario.seed}.")
@@ -79,7 +71,7 @@ def print_parameters(word: str) -> None:
     parameters = [*all_parameters(), *profile_keys().values(), *rule_parameters()]
     if not word.strip():
         for parameter in parameters:
-            print(textwrap.shorten(f"{parameter.key} = {toml_text(parameter.value)}", _WIDEST_LINE))
+            print(textwrap.shorten(f"{parameter.key} = {toml_text(parameter.value)}", WIDEST_LINE))
         print("\nAdd a word to see units, ranges and sources: city-sim params wind")
         return
     sought = _searchable(word.strip())

@@ -1,16 +1,11 @@
 """Turns a command's options into a scenario."""
 
-import sys
-
+from city_sim.cli.printing import warn
 from city_sim.core.errors import InputError
 from city_sim.scenario.cautions import cautions
 from city_sim.scenario.reading.data_files import file_notes
 from city_sim.scenario.reading.loading import load_with, parse_assignment
 from city_sim.scenario.scenario import Scenario, setup_of
-
-
-def warn(text: str) -> None:
-    print(f"Warning: {text}", file=sys.stderr)
 
 
 def scenario_from_options(

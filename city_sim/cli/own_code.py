@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from city_sim.cli.options import warn
+from city_sim.cli.printing import warn
 from city_sim.scenario.scenario import Scenario, setup_of, with_settings
 
 if TYPE_CHECKING:
@@ -19,12 +19,6 @@ def code_from(files: Files) -> "Code":
     from city_sim.simulation.own_code.files import read_code
 
     return read_code(files or ())
-
-
-def study_arguments(files: Files, burn_in_months: int | None) -> dict[str, Any]:
-    """For `compare`, `sweep` and `calibrate`, from --rules and --burn-in."""
-    burn_in = {} if burn_in_months is None else {"burn_in_months": burn_in_months}
-    return (vars(code_from(files)) if files else {}) | burn_in
 
 
 def checked_with(files: Files, scenario: Scenario) -> Scenario:

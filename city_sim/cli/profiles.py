@@ -1,5 +1,6 @@
 """What `check` adds for a town with a profile, which it has to build to know."""
 
+from city_sim.cli.printing import aligned
 from city_sim.core.words import wrapped
 from city_sim.results.report.first_morning import first_morning_tables
 from city_sim.scenario.reading.loading import changed
@@ -18,11 +19,6 @@ def first_morning_report(scenario: Scenario, brief: bool = False) -> list[str]:
         scenario = changed(scenario, {"city.residents": _MOST_RESIDENTS}, "check")
         lines += ["", f"What follows is for the same town at {_MOST_RESIDENTS:,} residents."]
     for table in first_morning_tables(City(without_users_code(scenario)).results, brief):
-        rows = [table.heading, *table.rows]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines += ["", f"{table.title}:", wrapped(table.note, _WIDTH, "  ", "  ")]
-        for name, *figures in rows:
-            lines.append(
-                "  ".join(["", name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])])
-            )
+        lines += [f"  {line}" for line in aligned([table.heading, *table.rows])]
     return [*lines, "", "--full lists every setting, part and flow."] if brief else lines

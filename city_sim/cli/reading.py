@@ -4,8 +4,8 @@ import sys
 from contextlib import nullcontext
 from pathlib import Path
 
-from city_sim.cli.browsing import print_wrapped
 from city_sim.cli.own_code import Files, code_from, used_by
+from city_sim.cli.printing import print_wrapped
 from city_sim.core.errors import InputError
 from city_sim.files.folders import check_writable, claimed
 from city_sim.files.text import folded

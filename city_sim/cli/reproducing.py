@@ -19,8 +19,8 @@ def reproduce(
     as_json: AsJson = False,
 ) -> None:
     """Run a folder's scenario again, and say whether every table repeats."""
-    from city_sim.cli.browsing import print_wrapped
     from city_sim.cli.own_code import code_from, used_by
+    from city_sim.cli.printing import print_wrapped
     from city_sim.results.folders.reading import StoredRun
     from city_sim.simulation.research.reproducing import reproduce_run
 

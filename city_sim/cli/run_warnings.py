@@ -4,7 +4,7 @@ import os
 import sys
 from contextlib import suppress
 
-from city_sim.cli.options import warn
+from city_sim.cli.printing import warn
 
 
 class RunWarnings:

@@ -14,9 +14,9 @@ from typing import Any
 
 from rich.progress import Progress
 
-from city_sim.cli.browsing import print_wrapped
 from city_sim.cli.options import input_warnings
 from city_sim.cli.own_code import switched_on, used_by
+from city_sim.cli.printing import print_wrapped
 from city_sim.cli.progress import compiling_shown, progress_bar
 from city_sim.cli.run_warnings import RunWarnings
 from city_sim.core.calendar import add_months

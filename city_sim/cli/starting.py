@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from city_sim.cli.browsing import print_wrapped
-from city_sim.cli.options import input_warnings, warn
+from city_sim.cli.options import input_warnings
+from city_sim.cli.printing import print_wrapped, warn
 from city_sim.core.errors import InputError
 from city_sim.core.words import counted
 from city_sim.files.county.downloads import one_line, read_downloads

@@ -4,8 +4,9 @@ import socket
 import webbrowser
 from threading import Thread
 
-from city_sim.cli.options import input_warnings, warn
+from city_sim.cli.options import input_warnings
 from city_sim.cli.own_code import switched_on
+from city_sim.cli.printing import warn
 from city_sim.cli.progress import announce_compiling
 from city_sim.core.errors import InputError
 from city_sim.core.kernel import when_compiling

@@ -94,4 +94,6 @@ def wrapped(text: str, width: int, first_indent: str = "", indent: str = "") -> 
 
 def printable(text: str, instead: str = "?") -> str:
     """Without control characters, by which a user's file could steer the terminal."""
-    return "".join(each if each.isprintable() else instead for each in text)
+    return "".join(
+        each if each.isprintable() or each == "\N{NO-BREAK SPACE}" else instead for each in text
+    )

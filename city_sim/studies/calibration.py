@@ -27,10 +27,10 @@ from city_sim.studies.reporting.wording.summary import worded
 from city_sim.studies.runs.plants import sizing_changes, with_plants
 from city_sim.studies.runs.progress import warn
 from city_sim.studies.runs.runner import (
-    Options,
-    Record,
     Runner,
-    check_size,
+    RunRecord,
+    StudyOptions,
+    check_run_count,
     running,
 )
 from city_sim.studies.search import Trial, load_optuna, search
@@ -68,14 +68,14 @@ def calibrate(
     `study` may be a dict with a study file's keys. The code and the burn-in are as for `compare`.
     With `out`, it keeps the runs, the tables, a report and `fitted.toml` in that folder.
     """
-    options = Options(jobs, scheduler, out, resume, force, progress)
+    options = StudyOptions(jobs, scheduler, out, resume, force, progress)
     code = OwnCode.of(rules, agent_classes, city_class, travels=jobs != 1)
     plan = read_study(study, "calibrate", code, burn_in_months)
     given, seeds = plan.keys, plan.seeds
     assert isinstance(given, CalibrationKeys)
     trials, batch, checks = given.trials, given.batch, given.check_seeds
     unused = (seed for seed in count(1) if seed not in seeds)
-    check_size(str(plan.path), trials * len(seeds) + checks)
+    check_run_count(str(plan.path), trials * len(seeds) + checks)
     check_seeds = list(islice(unused, checks))
     _check_factors(plan)
     goals = read_goals(plan)
@@ -89,8 +89,8 @@ def calibrate(
     for caution in _cautions(plan, plan.base, goals):
         warn(caution)
     with running(options, identity, plan.scenario_identity, trials * len(seeds) + checks) as runner:
-        judge = _Judge(plan, goals, runner)
-        tried = search(plan.factors, judge.trials, trials, batch, plan.sampler_seed)
+        objective = _Objective(plan, goals, runner)
+        tried = search(plan.factors, objective.trials, trials, batch, plan.sampler_seed)
         found = _findings(plan, goals, runner, tried, check_seeds)
         if out is not None:
             texts = {SCENARIO_FILE: plan.base.to_toml()}
@@ -107,16 +107,16 @@ def _findings(
     plan: Study, goals: list[Goal], runner: Runner, tried: list[Trial], check_seeds: list[int]
 ) -> Calibration:
     """Checks the best trial on the unused seeds."""
-    judge, seeds = _Judge(plan, goals, runner), plan.seeds
+    objective, seeds = _Objective(plan, goals, runner), plan.seeds
     within = [each for each in tried if each.loss is not None and not each.excess]
     best = min(within, key=lambda each: each.loss or 0.0, default=None)
     stages = [("search", number, seed) for number in range(len(tried)) for seed in seeds]
-    fitted: list[Record] = []
-    checked: list[Record] = []
+    fitted: list[RunRecord] = []
+    checked: list[RunRecord] = []
     scenario = None
     if best:
-        judge.run([best.values], check_seeds)
-        fitted, checked = (judge.records(best.values, each) for each in (seeds, check_seeds))
+        objective.run([best.values], check_seeds)
+        fitted, checked = (objective.records(best.values, each) for each in (seeds, check_seeds))
         stages += [("check", tried.index(best), seed) for seed in check_seeds]
         scenario = with_plants(
             plan.scenario(best.values | {"title": plan.title, "seed": seeds[0]}),
@@ -173,7 +173,7 @@ def _extremes(plan: Study) -> list[Scenario]:
     ]
 
 
-class _Judge:
+class _Objective:
     def __init__(self, plan: Study, goals: list[Goal], runner: Runner) -> None:
         self._plan, self._goals, self._runner = plan, goals, runner
 
@@ -183,7 +183,7 @@ class _Judge:
             [self._plan.case(values) for values in settings], seeds, self._plan.wanted(series)
         )
 
-    def records(self, values: Values, seeds: Sequence[int]) -> list[Record]:
+    def records(self, values: Values, seeds: Sequence[int]) -> list[RunRecord]:
         """Those of the runs that finished."""
         case = self._plan.case(values)
         return [record for seed in seeds if (record := self._runner.record(case, seed))]
@@ -234,7 +234,7 @@ def _runs_table(
 
 
 def _fit_table(
-    goals: list[Goal], fitted: list[Record], checked: list[Record], checks: int
+    goals: list[Goal], fitted: list[RunRecord], checked: list[RunRecord], checks: int
 ) -> pl.DataFrame:
     rows = []
     for goal in goals:
@@ -248,7 +248,7 @@ def _fit_table(
     return pl.DataFrame(rows, _FIT, orient="row")
 
 
-def _series_table(plan: Study, goals: list[Goal], checked: list[Record]) -> pl.DataFrame:
+def _series_table(plan: Study, goals: list[Goal], checked: list[RunRecord]) -> pl.DataFrame:
     rows = []
     for number, goal in enumerate(goals, 1):
         if goal.kind == "series" and checked:

@@ -17,18 +17,18 @@ from city_sim.studies.folders.reading import reopened
 from city_sim.studies.inputs.burn_in import burn_in_identity, check_burn_in, checked_burn_in
 from city_sim.studies.inputs.own_code import OwnCode
 from city_sim.studies.inputs.settings import describe
-from city_sim.studies.inputs.sources import Source, scenario_of
+from city_sim.studies.inputs.sources import ScenarioSource, scenario_from
 from city_sim.studies.paired_panels import Recording
 from city_sim.studies.runs.progress import warn
-from city_sim.studies.runs.runner import MOST_RUNS, Options, check_size, running
+from city_sim.studies.runs.runner import MOST_RUNS, StudyOptions, check_run_count, running
 
 MOST_VARIANTS = 20
 _LONGEST_NAME = 60
 
 
 def compare(
-    base: Source,
-    *variants: Source,
+    base: ScenarioSource,
+    *variants: ScenarioSource,
     seeds: int = 10,
     overrides: Mapping[str, Any] | None = None,
     rules: Iterable[Any] = (),
@@ -52,11 +52,11 @@ def compare(
     `record` and `sample` ask for paired panels, as in `record={Household: ["income_usd"]}`.
     With `out`, it keeps the runs, the tables and a report in that folder.
     """
-    options = Options(jobs, scheduler, out, resume, force, progress)
+    options = StudyOptions(jobs, scheduler, out, resume, force, progress)
     whole_number("seeds", seeds, 2, MOST_RUNS)
     if not 1 <= len(variants) <= MOST_VARIANTS:
         raise InputError(f"A comparison takes a base and from 1 to {MOST_VARIANTS} variants.")
-    check_size("The comparison", seeds * (1 + len(variants)))
+    check_run_count("The comparison", seeds * (1 + len(variants)))
     burn_in_months = checked_burn_in(burn_in_months)
     code = OwnCode.of(rules, agent_classes, city_class, travels=jobs != 1)
     scenarios, notes = _of_one_length(_by_name(base, variants, overrides or {}, code))
@@ -86,12 +86,15 @@ def compare(
 
 
 def _by_name(
-    base: Source, variants: tuple[Source, ...], overrides: Mapping[str, Any], code: OwnCode
+    base: ScenarioSource,
+    variants: tuple[ScenarioSource, ...],
+    overrides: Mapping[str, Any],
+    code: OwnCode,
 ) -> dict[str, Scenario]:
     if "seed" in overrides:
         raise InputError("seed cannot be set: a comparison runs on seeds 1 to --seeds.")
-    loaded = [scenario_of(base, "The base")]
-    loaded += [scenario_of(each, f"Variant {n}", loaded[0]) for n, each in enumerate(variants, 1)]
+    loaded = [scenario_from(base, "The base")]
+    loaded += [scenario_from(each, f"Variant {n}", loaded[0]) for n, each in enumerate(variants, 1)]
     names = [_name(base, loaded[0], is_base=True), *map(_name, variants, loaded[1:])]
     scenarios = [
         code.switched_on(changed(each, overrides, f"The overrides of {name}"), name)
@@ -108,7 +111,7 @@ def _by_name(
     return dict(zip(names, scenarios, strict=True))
 
 
-def _name(source: Source, scenario: Scenario, is_base: bool = False) -> str:
+def _name(source: ScenarioSource, scenario: Scenario, is_base: bool = False) -> str:
     """A variant that is a dict with no title is named by what it sets."""
     if isinstance(source, str | Path):
         return Path(source).stem

@@ -17,7 +17,7 @@ from city_sim.studies.reporting.contexts import comparison_cautions, comparison_
 from city_sim.studies.reporting.wording.summary import worded
 from city_sim.studies.runs.jobs import Job, Wanted
 from city_sim.studies.runs.plants import sized_for, with_plants
-from city_sim.studies.runs.runner import Case, Record, Runner
+from city_sim.studies.runs.runner import Case, Runner, RunRecord
 from city_sim.studies.statistics import contrasts
 
 
@@ -85,7 +85,7 @@ class ComparisonPlan:
         ranks_otherwise = contrasts.differs_from_the_start(self._base, scenario)
         cohorts_of = grouped(self._base) if ranks_otherwise else None
         return Job(
-            grouped(scenario), sized_for(self._base, scenario), cohorts_of, self._code.parcel
+            grouped(scenario), sized_for(self._base, scenario), cohorts_of, self._code.packed_code
         )
 
     def as_run(self, name: str, runner: Runner) -> Scenario:
@@ -93,7 +93,7 @@ class ComparisonPlan:
         return with_plants(case.job().scenario, runner.plants([case], self._seeds))
 
     def run(self, runner: Runner) -> Comparison:
-        def records_of(case: Case) -> list[Record | None]:
+        def records_of(case: Case) -> list[RunRecord | None]:
             return [runner.record(case, seed) for seed in self._seeds]
 
         scenarios, seeds = self._scenarios, self._seeds

@@ -6,7 +6,7 @@ from typing import Any
 from city_sim.core.errors import InputError
 
 
-def needing(module: str, extra: str, purpose: str) -> Any:
+def import_extra(module: str, extra: str, purpose: str) -> Any:
     try:
         return import_module(module)
     except ImportError:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from city_sim.studies.extras import needing
+from city_sim.studies.extras import import_extra
 from city_sim.studies.inputs.factors import Factor, Range
 from city_sim.studies.inputs.settings import Values
 
@@ -19,12 +19,12 @@ class Trial:
 
 
 def load_optuna() -> Any:
-    return needing("optuna", "tuning", "calibrate")
+    return import_extra("optuna", "tuning", "calibrate")
 
 
 def search(
     factors: Sequence[Factor],
-    judge: Callable[[list[Values]], list[Trial]],
+    objective: Callable[[list[Values]], list[Trial]],
     trials: int,
     batch: int,
     seed: int,
@@ -39,12 +39,14 @@ def search(
         study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=seed))
         while len(tried) < trials:
             asked = [study.ask() for _ in range(min(batch, trials - len(tried)))]
-            judged = judge([{each.key: _suggest(one, each) for each in factors} for one in asked])
-            for one, trial in zip(asked, judged, strict=True):
+            evaluated = objective(
+                [{each.key: _suggest(one, each) for each in factors} for one in asked]
+            )
+            for one, trial in zip(asked, evaluated, strict=True):
                 # Told as the worst of trials, since the sampler learns nothing from a failed one.
                 one.set_constraint("limits", math.inf if trial.loss is None else trial.excess)
                 study.tell(one, math.inf if trial.loss is None else trial.loss)
-            tried += judged
+            tried += evaluated
     return tried
 
 

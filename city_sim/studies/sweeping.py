@@ -23,7 +23,7 @@ from city_sim.studies.reporting.contexts import period_of, study_cautions, varie
 from city_sim.studies.reporting.wording.summary import worded
 from city_sim.studies.runs.plants import sizing_changes, with_plants
 from city_sim.studies.runs.progress import warn
-from city_sim.studies.runs.runner import Options, running
+from city_sim.studies.runs.runner import StudyOptions, running
 from city_sim.studies.statistics import effects, sensitivity
 
 _USUAL_METRICS = ["delivered_share", "power_cost_usd", "carbon_tonnes", "mean_unemployment_rate"]
@@ -50,7 +50,7 @@ def sweep(
     `study` may be a dict with a study file's keys. The code and the burn-in are as for `compare`.
     With `out`, it keeps the runs, the tables and a report in that folder.
     """
-    options = Options(jobs, scheduler, out, resume, force, progress)
+    options = StudyOptions(jobs, scheduler, out, resume, force, progress)
     code = OwnCode.of(rules, agent_classes, city_class, travels=jobs != 1)
     plan = read_study(study, "sweep", code, burn_in_months)
     assert isinstance(plan.keys, SweepKeys)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from rich.console import Console
 
-from city_sim.cli.studies import output
+from city_sim.cli.studies.tables import print_table
 from city_sim.studies.reporting import reports
 from city_sim.studies.reporting.wording.sections import ReportTable
 from tests.studies.study_files import ORDER, RUINOUS_COUNT, TINY, finished, study
@@ -112,7 +112,7 @@ def test_a_narrow_terminal_breaks_no_figure(capsys):
     table = ReportTable(
         ["Setting", *["Whole cost of power"] * 6], [["A setting with a long name", *cells]]
     )
-    output._print_table(table, Console(width=60))
+    print_table(table, Console(width=60))
     assert capsys.readouterr().out.count(cells[0]) == 6
 
 

@@ -113,7 +113,7 @@ def test_two_installs_that_share_a_cache_each_have_a_marker(compiled, monkeypatc
 def test_the_time_left_ignores_start_up_and_reused_runs(monkeypatch, capsys):
     monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: clock.now))
     clock = SimpleNamespace(now=0)
-    line = progress.Progress(100, shown=True)
+    line = progress.ProgressLine(100, shown=True)
     line.reuse(92)
     for now in (60, 80):
         clock.now = now
@@ -124,7 +124,7 @@ def test_the_time_left_ignores_start_up_and_reused_runs(monkeypatch, capsys):
 def test_the_time_left_allows_for_workers_that_end_together(monkeypatch, capsys):
     monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: clock.now))
     clock = SimpleNamespace(now=0)
-    line = progress.Progress(41, shown=True)
+    line = progress.ProgressLine(41, shown=True)
     for now in [600] * 7 + [610] + [1_200] * 8:
         clock.now = now
         line.advance(workers=8)

@@ -6,7 +6,7 @@ from scipy import stats
 
 from city_sim.studies.metrics import Metric
 from city_sim.studies.statistics import sensitivity
-from city_sim.studies.statistics.intervals import Estimate, difference, estimate, ratio
+from city_sim.studies.statistics.intervals import Estimate, difference, estimate, ratio_of_means
 
 
 def test_a_paired_difference_matches_a_hand_calculation():
@@ -39,7 +39,7 @@ def test_a_failed_run_takes_its_pair_with_it():
 
 def test_each_end_of_a_ratios_interval_is_just_rejected_by_a_t_test():
     cost, tonnes = np.array([90.0, 140, 95, 130, 60]), np.array([10.0, 12, 9, 14, 11])
-    found = ratio(cost, tonnes)
+    found = ratio_of_means(cost, tonnes)
     assert found.low < found.mean == pytest.approx(515 / 56)
     assert found.high > found.mean
     for end in (found.low, found.high):
@@ -48,7 +48,7 @@ def test_each_end_of_a_ratios_interval_is_just_rejected_by_a_t_test():
 
 @pytest.mark.parametrize("tonnes", [[5, -4, 1], [-5, -5, -6], [0, 0, 0]])
 def test_there_is_no_ratio_unless_something_is_clearly_avoided(tonnes):
-    assert ratio([1, 2, 3], tonnes) == Estimate(None, None, None)
+    assert ratio_of_means([1, 2, 3], tonnes) == Estimate(None, None, None)
 
 
 def test_morris_gives_a_linear_functions_slopes_in_rank_order():

@@ -10,7 +10,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from city_sim import InputError, calibrate, compare, load_study, sweep
-from city_sim.cli.studies.output import comparison_folder
+from city_sim.cli.studies.folders import comparison_folder
 from city_sim.studies.engines.base import StudyStoppedError
 from city_sim.studies.folders import fingerprint, manifest, store
 from city_sim.studies.reporting.reports import study_report

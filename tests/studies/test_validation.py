@@ -16,8 +16,8 @@ from city_sim.cli.app import main
 from city_sim.studies.validation import report, running
 from city_sim.studies.validation.experiments import new_companies, pay, responses, steady_state
 from city_sim.studies.validation.experiments.labour_survey import LabourSurvey
+from city_sim.studies.validation.replicates import TOWNS, Experiment, Replicate
 from city_sim.studies.validation.targets import Target, all_targets, find_experiment
-from city_sim.studies.validation.trials import TOWNS, Experiment, Trial
 from city_sim.studies.validation.verdicts import judge
 
 ROOT = Path(__file__).parents[2]
@@ -29,7 +29,7 @@ def names_for(*experiments):
 
 
 def test_the_baseline_stays_stable_and_calibrated_on_two_seeds():
-    runs = [steady_state.default_town(Trial("baseline", seed, 10_000)) for seed in (201, 202)]
+    runs = [steady_state.default_town(Replicate("baseline", seed, 10_000)) for seed in (201, 202)]
     assert runs[0].keys() == names_for("default_town", "large_town")
     for target in TARGETS:
         is_promised = target.guided("baseline") or target.every_seed
@@ -39,7 +39,7 @@ def test_the_baseline_stays_stable_and_calibrated_on_two_seeds():
 
 
 def test_the_responses_are_measured_and_point_the_right_way():
-    found, trial = {}, Trial("baseline", 201, 10_000)
+    found, trial = {}, Replicate("baseline", 201, 10_000)
     for name in ("town_wide_shocks", "spending_out_of_work", "benefit_level", "benefit_length"):
         measures = getattr(responses, name)(trial)
         assert measures.keys() == names_for(name)
@@ -58,13 +58,13 @@ def test_the_chance_of_a_job_is_hires_over_the_weeks_spent_looking():
 
 def test_the_pay_experiments_measure_their_targets():
     for name in ("pay_differences", "mass_layoff"):
-        found = getattr(pay, name)(Trial("us_town", 201, 2_000))
+        found = getattr(pay, name)(Replicate("us_town", 201, 2_000))
         assert found.keys() == names_for(name)
         assert all(map(math.isfinite, found.values()))
 
 
 def test_foundings_by_trade_measures_its_targets():
-    found = new_companies.foundings_by_trade(Trial("baseline", 201, 1_000))
+    found = new_companies.foundings_by_trade(Replicate("baseline", 201, 1_000))
     assert found.keys() == names_for("foundings_by_trade")
 
 

@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from city_sim import planning
-from city_sim.cli.browsing import print_wrapped
-from city_sim.cli.options import warn
 from city_sim.cli.plan import text as words
+from city_sim.cli.printing import print_wrapped, warn
 from city_sim.cli.progress import progress_bar
 from city_sim.core.errors import InputError
 from city_sim.dispatch.reading import read_data

@@ -31,6 +31,14 @@ BurnIn = Annotated[
 FindingsAsJson = Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")]
 
 
+def _code_and_burn_in(rule_files: list[Path] | None, burn_in: int | None) -> dict[str, Any]:
+    """As keywords for `compare`, `sweep` or `calibrate`."""
+    from city_sim.cli.own_code import code_from
+
+    keywords = {} if burn_in is None else {"burn_in_months": burn_in}
+    return (vars(code_from(rule_files)) if rule_files else {}) | keywords
+
+
 @studies_app.command()
 def compare(
     base: Annotated[
@@ -56,8 +64,7 @@ def compare(
     as_json: FindingsAsJson = False,
 ) -> None:
     """Set variants against a base on the same seeds, with 95% intervals."""
-    from city_sim.cli.own_code import study_arguments
-    from city_sim.cli.studies import output
+    from city_sim.cli.studies import folders, output
     from city_sim.scenario.reading.loading import parse_assignment
     from city_sim.studies import comparison
 
@@ -66,9 +73,9 @@ def compare(
     overrides: dict[str, Any] = dict(map(parse_assignment, assignments or ()))
     overrides |= {key: n for key, n in (("years", years), ("months", months)) if n is not None}
     where: Any = {"jobs": jobs, "scheduler": scheduler, "resume": resume, "force": force}
-    what = study_arguments(rule_files, burn_in)
+    what = _code_and_burn_in(rule_files, burn_in)
     with (
-        output.comparison_folder(out, base, variants[0], reuse=resume or force) as out,
+        folders.comparison_folder(out, base, variants[0], reuse=resume or force) as out,
         output.stopping_plainly(),
     ):
         found = comparison.compare(
@@ -90,12 +97,11 @@ def sweep(
     as_json: FindingsAsJson = False,
 ) -> None:
     """Run a scenario over many settings, or rank what it is sensitive to."""
-    from city_sim.cli.own_code import study_arguments
-    from city_sim.cli.studies import output
+    from city_sim.cli.studies import folders, output
     from city_sim.studies import sweeping
 
-    out = out or output.study_folder(study)
-    what = study_arguments(rule_files, burn_in)
+    out = out or folders.study_folder(study)
+    what = _code_and_burn_in(rule_files, burn_in)
     with output.stopping_plainly():
         found = sweeping.sweep(
             study, jobs=jobs, scheduler=scheduler, out=out, resume=resume, force=force, **what
@@ -116,12 +122,11 @@ def calibrate(
     as_json: FindingsAsJson = False,
 ) -> None:
     """Fit parameters to your figures, or find the best setting within limits."""
-    from city_sim.cli.own_code import study_arguments
-    from city_sim.cli.studies import output
+    from city_sim.cli.studies import folders, output
     from city_sim.studies import calibration
 
-    out = out or output.study_folder(study)
-    what = study_arguments(rule_files, burn_in)
+    out = out or folders.study_folder(study)
+    what = _code_and_burn_in(rule_files, burn_in)
     with output.stopping_plainly():
         found = calibration.calibrate(
             study, jobs=jobs, scheduler=scheduler, out=out, resume=resume, force=force, **what

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import asdict
 
 from city_sim.cli.progress import progress_bar
-from city_sim.cli.studies.validating import print_table
+from city_sim.cli.studies.tables import print_checks
 from city_sim.core.errors import InputError, did_you_mean
 from city_sim.core.words import counted
 from city_sim.studies.validation.switches import (
@@ -13,7 +13,7 @@ from city_sim.studies.validation.switches import (
     IN_EFFECT,
     NO_EFFECT,
     NO_SWITCH,
-    Finding,
+    SwitchResult,
     all_switches,
     try_switches,
 )
@@ -47,7 +47,7 @@ def run_switch_off(only: list[str], seed: int, as_json: bool) -> bool:
         return not counts[NO_EFFECT]
     for topic in dict.fromkeys(each.topic for each in switches):
         rows = [_row(each) for each in findings if each.switch.topic == topic]
-        print_table(topic.capitalize(), [_HEADING, *rows], alarm=_RESULTS[NO_EFFECT])
+        print_checks(topic.capitalize(), [_HEADING, *rows], alarm=_RESULTS[NO_EFFECT])
     for each in findings:
         if each.status in (EXPLAINED, NO_SWITCH):
             print(f"{each.switch.name}: {each.switch.explanation}")
@@ -59,7 +59,7 @@ def run_switch_off(only: list[str], seed: int, as_json: bool) -> bool:
     return not counts[NO_EFFECT]
 
 
-def _row(finding: Finding) -> list[str]:
+def _row(finding: SwitchResult) -> list[str]:
     switch, found = finding.switch, finding.difference
     where = switch.scenario + ", altered" * (finding.status == EXPLAINED) if switch.exists else ""
     figures = ["", "", ""]

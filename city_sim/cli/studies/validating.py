@@ -3,22 +3,16 @@
 import json
 from pathlib import Path
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
 from city_sim.cli.options import scenario_from_options
 from city_sim.cli.progress import progress_bar
+from city_sim.cli.studies.tables import print_checks
 from city_sim.core.errors import InputError
 from city_sim.files.folders import making_file
 from city_sim.scenario.reading.loading import parse_assignment
 from city_sim.studies.validation import report
 from city_sim.studies.validation.chart import chart
-from city_sim.studies.validation.running import Plan, validate
-from city_sim.studies.validation.trials import TOWNS, Settings
-
-_NARROWEST = 130
+from city_sim.studies.validation.replicates import TOWNS, Settings
+from city_sim.studies.validation.running import ValidationPlan, validate
 
 
 def run_validation(
@@ -33,7 +27,7 @@ def run_validation(
     for town in towns:
         if town not in TOWNS:
             raise InputError(f"--town {town}: choose {' or '.join(TOWNS)}.")
-    plan = Plan([town for town in TOWNS if town in towns or not towns], seeds, only)
+    plan = ValidationPlan([town for town in TOWNS if town in towns or not towns], seeds, only)
     settings = _checked_settings(plan, assignments)
     _check_plot_path(plot)
     with progress_bar("experiments") as progress:
@@ -44,22 +38,14 @@ def run_validation(
         print(json.dumps({**report.as_json(found), "plot": str(plot)}, indent=2))
         return
     for title, rows in report.tables(found).items():
-        print_table(title, rows, alarm="MISS")
+        print_checks(title, rows, alarm="MISS")
     for miss in found.misses:
         print(f"Missed in {miss.town}: {report.miss_sentence(miss)}")
     used = f"The seeds were {seeds[0]} to {seeds[-1]}."
     print(used, *report.tally_sentences(found), f"Chart: {plot}")
 
 
-def print_table(title: str, rows: list[list[str]], alarm: str) -> None:
-    """The first row is the heading. A row with a cell that reads `alarm` is red."""
-    table = Table(*rows[0], title=title, title_justify="left", box=box.SIMPLE_HEAD)
-    for row in rows[1:]:
-        table.add_row(*map(Text, row), style="bold red" if alarm in row else None)
-    Console(width=max(_NARROWEST, Console().width), highlight=False).print(table)
-
-
-def _checked_settings(plan: Plan, assignments: list[str]) -> Settings:
+def _checked_settings(plan: ValidationPlan, assignments: list[str]) -> Settings:
     for town in dict.fromkeys(town for town, _ in plan.targets):
         scenario_from_options(town, assignments)
     settings = dict(map(parse_assignment, assignments))

@@ -9,7 +9,7 @@ from typing import Any
 from city_sim.core.errors import InputError
 from city_sim.studies.engines.base import Arguments, Engine, Failure, Result, StudyStoppedError
 from city_sim.studies.engines.worker import answer, installed_version, request
-from city_sim.studies.extras import needing
+from city_sim.studies.extras import import_extra
 from city_sim.studies.folders.fingerprint import model_fingerprint
 from city_sim.studies.runs.progress import warn
 
@@ -21,7 +21,7 @@ _SECONDS_BETWEEN_LOOKS = 0.02
 
 class Cluster(Engine):
     def __init__(self, address: str) -> None:
-        self._dask = needing("distributed", "cluster", "--scheduler")
+        self._dask = import_extra("distributed", "cluster", "--scheduler")
         self._address = address
         self.workers = 0
         self._counted_at = -_SECONDS_BETWEEN_COUNTS

@@ -28,7 +28,7 @@ from city_sim.studies.reporting.contexts import (
 )
 from city_sim.studies.reporting.wording.summary import worded
 from city_sim.studies.runs.progress import warn
-from city_sim.studies.runs.runner import Options
+from city_sim.studies.runs.runner import StudyOptions
 from city_sim.studies.statistics import effects
 
 Kind = TypeVar("Kind", bound=Findings)
@@ -131,7 +131,7 @@ def _design_of(found: Sweep, settings: pl.DataFrame, keys: list[str]) -> str:
 
 def reopened(
     kind: type[Kind],
-    options: Options,
+    options: StudyOptions,
     identity: Mapping[str, Any],
     scenarios: Mapping[str, Scenario],
     title: str = "",

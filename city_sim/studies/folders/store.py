@@ -105,13 +105,15 @@ class Store:
         return self.folder / RUNS_FOLDER / f"{key}-{seed}.json"
 
     def keep(self, key: str, seed: int, record: dict[str, Any]) -> None:
-        stored = {"record": record, "digest": _seal(key, seed, record)}
+        stored = {"record": record, "digest": _run_digest(key, seed, record)}
         write_text(self._run_file(key, seed), json.dumps(stored))
 
     def record(self, key: str, seed: int) -> dict[str, Any] | None:
         path = self._run_file(key, seed)
         match manifest.read_json(path):
-            case {"record": dict(record), "digest": given} if given == _seal(key, seed, record):
+            case {"record": dict(record), "digest": given} if given == _run_digest(
+                key, seed, record
+            ):
                 return record
         if path.exists():
             warn(f"{path} is damaged, or another model's, so that run is made again.")
@@ -145,5 +147,5 @@ class Store:
         facts.write(self.folder)
 
 
-def _seal(key: str, seed: int, record: dict[str, Any]) -> str:
+def _run_digest(key: str, seed: int, record: dict[str, Any]) -> str:
     return digest([model_fingerprint(), key, seed, record])

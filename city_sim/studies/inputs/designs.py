@@ -16,9 +16,9 @@ from city_sim.scenario.reading.loading import parse_assignment
 from city_sim.studies.inputs.factors import Range
 from city_sim.studies.inputs.keys import SweepKeys
 from city_sim.studies.inputs.settings import Values
-from city_sim.studies.inputs.study_file import Study, check_one_length, scenario_key
+from city_sim.studies.inputs.study_file import Study, check_one_length, checked_key
 from city_sim.studies.inputs.user_sheets import only_columns, summary_rows, without_dollar_signs
-from city_sim.studies.runs.runner import MOST_RUNS, check_size
+from city_sim.studies.runs.runner import MOST_RUNS, check_run_count
 from city_sim.studies.statistics import sensitivity
 
 DESIGNS = {
@@ -66,7 +66,7 @@ def read_design(study: Study) -> Design:
     keys, shares = [each.key for each in factors], None
     if kind == "grid":
         levels = [each.values for each in factors]
-        check_size(str(study.path), math.prod(map(len, levels)) * len(study.seeds))
+        check_run_count(str(study.path), math.prod(map(len, levels)) * len(study.seeds))
         rows: list[Any] = list(product(*levels))
     else:
         shares = _sample(study, kind, given.samples)
@@ -84,7 +84,7 @@ def _sample(study: Study, kind: str, samples: int | None) -> Any:
         )
     factors = len(study.factors)
     points_each = {"morris": factors + 1, "sobol_indices": factors + 2}.get(kind, 1)
-    check_size(str(study.path), samples * points_each * len(study.seeds))
+    check_run_count(str(study.path), samples * points_each * len(study.seeds))
     if kind.startswith("sobol") and samples.bit_count() != 1:
         above = 2 ** samples.bit_length()
         raise study.fault(
@@ -97,13 +97,13 @@ def _sample(study: Study, kind: str, samples: int | None) -> Any:
 
 
 def _from_sheet(study: Study, sheet: Sheet) -> Design:
-    check_size(sheet.origin, len(sheet.rows) * len(study.seeds))
+    check_run_count(sheet.origin, len(sheet.rows) * len(study.seeds))
     headings: dict[str, str] = {}
     for position, heading in enumerate(sheet.header):
         if not heading and any(row[position] for row in sheet.rows):
             raise InputError(f"{sheet.origin}: column {position + 1} has values but no heading.")
         if heading and folded(heading) not in _NOT_KEYS:
-            headings[scenario_key(study.base, heading, headings, sheet.origin)] = heading
+            headings[checked_key(study.base, heading, headings, sheet.origin)] = heading
     if not headings or not sheet.rows:
         raise InputError(
             f"{sheet.origin} holds no settings. Head each column with a scenario key, such as "

@@ -13,7 +13,7 @@ from city_sim.studies.inputs.settings import Values, value_at
 
 
 @dataclass(frozen=True)
-class Choices:
+class Levels:
     key: str
     values: list[Any]
 
@@ -49,14 +49,14 @@ class Range:
         return float(min(max(float(f"{value:.12g}"), low), high))
 
 
-Factor = Choices | Range
+Factor = Levels | Range
 
 
 def read_factor(
     key: str, given: Any, scenario_with: Callable[[Values], Scenario], origin: str
 ) -> Factor:
     if isinstance(given, list) and given:
-        return Choices(key, given)
+        return Levels(key, given)
     if not isinstance(given, dict):
         raise InputError(
             f"{origin}: {key}: give a list of values, or a range such as {{ low = 1, high = 5 }}. "

@@ -23,7 +23,7 @@ from city_sim.studies.inputs.user_sheets import (
     without_rows,
 )
 from city_sim.studies.metrics import METRICS
-from city_sim.studies.runs.runner import Record
+from city_sim.studies.runs.runner import RunRecord
 from city_sim.studies.statistics.intervals import Estimate, estimate
 
 _USUAL_TOLERANCE = 0.05  # of the target's size
@@ -43,7 +43,7 @@ class Goal:
     observed: tuple[tuple[int, float], ...] = ()  # a series' month numbers, from 0, and values
     cautions: tuple[str, ...] = ()  # about its file
 
-    def reached(self, records: Sequence[Record]) -> Estimate:
+    def reached(self, records: Sequence[RunRecord]) -> Estimate:
         """For a series, the root mean square of its misses."""
         if self.kind != "series":
             return estimate([record["metrics"][self.name] for record in records])
@@ -51,7 +51,7 @@ class Goal:
         means = self.monthly(records).mean(axis=0)[list(months)]
         return estimate([np.sqrt(np.mean((means - values) ** 2))])
 
-    def monthly(self, records: Sequence[Record]) -> Any:
+    def monthly(self, records: Sequence[RunRecord]) -> Any:
         return np.array([record["series"][self.name] for record in records], float)
 
     def loss(self, reached: float) -> float:

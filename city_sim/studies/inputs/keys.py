@@ -23,7 +23,7 @@ def _text(text: str) -> str:
     return text.strip()
 
 
-def _figure(given: Any, check: Any) -> Any:
+def _amount(given: Any, check: Any) -> Any:
     """A whole number stays one, since it may be set as a scenario's value."""
     number = read_number(given)
     if abs(check(number)) >= _HUGE:
@@ -38,9 +38,9 @@ def _each_once(seeds: int | list[int]) -> int | list[int]:
 
 
 Text = Annotated[str, AfterValidator(_text)]
-Figure = Annotated[float, WrapValidator(_figure)]
+Amount = Annotated[float, WrapValidator(_amount)]
 TomlTable = dict[str, Any]
-_Tolerance = Annotated[float, Field(gt=0), WrapValidator(_figure)]
+_Tolerance = Annotated[float, Field(gt=0), WrapValidator(_amount)]
 _Design = Literal["grid", "latin_hypercube", "sobol", "csv", "morris", "sobol_indices"]
 _Several = Annotated[int, Field(ge=2, le=MOST_RUNS), FROM_TEXT]
 _Trials = Annotated[int, Field(ge=1, le=_MOST_TRIALS), FROM_TEXT]
@@ -66,8 +66,8 @@ class StudyKeys(Part, Version):
 
 
 class RangeKeys(Part):
-    low: Figure
-    high: Figure
+    low: Amount
+    high: Amount
     steps: _Several | None = None
     log: StrictBool = False
 
@@ -81,7 +81,7 @@ class SweepKeys(StudyKeys, Generic[Name]):
 
 class TargetKeys(Part, Generic[Name]):
     metric: Name
-    value: Figure
+    value: Amount
     tolerance: _Tolerance | None = None
 
 
@@ -94,8 +94,8 @@ class SeriesKeys(Part, Generic[Name]):
 
 class LimitKeys(Part, Generic[Name]):
     metric: Name
-    at_least: Figure | None = None
-    at_most: Figure | None = None
+    at_least: Amount | None = None
+    at_most: Amount | None = None
 
 
 class CalibrationKeys(StudyKeys, Generic[Name]):

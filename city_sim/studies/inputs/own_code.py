@@ -15,7 +15,7 @@ from city_sim.studies.folders.code_digest import code_digest
 from city_sim.studies.folders.manifest import OWN_CODE
 from city_sim.studies.inputs.settings import Values, leaves, value_at
 from city_sim.studies.paired_panels import Recording
-from city_sim.studies.runs.parcel import Parcel
+from city_sim.studies.runs.packed_code import PackedCode
 
 if TYPE_CHECKING:
     from city_sim.simulation.own_code.code import Code
@@ -30,7 +30,7 @@ def _names_code(scenario: Scenario) -> bool:
 
 @dataclass(frozen=True)
 class OwnCode:
-    parcel: Parcel | None = None  # what each job carries
+    packed_code: PackedCode | None = None  # what each job carries
     metrics: list[str] = field(default_factory=list)  # from its rules' tables
     _given: "Code | None" = None
 
@@ -48,7 +48,7 @@ class OwnCode:
             rules or (), agent_classes or (), None if city_class is City else city_class
         )
         code = given.without_values()
-        return cls(Parcel.of(code, code_digest(code), travels), given.output_columns, given)
+        return cls(PackedCode.of(code, code_digest(code), travels), given.output_columns, given)
 
     @property
     def _code(self) -> "Code":
@@ -59,7 +59,7 @@ class OwnCode:
     @property
     def identity(self) -> dict[str, str]:
         """The values of a rule's parameters are in the scenarios."""
-        return {OWN_CODE: self.parcel.digest} if self.parcel else {}
+        return {OWN_CODE: self.packed_code.digest} if self.packed_code else {}
 
     def offered_to(self, scenarios: Sequence[Scenario]) -> list[Scenario]:
         """With the instances' values and the subclasses' names, which never hide a difference.

@@ -9,10 +9,10 @@ from city_sim.scenario.reading.draft import ADDED_LISTS
 from city_sim.scenario.reading.loading import amended, changed, load_quietly
 from city_sim.scenario.scenario import Scenario
 
-Source = str | Path | Scenario | Mapping[str, Any]
+ScenarioSource = str | Path | Scenario | Mapping[str, Any]
 
 
-def scenario_of(source: Source, origin: str, base: Scenario | None = None) -> Scenario:
+def scenario_from(source: ScenarioSource, origin: str, base: Scenario | None = None) -> Scenario:
     """A dict is read like a file that extends `base`, or else baseline. Its keys may be dotted."""
     if isinstance(source, Scenario):
         return source
@@ -25,7 +25,7 @@ def scenario_of(source: Source, origin: str, base: Scenario | None = None) -> Sc
         )
     values = dict(source)
     if "extends" in values or base is None:
-        base = scenario_of(values.pop("extends", "baseline"), f"{origin}: extends")
+        base = scenario_from(values.pop("extends", "baseline"), f"{origin}: extends")
     if {"years", "months"} <= values.keys():
         raise InputError(f"{origin}: years, months: give one of them, not both.")
     added = {key: values.pop(key) for key in ADDED_LISTS if key in values}

@@ -29,7 +29,7 @@ from city_sim.studies.inputs.keys import (
 )
 from city_sim.studies.inputs.own_code import OwnCode
 from city_sim.studies.inputs.settings import Values, describe, proper_key
-from city_sim.studies.inputs.sources import scenario_of
+from city_sim.studies.inputs.sources import scenario_from
 from city_sim.studies.metrics import METRICS, is_output
 from city_sim.studies.runs.jobs import Job, Wanted
 from city_sim.studies.runs.plants import setting_sized_for
@@ -102,7 +102,9 @@ class Study:
     def case(self, values: Values) -> Case:
         def job() -> Job:
             setting = self.scenario(values)
-            return Job(setting, setting_sized_for(self.base, setting), parcel=self.code.parcel)
+            return Job(
+                setting, setting_sized_for(self.base, setting), packed_code=self.code.packed_code
+            )
 
         return Case(digest(values), describe(values), job)
 
@@ -165,7 +167,7 @@ def _written(source: StudySource) -> tuple[Path, Values, Scenario | None]:
         )
     written, scenario = dict(source), None
     if not isinstance(written.get("scenario", ""), str):
-        scenario = scenario_of(written.pop("scenario"), f"{_NO_FILE}: scenario")
+        scenario = scenario_from(written.pop("scenario"), f"{_NO_FILE}: scenario")
     return _NO_FILE, as_toml_types(written), scenario
 
 
@@ -202,7 +204,7 @@ def _check_kind_of_file(written: dict[str, Any], command: str, origin: str) -> N
             )
 
 
-def scenario_key(base: Scenario, typed: str, taken: Collection[str], origin: str) -> str:
+def checked_key(base: Scenario, typed: str, taken: Collection[str], origin: str) -> str:
     key = proper_key(base, typed)
     if key == "seed":
         raise InputError(f"{origin}: seed: give the seeds at the top of the study, as seeds = 5.")
@@ -245,6 +247,6 @@ def _by_dotted_key(
 
     found: Values = {}
     for typed, value in walk(table, []):
-        found[scenario_key(base, typed, found, origin)] = value
+        found[checked_key(base, typed, found, origin)] = value
     check_one_length(found, origin)
     return found

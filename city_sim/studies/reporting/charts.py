@@ -22,7 +22,7 @@ _LONG_USD = 10_000  # written in full, such ticks would run into each other
 MARKERS, DASHES = "osD^", ("-", "--", ":", "-.")
 
 
-def looks() -> Any:
+def line_styles() -> Any:
     """A colour and a dash for each line in turn."""
     colours = [colour for colour in style.SERIES if colour not in (GREY, style.YELLOW)]
     return cycle((colour, dash) for dash, colour in product(DASHES, colours))
@@ -56,7 +56,7 @@ def _band(axes: Axes, days: Any, rows: Any, colour: str, dash: str, label: str =
 
 
 def fan_chart(monthly: pl.DataFrame, series: str, base: str) -> Chart:
-    metric, unused_looks = SERIES[series], looks()
+    metric, unused_styles = SERIES[series], line_styles()
     chart, (levels, gaps) = style.new_panels(2, 2, 1.9 if style.is_narrow() else 2.5)
     runs = {
         str(name): {
@@ -66,7 +66,7 @@ def fan_chart(monthly: pl.DataFrame, series: str, base: str) -> Chart:
     }
     days = [style.day_number(day) for day in monthly["month"].unique(maintain_order=True)]
     for name, by_seed in runs.items():
-        colour, dash = (GREY, "-") if name == base else next(unused_looks)
+        colour, dash = (GREY, "-") if name == base else next(unused_styles)
         fan = np.percentile(list(by_seed.values()), _FAN_PERCENTILES, axis=0)
         days = days[: fan.shape[1]]
         _band(levels, days, fan, colour, dash, legend_label(name))
@@ -92,7 +92,7 @@ def groups_chart(
     across = 2 if len(measures) == 4 else 3
     chart, panels = style.new_panels(len(measures), across, row_inches, sharey=True)
     for axes, (measure, metric) in zip(panels, measures.items(), strict=True):
-        for number, (variant, (colour, _)) in enumerate(zip(variants, looks(), strict=False)):
+        for number, (variant, (colour, _)) in enumerate(zip(variants, line_styles(), strict=False)):
             rows = variant.filter(measure=measure)
             offset = 0.7 * ((number + 0.5) / len(variants) - 0.5)
             axes.errorbar(

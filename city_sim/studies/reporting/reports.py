@@ -57,7 +57,7 @@ def _by_group(found: Comparison) -> Iterator[Picture]:
     if found.monthly.is_empty():
         return
     fifths, interval = (
-        households.fifths_of(found),
+        households.fifth_rows(found),
         "The difference from the base, with its 95% interval,",
     )
     alike: dict[str, list[str]] = {}  # variants share a chart only if they share a period

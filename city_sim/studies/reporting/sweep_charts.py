@@ -17,7 +17,7 @@ from city_sim.studies.reporting.charts import (
     MARKERS,
     in_units,
     legend_label,
-    looks,
+    line_styles,
     margins,
 )
 from city_sim.studies.reporting.wording.inputs import heading_of, value_text
@@ -68,7 +68,7 @@ def response_chart(means: pl.DataFrame, labels: Labels, metric: Metric, grid: bo
         placed = means.with_columns(place=pl.Series(_along(axes, means[key]))).sort("place")
         joined = (by_second or (grid and len(keys) == 1)) and means[key].dtype.is_numeric()
         lines = placed.partition_by(keys[1]) if by_second else [placed]
-        for number, (rows, (colour, _)) in enumerate(zip(lines, looks(), strict=False)):
+        for number, (rows, (colour, _)) in enumerate(zip(lines, line_styles(), strict=False)):
             second = keys[-1]
             name = f"{heading_of(labels[second])}: {value_text(second, rows[second][0], True)}"
             axes.errorbar(

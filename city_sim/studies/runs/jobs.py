@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from city_sim.scenario.scenario import Scenario
 from city_sim.studies.paired_panels import Recording
-from city_sim.studies.runs.parcel import Parcel
+from city_sim.studies.runs.packed_code import PackedCode
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Job:
     scenario: Scenario
     plants_of: Scenario | None = None
     cohorts_of: Scenario | None = None  # as grouped on its first morning
-    parcel: Parcel | None = None  # the user's own code
+    packed_code: PackedCode | None = None  # the user's own code
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ from city_sim.studies.metrics import (
 )
 from city_sim.studies.runs.compiling import compile_once
 from city_sim.studies.runs.jobs import Job, Wanted, cohorts_key
-from city_sim.studies.runs.parcel import Parcel
+from city_sim.studies.runs.packed_code import PackedCode
 from city_sim.studies.runs.plants import with_plants
 
 Result = TypeVar("Result")
@@ -69,7 +69,7 @@ def measure(job: Job, seed: int, wanted: Wanted) -> dict[str, Any]:
     compile_once(value_at(job.scenario, "grid.resolution"))
     _free_earlier_cities()
     given = job.plants_of and _plants_of(job.plants_of, seed)
-    city, plants = _city(with_plants(job.scenario, {seed: given}), seed, job.parcel), []
+    city, plants = _city(with_plants(job.scenario, {seed: given}), seed, job.packed_code), []
     wanted.recording.start(city)
     same_households = _take_the_bases_cohorts(city, job, seed)
     while city.months_closed < job.scenario.months:
@@ -88,8 +88,8 @@ def measure(job: Job, seed: int, wanted: Wanted) -> dict[str, Any]:
     } | ({"panels": wanted.recording.packed(results)} if wanted.recording.attributes else {})
 
 
-def _city(scenario: Scenario, seed: int, parcel: Parcel | None) -> City:
-    return city_with(parcel.code if parcel else Code(), scenario, seed)
+def _city(scenario: Scenario, seed: int, packed_code: PackedCode | None) -> City:
+    return city_with(packed_code.code if packed_code else Code(), scenario, seed)
 
 
 def _after(burn_in_months: int, results: Results) -> Results:
@@ -173,10 +173,10 @@ def _take_the_bases_cohorts(city: City, job: Job, seed: int) -> bool:
         return True
 
     def first_morning() -> tuple[str, Any]:
-        theirs = _city(base, seed, job.parcel)
+        theirs = _city(base, seed, job.packed_code)
         return checksum(who_lives_with_whom(theirs)), group_cohorts(theirs)
 
-    what = f"cohorts {job.parcel and job.parcel.digest}"
+    what = f"cohorts {job.packed_code and job.packed_code.digest}"
     people, fifths = _of_the_base(what, base, seed, first_morning)
     if people != checksum(who_lives_with_whom(city)):
         return False

@@ -15,7 +15,7 @@ def warn(text: str) -> None:
     print(f"{start}Warning: {text}", file=sys.stderr, flush=True)
 
 
-class Progress:
+class ProgressLine:
     def __init__(self, total: int, shown: bool) -> None:
         self._total, self._shown = total, shown
         self._made = self._reused = 0

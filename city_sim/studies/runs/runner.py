@@ -19,15 +19,15 @@ from city_sim.studies.folders.manifest import REPORT_FILE
 from city_sim.studies.folders.store import Store
 from city_sim.studies.metrics import METRICS
 from city_sim.studies.runs.jobs import Job, Wanted
-from city_sim.studies.runs.progress import Progress, warn
+from city_sim.studies.runs.progress import ProgressLine, warn
 
 MOST_RUNS = 100_000
 MOST_JOBS = 256
-Record = dict[str, Any]
+RunRecord = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Options:
+class StudyOptions:
     """Where and how a study runs, none of which can change its results."""
 
     jobs: int | None
@@ -55,7 +55,7 @@ class Options:
         return ThisProcess() if self.jobs == 1 else LocalPool(self.jobs)
 
 
-def check_size(origin: str, runs: int) -> None:
+def check_run_count(origin: str, runs: int) -> None:
     if runs > MOST_RUNS:
         raise InputError(f"{origin} asks for {runs:,} runs, and the limit is {MOST_RUNS:,}.")
 
@@ -70,7 +70,7 @@ class Case:
 
 
 class Runner:
-    def __init__(self, engine: Engine, store: Store, progress: Progress) -> None:
+    def __init__(self, engine: Engine, store: Store, progress: ProgressLine) -> None:
         self.store = store
         self._engine, self._progress = engine, progress
         self._metrics = [*METRICS]
@@ -97,7 +97,7 @@ class Runner:
                 self.store.keep(case.key, seed, outcome)
             self._progress.advance(max(1, min(self._engine.workers, len(missing))))
 
-    def record(self, case: Case, seed: int) -> Record | None:
+    def record(self, case: Case, seed: int) -> RunRecord | None:
         """None if the run failed."""
         return None if (case.key, seed) in self._errors else self.store.record(case.key, seed)
 
@@ -148,7 +148,7 @@ def _job_or_fault(case: Case) -> Job | InputError:
         return fault
 
 
-def _measure(job: Job | InputError, seed: int, wanted: Wanted) -> Record:
+def _measure(job: Job | InputError, seed: int, wanted: Wanted) -> RunRecord:
     if isinstance(job, InputError):
         raise job
     from city_sim.studies.runs.measuring import measure  # so that only workers load the model
@@ -158,7 +158,7 @@ def _measure(job: Job | InputError, seed: int, wanted: Wanted) -> Record:
 
 @contextmanager
 def running(
-    options: Options, identity: Mapping[str, Any], scenarios: Mapping[str, Any], total: int
+    options: StudyOptions, identity: Mapping[str, Any], scenarios: Mapping[str, Any], total: int
 ) -> Iterator[Runner]:
     """Refuses a wrong folder or scheduler before anything is written."""
     with ExitStack() as stack:
@@ -167,7 +167,7 @@ def running(
             folder = stack.enter_context(temporary_scratch())
         store = Store(Path(folder), identity, scenarios, options.resume, options.force)
         engine = stack.enter_context(closing(options.engine()))
-        progress = Progress(total, options.progress)
+        progress = ProgressLine(total, options.progress)
         kept = f" The finished runs are in {folder}, and --resume makes the rest."
         kept = "" if options.out is None else kept
         try:

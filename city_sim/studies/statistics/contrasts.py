@@ -30,16 +30,16 @@ from city_sim.studies.metrics import (
     outputs_in,
 )
 from city_sim.studies.runs.jobs import cohorts_key
-from city_sim.studies.runs.runner import Record
+from city_sim.studies.runs.runner import RunRecord
 from city_sim.studies.statistics.intervals import (
     DIFFERENCE_COLUMNS,
     changes,
     difference,
     estimate,
-    ratio,
+    ratio_of_means,
 )
 
-BySeed = Sequence[Record | None]  # None for a run that failed
+BySeed = Sequence[RunRecord | None]  # None for a run that failed
 
 _GROUPS = {"cohort": "12345", "fifth": "12345", "sector": SECTOR_LETTERS}
 _ENTRIES = ("buildings", "events")
@@ -139,7 +139,7 @@ def carbon(runs: pl.DataFrame) -> pl.DataFrame:
         avoided = changes(variant["carbon_tonnes"], base["carbon_tonnes"])
         cost = changes(base["power_cost_usd"], variant["power_cost_usd"])
         means = estimate(avoided).mean, estimate(cost).mean
-        rows.append((variant["scenario"][0], *means, *astuple(ratio(cost, avoided))))
+        rows.append((variant["scenario"][0], *means, *astuple(ratio_of_means(cost, avoided))))
     numbers = ("tonnes_avoided", "extra_cost_usd", "usd_per_tonne", "low", "high")
     return _frame(rows, ("scenario",), dict.fromkeys(numbers, pl.Float64))
 

@@ -80,7 +80,7 @@ def difference(base: ArrayLike, variant: ArrayLike) -> Difference:
     return Difference(before, after, found.mean, found.low, found.high, int(both.sum()), verdict)
 
 
-def ratio(numerators: ArrayLike, denominators: ArrayLike) -> Estimate:
+def ratio_of_means(numerators: ArrayLike, denominators: ArrayLike) -> Estimate:
     """The ratio of paired means, with Fieller's interval.
 
     There is none unless the denominator is clearly above zero: the interval would be unbounded.

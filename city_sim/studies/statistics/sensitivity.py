@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from scipy.special import fdtri
 
-from city_sim.studies.extras import needing
+from city_sim.studies.extras import import_extra
 from city_sim.studies.statistics.intervals import changes
 
 LARGEST_SAMPLER_SEED = 2**32 - 1
@@ -27,7 +27,7 @@ _SCHEMA = {
 
 
 def _salib(step: str, design: str) -> Any:
-    return needing(f"SALib.{step}.{METHODS[design]}", "tuning", f'design = "{design}"')
+    return import_extra(f"SALib.{step}.{METHODS[design]}", "tuning", f'design = "{design}"')
 
 
 def _unit_cube(factors: int) -> dict[str, Any]:

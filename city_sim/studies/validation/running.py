@@ -8,8 +8,8 @@ from city_sim.core.errors import InputError
 from city_sim.studies.engines.base import Failure
 from city_sim.studies.engines.local import LocalPool
 from city_sim.studies.runs.compiling import compile_once
+from city_sim.studies.validation.replicates import Experiment, Measures, Replicate, Settings
 from city_sim.studies.validation.targets import Target, all_targets, find_experiment
-from city_sim.studies.validation.trials import Experiment, Measures, Settings, Trial
 from city_sim.studies.validation.verdicts import Validation, judge
 
 _USUAL_SEEDS = 8
@@ -22,7 +22,7 @@ class Task(NamedTuple):
     seed: int
 
 
-class Plan:
+class ValidationPlan:
     """The targets of these towns. `only` keeps those of some files, experiments or names."""
 
     def __init__(
@@ -64,11 +64,11 @@ def _experiment_of(user: Task | Target) -> Experiment:
 def measure(task: Task, settings: Settings) -> Measures:
     compile_once()
     experiment = _experiment_of(task)
-    return experiment(Trial(task.town, task.seed, experiment.residents, settings))
+    return experiment(Replicate(task.town, task.seed, experiment.residents, settings))
 
 
 def validate(
-    plan: Plan, settings: Settings, jobs: int | None, task_done: Callable[[], None]
+    plan: ValidationPlan, settings: Settings, jobs: int | None, task_done: Callable[[], None]
 ) -> Validation:
     found = {}
     with closing(LocalPool(jobs)) as pool:

@@ -17,8 +17,8 @@ from city_sim.results.results import Results
 from city_sim.scenario.reading.loading import load_quietly
 from city_sim.simulation import switching
 from city_sim.simulation.city import City
+from city_sim.studies.validation.replicates import Settings
 from city_sim.studies.validation.targets import read_folder
-from city_sim.studies.validation.trials import Settings
 
 IN_EFFECT, EXPLAINED, NO_SWITCH, NO_EFFECT = "in_effect", "explained", "no_switch", "no_effect"
 _MONTHS_BETWEEN_LOOKS = (2, 6, 12)  # the last is repeated; most rules show at the first look
@@ -55,7 +55,7 @@ class Switch:
 
 
 @dataclass(frozen=True)
-class Difference:
+class Divergence:
     """The first month, counting from 1, in which the outcome differs."""
 
     seed: int
@@ -65,10 +65,10 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class Finding:
+class SwitchResult:
     switch: Switch
     status: str
-    difference: Difference | None = None  # for an explained rule, under its `shows_with`
+    difference: Divergence | None = None  # for an explained rule, under its `shows_with`
 
 
 def all_switches() -> list[Switch]:
@@ -105,14 +105,14 @@ class _Control:
             self._results = self._city.run(months - self._city.months_closed)
         return monthly_outcome(self._results, name)[:months]
 
-    def first_difference(self, switch: Switch) -> Difference | None:
+    def first_divergence(self, switch: Switch) -> Divergence | None:
         city = City(self.scenario, self.seed)
         switch.turn_off(city)
         for months in _looks(self.scenario.months):
             without = monthly_outcome(city.run(months - city.months_closed), switch.outcome)
             usual = self.outcome(switch.outcome, months)
             for at in np.flatnonzero(abs(usual - without) > _ROUNDING)[:1]:
-                return Difference(self.seed, int(at) + 1, float(usual[at]), float(without[at]))
+                return Divergence(self.seed, int(at) + 1, float(usual[at]), float(without[at]))
         return None
 
 
@@ -125,29 +125,29 @@ def _looks(last_month: int) -> Iterator[int]:
 
 def try_switches(
     switches: Iterable[Switch], seed: int, one_done: Callable[[], None] = lambda: None
-) -> list[Finding]:
+) -> list[SwitchResult]:
     """An explanation stands only if the rule does show under the settings that it names."""
     controls: dict[str, _Control] = {}
 
-    def difference(switch: Switch, settings: Settings, tries: int) -> Difference | None:
+    def difference(switch: Switch, settings: Settings, tries: int) -> Divergence | None:
         for each in range(seed, seed + tries):
             key = json.dumps([switch.scenario, settings, each], default=str)
             if key not in controls:
                 controls[key] = _Control(switch.scenario, settings, each)
-            if found := controls[key].first_difference(switch):
+            if found := controls[key].first_divergence(switch):
                 return found
         return None
 
     findings = []
     for switch in switches:
         if not switch.exists:
-            finding = Finding(switch, NO_SWITCH if switch.explanation else NO_EFFECT)
+            finding = SwitchResult(switch, NO_SWITCH if switch.explanation else NO_EFFECT)
         elif found := difference(switch, {}, 1 if switch.explanation else _SEEDS_TRIED):
-            finding = Finding(switch, IN_EFFECT, found)
+            finding = SwitchResult(switch, IN_EFFECT, found)
         elif switch.explanation and (found := difference(switch, switch.shows_with, _SEEDS_TRIED)):
-            finding = Finding(switch, EXPLAINED, found)
+            finding = SwitchResult(switch, EXPLAINED, found)
         else:
-            finding = Finding(switch, NO_EFFECT)
+            finding = SwitchResult(switch, NO_EFFECT)
         findings.append(finding)
         one_done()
     return findings

@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from city_sim.core.resources import data_folder
-from city_sim.studies.validation.trials import TOWNS, Experiment
+from city_sim.studies.validation.replicates import TOWNS, Experiment
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
+from city_sim.studies.validation.replicates import TOWNS
 from city_sim.studies.validation.targets import Target
-from city_sim.studies.validation.trials import TOWNS
 
 _CONFIDENCE = 0.95
 

@@ -19,7 +19,7 @@ from city_sim.studies.reporting.wording.sections import (
     Section,
     capitalised,
     carbon_left_out,
-    claim,
+    change_clause,
     first_rows,
     interval_cells,
 )
@@ -118,7 +118,7 @@ def _results(rows: Rows, period: str, on_carbon: list[str]) -> Iterator[str]:
     for topic in filter(clear.get, topics):
         named = clear[topic][: 2 if room > 0 else 1]
         room, unsaid = room - len(named) + 1, unsaid + len(clear[topic]) - len(named)
-        claims = ", and ".join(claim(METRICS[row["metric"]], row) for row in named)
+        claims = ", and ".join(change_clause(METRICS[row["metric"]], row) for row in named)
         paragraph = of_the_grid if topic in _GRID_TOPICS else of_the_town
         paragraph.append(f"{capitalised(claims)}.")
         metrics = {row["metric"] for row in named}
@@ -156,7 +156,7 @@ def _budget_rule(rows: Rows, is_on: bool) -> str:
         in_noise = is_on and works is not None and works["verdict"] == "within noise"
         return "Any money that the budget rule moved is within noise." * in_noise
     if not is_on:
-        return f"{capitalised(claim(METRICS['public_works_usd'], works))}."
+        return f"{capitalised(change_clause(METRICS['public_works_usd'], works))}."
     more, size = works["verdict"] == "higher", _USD.size(works["mean"])
     takings, bills = rows["treasury_income_usd"], rows["power_bills_usd"]
     if more and takings["verdict"] == "higher":

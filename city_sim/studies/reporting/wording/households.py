@@ -29,13 +29,13 @@ _ALIKE = 0.15  # the widest spread, as a share of their mean, of figures that on
 _MEASURES_TO_A_TABLE = 2
 
 
-def fifths_of(found: Comparison) -> pl.DataFrame:
+def fifth_rows(found: Comparison) -> pl.DataFrame:
     """Its cohorts or, in a study of format 1, the fifths that it ranked afresh each month."""
     return found.groups.filter(by="cohort" if "cohort" in found.groups["by"] else "fifth")
 
 
 def who_and_when(found: Comparison, name: str) -> str:
-    context, rows = context_of(found), fifths_of(found).filter(scenario=name)
+    context, rows = context_of(found), fifth_rows(found).filter(scenario=name)
     if name not in context.cohorts:
         return f"in a mean month of {context.period}, by fifth of income, ranked afresh each month"
     period = month_span(rows["first_month"][0], rows["last_month"][0])
@@ -43,7 +43,7 @@ def who_and_when(found: Comparison, name: str) -> str:
 
 
 def _by_measure(found: Comparison, name: str) -> dict[str, list[Row]]:
-    rows = fifths_of(found).filter(scenario=name)
+    rows = fifth_rows(found).filter(scenario=name)
     if set(rows["verdict"]) <= {"no change", "too few runs"}:
         return {}
     return {

@@ -53,7 +53,7 @@ def moves(metric: Metric, verdict: str) -> str:
     return f"{metric.subject} {verb}{'' if metric.plural else 's'}"
 
 
-def claim(metric: Metric, row: Row) -> str:
+def change_clause(metric: Metric, row: Row) -> str:
     """Such as "mean unemployment rises by 0.4 points, from 5.1%"."""
     size, base = metric.size(row["mean"]), metric.text(row["base"])
     return f"{moves(metric, row['verdict'])} by {size}, from {base}"

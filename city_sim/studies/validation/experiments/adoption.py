@@ -8,7 +8,7 @@ from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.results.results import Results
 from city_sim.results.summary import total
 from city_sim.simulation.city import City
-from city_sim.studies.validation.trials import Measures, Trial, advance, experiment
+from city_sim.studies.validation.replicates import Measures, Replicate, advance, experiment
 
 _REBATE_USD_PER_KW = 1_200
 _YEARS = 6
@@ -16,8 +16,8 @@ _NEAREST = 50
 
 
 @experiment(residents=30_000, most_seeds=4, sets=("policy.solar_rebate_usd_per_kw",))
-def solar_adoption(trial: Trial) -> Measures:
-    city = trial.city()
+def solar_adoption(replicate: Replicate) -> Measures:
+    city = replicate.city()
     advance(city, 1)
     had_solar, helped = _solar_homes(city), city.fork()
     helped.set_policy(solar_rebate_usd_per_kw=_REBATE_USD_PER_KW)

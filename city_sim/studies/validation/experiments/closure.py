@@ -4,16 +4,16 @@ import polars as pl
 
 from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.results.results import Results
-from city_sim.studies.validation.trials import Measures, Trial, experiment
+from city_sim.studies.validation.replicates import Measures, Replicate, experiment
 
 _LOST_SHARE = 0.05  # of all jobs: the least that brought a county into the sample
 _YEARS_AFTER = 4
 
 
 @experiment(residents=30_000, most_seeds=8)
-def factory_closure(trial: Trial) -> Measures:
+def factory_closure(replicate: Replicate) -> Measures:
     """The first year is the base year, and the factories close on the day after it."""
-    calm = trial.city()
+    calm = replicate.city()
     jobs = _yearly_means(calm.run(MONTHS_PER_YEAR))["jobs"][0]
     struck = calm.fork()
     struck.add_event("close_companies", sector="C", jobs=round(jobs * _LOST_SHARE))

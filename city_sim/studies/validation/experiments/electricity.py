@@ -6,7 +6,7 @@ import polars as pl
 from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.scenario.profile import KINDS_BY_HOME_TYPE
 from city_sim.simulation.readings import home_energy
-from city_sim.studies.validation.trials import Measures, Trial, advance, experiment
+from city_sim.studies.validation.replicates import Measures, Replicate, advance, experiment
 
 _HIGH_BURDEN = 0.06
 # ACEEE's low incomes are under twice the federal poverty guideline, which is that of 2024.
@@ -15,8 +15,8 @@ _BANDS_USD_YEAR = {"low": (0, 26_500), "middle": (53_000, 79_500), "high": (185_
 
 
 @experiment(residents=30_000, most_seeds=4)
-def electricity_use(trial: Trial) -> Measures:
-    city, months = trial.city(), []
+def electricity_use(replicate: Replicate) -> Measures:
+    city, months = replicate.city(), []
     advance(city, MONTHS_PER_YEAR)
     for _ in range(MONTHS_PER_YEAR):
         advance(city, 1)

@@ -5,7 +5,7 @@ import polars as pl
 from city_sim.core.calendar import DAYS_PER_YEAR, MONTHS_PER_YEAR
 from city_sim.scenario.scenario import setup_of
 from city_sim.studies.validation.experiments.steady_state import founded, survival
-from city_sim.studies.validation.trials import Measures, Trial, experiment
+from city_sim.studies.validation.replicates import Measures, Replicate, experiment
 
 _YEARS = 15
 _TRADES = {"A": "farms", "C": "factories", "F": "construction", "G": "shops", "I": "restaurants"}
@@ -13,8 +13,8 @@ _YOUNG_YEARS, _OLD_YEARS = 2, 10
 
 
 @experiment(residents=40_000, most_seeds=3)
-def foundings_by_trade(trial: Trial) -> Measures:
-    results = trial.city().run(_YEARS * MONTHS_PER_YEAR)
+def foundings_by_trade(replicate: Replicate) -> Measures:
+    results = replicate.city().run(_YEARS * MONTHS_PER_YEAR)
     new, end = founded(results), results.grid_daily["date"][-1]
     weights = setup_of(results.scenario).params["economy"]["employment_by_sector"]
     shares = {letter: new.filter(sector=letter).height / new.height for letter in weights}

@@ -7,7 +7,7 @@ import polars as pl
 
 from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
 from city_sim.simulation.city import City
-from city_sim.studies.validation.trials import Measures, Trial, advance, experiment
+from city_sim.studies.validation.replicates import Measures, Replicate, advance, experiment
 
 _YEARS, _YEARS_AFTER_LAYOFF = 10, 5
 _SHOCK_DAY = date(2028, 1, 1)
@@ -49,8 +49,8 @@ def pay_structure(staff: pl.DataFrame) -> Measures:
 
 
 @experiment(residents=30_000, most_seeds=4)
-def pay_differences(trial: Trial) -> Measures:
-    city = trial.city()
+def pay_differences(replicate: Replicate) -> Measures:
+    city = replicate.city()
     first_pay = employees(city)["wage_usd"].to_numpy()
     advance(city, _YEARS * MONTHS_PER_YEAR)
     staff = employees(city)
@@ -64,16 +64,16 @@ def pay_differences(trial: Trial) -> Measures:
 
 
 @experiment(residents=30_000, most_seeds=4)
-def mass_layoff(trial: Trial) -> Measures:
+def mass_layoff(replicate: Replicate) -> Measures:
     """The pay of those whose employer was closed, against their own without the closure."""
-    calm = trial.city()
+    calm = replicate.city()
     advance(calm, MONTHS_PER_YEAR)
     before = employees(calm)
     jobs = {
         letter: max(1, round(before.filter(sector=letter).height * share))
         for letter, share in _CLOSED_SHARES.items()
     }
-    shocked = trial.city(
+    shocked = replicate.city(
         events=[
             {"on": _SHOCK_DAY, "kind": "close_companies", "sector": letter, "jobs": count}
             for letter, count in jobs.items()

@@ -5,7 +5,7 @@ import polars as pl
 
 from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.ledger import CENTS_PER_USD
-from city_sim.studies.validation.trials import Measures, Trial, advance, experiment
+from city_sim.studies.validation.replicates import Measures, Replicate, advance, experiment
 
 _SETTLING_YEARS, _YEARS = 2, 3
 _SECTORS = {"homes": ["homes"], "commercial": ["shops", "civic"], "industry": ["industry"]}
@@ -13,9 +13,9 @@ _POOR_SHARE = 0.15  # of US households had under $20,000 a year in RECS 2020
 
 
 @experiment(residents=30_000, most_seeds=4)
-def power_bills(trial: Trial) -> Measures:
+def power_bills(replicate: Replicate) -> Measures:
     """As a survey would, it asks those in town at a year's end whether it happened that year."""
-    city, shares = trial.city(), []
+    city, shares = replicate.city(), []
     advance(city, _SETTLING_YEARS * MONTHS_PER_YEAR)
     since = city.today
     for _ in range(_YEARS):

@@ -9,7 +9,7 @@ import polars as pl
 from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.results.results import Results
 from city_sim.results.summary import total
-from city_sim.studies.validation.trials import Measures, Trial, advance, experiment
+from city_sim.studies.validation.replicates import Measures, Replicate, advance, experiment
 
 _LOCAL = list("FGIKLNR")
 _ON_THE_SHOPS_TARIFF = list("FIKLNR")  # retail also has warehouses, which pay as industry
@@ -20,8 +20,8 @@ _POWER_PRICE_MULTIPLE = 3  # power is 2% of local sales, so a smaller rise is lo
 
 
 @experiment(residents=30_000, most_seeds=4)
-def calm_prices(trial: Trial) -> Measures:
-    results = trial.city().run(_YEARS * MONTHS_PER_YEAR)
+def calm_prices(replicate: Replicate) -> Measures:
+    results = replicate.city().run(_YEARS * MONTHS_PER_YEAR)
     sellers = results.companies_monthly.filter(pl.col("sector").is_in(_LOCAL))
     changes = sellers.select(pl.col("price_index").diff().over("id")).drop_nulls().to_numpy()
     index = results.city_monthly["goods_price_index"].to_numpy()
@@ -33,7 +33,7 @@ def calm_prices(trial: Trial) -> Measures:
 
 
 @experiment(residents=30_000, most_seeds=4, sets=("policy.minimum_wage_usd",))
-def pass_through(trial: Trial) -> Measures:
+def pass_through(replicate: Replicate) -> Measures:
     """In the third year after a cost rises, against the same seed without the rise."""
 
     def run(**event: Any) -> Results:
@@ -42,7 +42,7 @@ def pass_through(trial: Trial) -> Measures:
             city.add_event(**event)
         return city.run(_AFTER)
 
-    eve = trial.city()
+    eve = replicate.city()
     advance(eve, _BEFORE)
     calm = run()
     floor = run(kind="policy", set={"minimum_wage_usd": _MINIMUM_WAGE_USD})

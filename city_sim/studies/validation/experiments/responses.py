@@ -12,7 +12,7 @@ from city_sim.results.results import Results
 from city_sim.results.summary import total
 from city_sim.simulation.city import City
 from city_sim.simulation.readings import claimants
-from city_sim.studies.validation.trials import Measures, Trial, advance, experiment
+from city_sim.studies.validation.replicates import Measures, Replicate, advance, experiment
 
 _BEFORE = MONTHS_PER_YEAR  # months from the start to the shock
 _AFTER = 5 * MONTHS_PER_YEAR
@@ -43,7 +43,7 @@ def _mean(results: Results, column: str, first: int, last: int, sectors: str = "
 
 
 @experiment(_RESIDENTS, most_seeds=3, sets=("policy.minimum_wage_usd",))
-def town_wide_shocks(trial: Trial) -> Measures:
+def town_wide_shocks(replicate: Replicate) -> Measures:
     def run(length: int, **event: Any) -> Results:
         city = eve.fork()
         if event:
@@ -56,11 +56,11 @@ def town_wide_shocks(trial: Trial) -> Measures:
     def gap(shocked: Results, *where: Any) -> float:
         return _mean(shocked, *where) - _mean(calm, *where)
 
-    eve = trial.city()
+    eve = replicate.city()
     advance(eve, _BEFORE)
     calm = run(_AFTER)
     half_the_factories = _mean(calm, "jobs", 0, 1, "C") / 2
-    jobs = round(min(trial.residents * _CLOSED_JOBS_PER_RESIDENT, half_the_factories))
+    jobs = round(min(replicate.residents * _CLOSED_JOBS_PER_RESIDENT, half_the_factories))
     closure = run(_AFTER, kind="close_companies", sector="C", jobs=jobs)
     oil = run(24, kind="oil_crisis", months=18)
     floor = run(_AFTER, kind="policy", set={"minimum_wage_usd": _MODEST_MINIMUM_WAGE_USD})
@@ -99,9 +99,9 @@ def _spending_change(claims: pl.DataFrame, earlier: int, later: int) -> float:
 
 
 @experiment(_RESIDENTS, most_seeds=4, sets=(_LENGTH_KEY,))
-def spending_out_of_work(trial: Trial) -> Measures:
+def spending_out_of_work(replicate: Replicate) -> Measures:
     """A close spends the income of the close before, so each change shows one close later."""
-    claims = _follow_claimants(trial.city({_LENGTH_KEY: _BENEFIT_MONTHS}), 36)
+    claims = _follow_claimants(replicate.city({_LENGTH_KEY: _BENEFIT_MONTHS}), 36)
     # Claims that the town started with are part-way through, so their months would be miscounted.
     claims = claims.filter(
         (pl.col("payments_left").first().over("person", "began")) == _BENEFIT_MONTHS
@@ -114,9 +114,9 @@ def spending_out_of_work(trial: Trial) -> Measures:
     }
 
 
-def _claims(trial: Trial, benefit_months: int) -> tuple[Floats, Flags]:
+def _claims(replicate: Replicate, benefit_months: int) -> tuple[Floats, Flags]:
     """The weeks out of work of the first two years' claimants, and whether each was then hired."""
-    city = trial.city({_LENGTH_KEY: benefit_months})
+    city = replicate.city({_LENGTH_KEY: benefit_months})
     start, last_claim = city.today, add_months(city.today, _CLAIM_MONTHS)
     spells = city.run(2 * _CLAIM_MONTHS).spells
     spells = spells.filter("had_benefit", pl.col("began").is_between(start, last_claim, "right"))
@@ -132,8 +132,8 @@ def weekly_hiring_chance(weeks: Floats, hired: Flags, first: float, last: float)
 
 
 @experiment(_RESIDENTS, most_seeds=4, sets=(_LENGTH_KEY,))
-def benefit_length(trial: Trial) -> Measures:
-    short, long = _claims(trial, _BENEFIT_MONTHS), _claims(trial, 2 * _BENEFIT_MONTHS)
+def benefit_length(replicate: Replicate) -> Measures:
+    short, long = _claims(replicate, _BENEFIT_MONTHS), _claims(replicate, 2 * _BENEFIT_MONTHS)
     end, window = _BENEFIT_MONTHS * _WEEKS_PER_MONTH, _SPIKE_MONTHS * _WEEKS_PER_MONTH
     return {
         "weeks_per_week_of_benefit": float(long[0].mean() - short[0].mean()) / end,
@@ -143,11 +143,11 @@ def benefit_length(trial: Trial) -> Measures:
 
 
 @experiment(_RESIDENTS, most_seeds=4, sets=(_BENEFIT_KEY,))
-def benefit_level(trial: Trial) -> Measures:
+def benefit_level(replicate: Replicate) -> Measures:
     """Time out of work is claimants' months on the books for each claim that began."""
     durations = []
     for usd in _BENEFITS_USD:
-        claims = _follow_claimants(trial.city({_BENEFIT_KEY: usd}), 48)
+        claims = _follow_claimants(replicate.city({_BENEFIT_KEY: usd}), 48)
         started = pl.col("month").min().over("person", "began")
         claims = claims.filter(
             started.is_between(1, 47 - MONTHS_PER_YEAR), pl.col("month_out") < MONTHS_PER_YEAR

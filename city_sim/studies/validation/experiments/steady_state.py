@@ -12,7 +12,7 @@ from city_sim.results.results import Results
 from city_sim.results.summary import total
 from city_sim.results.tables.city import gini
 from city_sim.studies.validation.experiments.labour_survey import LabourSurvey
-from city_sim.studies.validation.trials import Measures, Trial, advance, experiment
+from city_sim.studies.validation.replicates import Measures, Replicate, advance, experiment
 
 YEARS = 30
 _EARLY_MONTHS = 24
@@ -26,8 +26,8 @@ _SURVIVAL = {
 _TAIL_SHARE = 0.2
 
 
-def steady_state(trial: Trial) -> Measures:
-    city = trial.city()
+def steady_state(replicate: Replicate) -> Measures:
+    city = replicate.city()
     survey, wealth = LabourSurvey(), []
     for _ in range(YEARS):
         advance(city, MONTHS_PER_YEAR, survey.visit)
@@ -41,7 +41,7 @@ def steady_state(trial: Trial) -> Measures:
         **company_sizes(results),
         **job_flows(results),
         **last_decade(results),
-        **stability(results, trial.residents),
+        **stability(results, replicate.residents),
     }
 
 

@@ -12,7 +12,7 @@ from city_sim.results.results import Results
 from city_sim.results.summary import total
 from city_sim.simulation.city import City
 from city_sim.simulation.readings import homes_hours_kwh
-from city_sim.studies.validation.trials import Measures, Trial, advance, experiment
+from city_sim.studies.validation.replicates import Measures, Replicate, advance, experiment
 
 _RISE = 1.25
 _SOON, _LATER = 6, 24  # months
@@ -28,9 +28,9 @@ def _after(city: City, months: int, event: dict[str, Any] | None = None) -> Resu
 
 
 @experiment(residents=10_000, most_seeds=4)
-def dearer_energy(trial: Trial) -> Measures:
+def dearer_energy(replicate: Replicate) -> Measures:
     """Each elasticity is taken in one month, from the kWh and the mean price on the bills."""
-    city = trial.city()
+    city = replicate.city()
     advance(city, 1)
     usual = _after(city, _LATER)
     homes = _after(city, _LATER, {"kind": "tariff", "customers": "homes", "scale": _RISE})
@@ -60,9 +60,9 @@ def dearer_energy(trial: Trial) -> Measures:
 
 
 @experiment(residents=5_000, most_seeds=4)
-def time_of_use(trial: Trial) -> Measures:
+def time_of_use(replicate: Replicate) -> Measures:
     """The new tariff raises about what the flat one does."""
-    flat = trial.city()
+    flat = replicate.city()
     timed = flat.fork()
     peak = {"days": "weekdays", "from_hour": _PEAK_FROM, "to_hour": _PEAK_TO, "usd_per_kwh": 0.254}
     timed.add_event(
@@ -85,9 +85,9 @@ def _homes_peak_kwh(city: City) -> float:
 
 
 @experiment(residents=10_000, most_seeds=4)
-def going_cold(trial: Trial) -> Measures:
+def going_cold(replicate: Replicate) -> Measures:
     """As a survey would, it asks those in town at the third year's end about that year."""
-    city, went_without = trial.city(), set[int]()
+    city, went_without = replicate.city(), set[int]()
     advance(city, 2 * MONTHS_PER_YEAR)
     for _ in range(MONTHS_PER_YEAR):
         advance(city, 1)

@@ -22,7 +22,7 @@ _CACHED: Any = type(lru_cache(abs))
 
 
 @dataclass(frozen=True)
-class Parcel:
+class PackedCode:
     """It is packed once, so every run gets the code as it was when the study began."""
 
     code: "Code"
@@ -30,7 +30,7 @@ class Parcel:
     packed: bytes
 
     @classmethod
-    def of(cls, code: "Code", digest: str, travels: bool) -> "Parcel":
+    def of(cls, code: "Code", digest: str, travels: bool) -> "PackedCode":
         return cls(code, digest, _packed(code) if travels else b"")
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -81,7 +81,7 @@ def _users_modules_by_value() -> Iterator[None]:
             cloudpickle.unregister_pickle_by_value(module)
 
 
-def _unpacked(packed: bytes, digest: str, python: tuple[int, int]) -> Parcel:
+def _unpacked(packed: bytes, digest: str, python: tuple[int, int]) -> PackedCode:
     if python != sys.version_info[:2]:
         raise RuntimeError(f"your code needs a worker with Python {python[0]}.{python[1]}")
     code, hints = pickle.loads(packed)
@@ -89,4 +89,4 @@ def _unpacked(packed: bytes, digest: str, python: tuple[int, int]) -> Parcel:
         for base in (each for each in rule.__mro__ if not each.__module__.startswith("city_sim.")):
             if own := getattr(base, "__annotations__", None):
                 base.__annotations__ = {name: of_all_its_bases[name] for name in own}
-    return Parcel(code, digest, packed)
+    return PackedCode(code, digest, packed)

@@ -15,7 +15,7 @@ TOWNS = ("baseline", "us_town")
 
 
 @dataclass(frozen=True)
-class Trial:
+class Replicate:
     """One run of an experiment: a built-in town, at one size and on one seed."""
 
     town: str
@@ -33,20 +33,20 @@ class Trial:
 
 @dataclass(frozen=True)
 class Experiment:
-    """Call it with a `Trial` to get its measures, by the names of their targets."""
+    """Call it with a `Replicate` to get its measures, by the names of their targets."""
 
-    measure: Callable[[Trial], Measures]
+    measure: Callable[[Replicate], Measures]
     residents: int
     most_seeds: int | None
     sets: tuple[str, ...]
 
-    def __call__(self, trial: Trial) -> Measures:
-        return self.measure(trial)
+    def __call__(self, replicate: Replicate) -> Measures:
+        return self.measure(replicate)
 
 
 def experiment(
     residents: int, most_seeds: int | None = None, sets: tuple[str, ...] = ()
-) -> Callable[[Callable[[Trial], Measures]], Experiment]:
+) -> Callable[[Callable[[Replicate], Measures]], Experiment]:
     """Marks a function as an experiment. A dear one runs on only `most_seeds` of every eight.
 
     `sets` lists the keys that it varies itself, which `--set` must therefore refuse.
