@@ -3,7 +3,7 @@
 python dev.py run oil_crisis      any city-sim command
 python dev.py notebooks           the lessons, in JupyterLab
 python dev.py outputs [NAMES]     runs the lessons, and saves them with their outputs
-python dev.py test [ARGS]         the tests; ARGS go to pytest
+python dev.py test [ARGS]         the tests and the lessons; ARGS go to pytest
 python dev.py lint                ruff, mypy and the import layers
 python dev.py wheel               builds a wheel, and runs it from a clean install
 python dev.py oldest [ARGS]       the tests, with each library at its lower bound
@@ -28,7 +28,7 @@ OLDEST_PYTHON = (3, 11)
 OLDEST_EXTRAS = ("notebook", "tuning", "cluster", "web", "view", "test")
 
 TASKS = {
-    "test": [[PYTHON, "-m", "pytest", "-n", "2", "--dist", "loadfile"]],
+    "test": [[PYTHON, "-m", "pytest", "-n", "2", "--dist", "loadfile", "--no-loadscope-reorder"]],
     "lint": [
         [PYTHON, "-m", "ruff", "check", "."],
         [PYTHON, "-m", "ruff", "format", "--check", "."],
@@ -139,6 +139,8 @@ def main(arguments: list[str]) -> int:
     install(EXTRAS.get(task, ""))
     if commands is None:
         return subprocess.call([PYTHON, "-m", "city_sim", *arguments])
+    if task == "test":  # which start many interpreters, and these may not write bytecode themselves
+        subprocess.call([PYTHON, "-m", "compileall", "-qq", "city_sim"], cwd=ROOT)
     variables = with_programs_of(ENVIRONMENT)
     statuses = [subprocess.call([*command, *rest], cwd=ROOT, env=variables) for command in commands]
     return next(filter(None, statuses), 0)
