@@ -18,7 +18,7 @@ from city_sim.files.county.downloads import read_downloads
 from city_sim.scenario.reading.loading import changed
 from city_sim.scenario.scenario import setup_of
 from city_sim.setup.county.importing import County, import_county
-from city_sim.setup.county.writing import scenario_of
+from city_sim.setup.county.writing import county_scenario
 
 FEWEST_RESIDENTS, MOST_RESIDENTS, YEARS = 10_000, 100_000, 10
 # The widest gap that holds, in the first year and in the tenth.
@@ -55,7 +55,7 @@ def drawn(paths: list[Path], seed: int) -> Iterator[County]:
 
 def gaps(county: County, seed: int, most_residents: int) -> tuple[dict[str, list[float]], float]:
     """Each measure's gap from the profile in the first and last years, and the dollars missed."""
-    scenario = scenario_of(county)
+    scenario = county_scenario(county)
     if county.residents.value > most_residents:
         scenario = changed(scenario, {"city.residents": most_residents}, "--residents")
     profile = setup_of(scenario).profile

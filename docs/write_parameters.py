@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from city_sim.files.toml import toml_text
 from city_sim.scenario.built_in_rules import rule_files
 from city_sim.scenario.catalogue import Parameter, catalogue
 from city_sim.scenario.keys.profile import profile_keys
-from city_sim.scenario.writing import toml_text
 
 PAGE = Path(__file__).with_name("parameters.md")
 INTRODUCTION = """# Parameters

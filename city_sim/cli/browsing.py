@@ -6,16 +6,16 @@ from city_sim.cli.printing import WIDEST_LINE, print_wrapped
 from city_sim.core.calendar import HOURS_PER_DAY
 from city_sim.core.errors import InputError, did_you_mean
 from city_sim.core.words import counted
-from city_sim.files.toml import read_toml
+from city_sim.files.toml import read_toml, toml_text
 from city_sim.scenario.built_in_rules import rule_parameters
 from city_sim.scenario.catalogue import Parameter, all_parameters
 from city_sim.scenario.changes import changed_settings, describe_entry
-from city_sim.scenario.keys.climate import weather_notes
 from city_sim.scenario.keys.profile import profile_keys
+from city_sim.scenario.reading.climate_file import weather_notes
 from city_sim.scenario.reading.data_files import FILE_KEYS, hours_of
 from city_sim.scenario.reading.finding import built_in_scenarios
-from city_sim.scenario.scenario import Scenario, Setup, setup_of
-from city_sim.scenario.writing import toml_text
+from city_sim.scenario.scenario import Scenario, setup_of
+from city_sim.scenario.setup import Setup
 
 
 def _changes(setup: Setup, brief: bool) -> list[str]:

@@ -11,7 +11,7 @@ from city_sim.files.county.downloads import one_line, read_downloads
 from city_sim.files.folders import making_file
 from city_sim.setup.county.areas import areas_needed, county_code
 from city_sim.setup.county.importing import County, import_county
-from city_sim.setup.county.writing import defaults_taken, scenario_of, scenario_text
+from city_sim.setup.county.writing import county_scenario, defaults_taken, scenario_text
 
 
 def write_starter(path: Path) -> None:
@@ -29,7 +29,7 @@ def write_county(path: Path, code: str | None, sources: list[Path], year: int | 
     if os.path.lexists(path):
         raise _taken(path)
     county = import_county(read_downloads(sources, areas_needed(fips)), fips, year)
-    cautions = input_warnings(scenario_of(county))
+    cautions = input_warnings(county_scenario(county))
     _write_new(path, scenario_text(county))
     _print_findings(county)
     for text in (*county.warnings, *cautions):

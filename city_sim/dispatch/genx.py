@@ -17,7 +17,7 @@ from city_sim.dispatch.genx_files import (
 )
 from city_sim.dispatch.resources import LOST_LOAD_USD_PER_MWH, Resource
 from city_sim.dispatch.year import MOST_MW, Year
-from city_sim.files.hourly.filling import figure
+from city_sim.files.hourly.filling import rounded
 from city_sim.files.hourly.request import Note
 from city_sim.files.sheets import Sheet
 from city_sim.files.text import folded
@@ -103,8 +103,8 @@ def read_genx_folder(folder: Path) -> Year:
     load = numbers_up_to(demand, column, MOST_MW)[rows]
     read = (
         f'{demand.origin}: Load: column "{column}", in MW, with no dates. {len(demand.rows):,} '
-        f"rows make {len(load):,} hours, with a total of {figure(load.sum())} MWh and a peak of "
-        f"{figure(load.max())} MW."
+        f"rows make {len(load):,} hours, with a total of {rounded(load.sum())} MWh and a peak of "
+        f"{rounded(load.max())} MW."
     )
     try:
         return Year(load, shares, resources, lost_load, notes=(Note(read), *dict.fromkeys(notes)))

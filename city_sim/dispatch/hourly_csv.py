@@ -12,7 +12,7 @@ from city_sim.core.tables import Floats
 from city_sim.core.units import KW_PER_MW
 from city_sim.dispatch.resources import STANDARD_RESOURCES, WEATHER_DRIVEN
 from city_sim.dispatch.year import Year
-from city_sim.files.hourly.joining import read_downloads, side_by_side
+from city_sim.files.hourly.joining import read_each_download, side_by_side
 from city_sim.files.hourly.request import Choices, Hours, Note, Request
 from city_sim.files.hourly.source import HourlyFile
 
@@ -64,7 +64,7 @@ def read_hourly_csv(
 
 
 def hourly_data(file: HourlyFile, request: Request) -> HourlyData:
-    downloads = read_downloads(file, request)
+    downloads = read_each_download(file, request)
     origin, hours = downloads[0]
     if hours.load is not None and hours.kw_per_unit is None:
         raise InputError(

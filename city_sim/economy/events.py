@@ -14,6 +14,7 @@ from city_sim.economy.government.orders import Works, borrow, place_order
 from city_sim.economy.markets.incidents import start_incident
 from city_sim.energy.grid.grid import Grid
 from city_sim.energy.grid.shocks import kinds_hit, share_lost
+from city_sim.files.toml import toml_text
 from city_sim.scenario.keys.events import (
     Blackout,
     Borrow,
@@ -36,7 +37,6 @@ from city_sim.scenario.keys.events import (
     SetPolicy,
     TurnTower,
 )
-from city_sim.scenario.writing import toml_text
 from city_sim.state.buildings import named, oldest_first
 from city_sim.state.town import Town
 from city_sim.state.world import store
@@ -45,7 +45,7 @@ from city_sim.state.world import store
 def apply_todays_events(grid: Grid, works: Works) -> None:
     """Events of one day apply in the order listed."""
     town = grid.town
-    for index in town.setup.diary.get(town.today, ()):
+    for index in town.setup.events_by_day.get(town.today, ()):
         match event := town.setup.events[index]:
             case Incident():
                 start_incident(town, event)

@@ -9,7 +9,7 @@ from city_sim.core.calendar import HOURS_PER_DAY
 from city_sim.core.tables import Floats
 from city_sim.dispatch.hourly_csv import HourlyData
 from city_sim.scenario.reading import data_files
-from city_sim.scenario.scenario import Setup
+from city_sim.scenario.setup import Setup
 
 
 @dataclass(frozen=True, eq=False)

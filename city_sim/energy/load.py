@@ -7,7 +7,7 @@ import numpy as np
 from city_sim.core.calendar import DAYS_PER_WEEK, HOURS_PER_DAY, MONTHS_PER_YEAR, add_months
 from city_sim.core.tables import Floats
 from city_sim.energy.hourly_files import LoadDays, read_load_file
-from city_sim.scenario.scenario import Setup
+from city_sim.scenario.setup import Setup
 
 _COMMON_YEAR_DAYS = 365
 _A_COMMON_YEAR, _A_LEAP_YEAR = 2001, 2004

@@ -15,7 +15,7 @@ from city_sim.energy.climate.climate import Climate
 from city_sim.energy.grid.layouts import HOUR_SHAPE
 from city_sim.energy.hourly_files import read_weather_file
 from city_sim.energy.load import LoadCalendar, days_of, undated_year
-from city_sim.scenario.scenario import Setup
+from city_sim.scenario.setup import Setup
 
 _DRIVEN = [each for each in Weather if each != Weather.STEADY]
 

@@ -17,7 +17,7 @@ from city_sim.files.packed import unpacked
 from city_sim.files.text import LARGEST_FILE_BYTES, decode, folded, read_bytes
 
 Value = TypeVar("Value")
-Line = tuple[int, list[str]]
+Line = tuple[int, list[str]]  # its number in the file, and its cells
 
 _LINES_TO_JUDGE_BY = 40
 

@@ -6,7 +6,7 @@ from typing import Any
 from city_sim.core.errors import InputError
 from city_sim.files.validation import validated
 from city_sim.files.validation.field_types import Model
-from city_sim.files.validation.messages import Wording, printable
+from city_sim.files.validation.messages import Wording, escaped
 from city_sim.files.validation.schemas import Key
 
 
@@ -14,8 +14,7 @@ class _GameWording(Wording):
     def key(self, key: Key) -> str:
         """A list's entries are counted from 1, as stages are: `stages (entry 4).year`."""
         parts = (
-            f" (entry {part + 1})" if isinstance(part, int) else f".{printable(part)}"
-            for part in key
+            f" (entry {part + 1})" if isinstance(part, int) else f".{escaped(part)}" for part in key
         )
         return "".join(parts).removeprefix(".")
 

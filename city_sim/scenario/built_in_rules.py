@@ -14,15 +14,13 @@ from typing import Any
 from pydantic import create_model
 
 from city_sim.core.resources import data_folder
-from city_sim.files.toml import merged
+from city_sim.files.toml import merged, toml_text
+from city_sim.files.validation.schemas import Key
 from city_sim.files.validation.validating import examined, validated
 from city_sim.scenario.catalogue import Parameter
 from city_sim.scenario.keys.entries import Entry
-from city_sim.scenario.keys.messages import Key, ScenarioWording
+from city_sim.scenario.keys.messages import ScenarioWording
 from city_sim.scenario.keys.sections import shaped_like
-from city_sim.scenario.writing import toml_text
-
-Settings = dict[str, Any]
 
 # Lists that must be in order: rising or falling.
 _ORDERED = {
@@ -58,7 +56,7 @@ class RuleFile:
             return self.on_with if "." in self.on_with else f"[{self.on_with}]"
         return f"{self.on_with} = {toml_text(self.on_with_value)}"
 
-    def is_on(self, settings: Settings) -> bool:
+    def is_on(self, settings: dict[str, Any]) -> bool:
         table = settings.get("rules", {}).get(self.name)
         if table is not None and table.get("enabled") is False:
             return False
@@ -101,13 +99,13 @@ def rule_model(name: str) -> type[Entry]:
     return create_model(name, __base__=Entry, enabled=(bool, True), **fields)
 
 
-def rule_values(settings: Settings, name: str) -> dict[str, Any] | None:
+def rule_values(settings: dict[str, Any], name: str) -> dict[str, Any] | None:
     """A rule's parameters as the scenario sets them, or None where it is off."""
     file = rule_files()[name]
     return file.values(settings.get("rules", {}).get(name, {})) if file.is_on(settings) else None
 
 
-def rule_faults(settings: Settings) -> Iterator[tuple[Key, str]]:
+def rule_faults(settings: dict[str, Any]) -> Iterator[tuple[Key, str]]:
     files = rule_files()
     for name, file in files.items():
         if table := settings.get("rules", {}).get(name):
@@ -122,7 +120,7 @@ def rule_faults(settings: Settings) -> Iterator[tuple[Key, str]]:
                 yield key, f"the rule {name} needs {other.name}, which is off. See {other.switch}."
 
 
-def idle_rule_settings(settings: Settings) -> Iterator[str]:
+def idle_rule_settings(settings: dict[str, Any]) -> Iterator[str]:
     """A table cannot switch on a rule that another key does."""
     for name, table in settings.get("rules", {}).items():
         file = rule_files().get(name)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from city_sim.core.words import counted
+from city_sim.files.toml import toml_text
 from city_sim.scenario.built_in_rules import rule_files
 from city_sim.scenario.keys.document import default_document
 from city_sim.scenario.reading.data_files import KEPT_KEYS
 from city_sim.scenario.setup import Setup
-from city_sim.scenario.writing import toml_text
 
 _NOT_SETTINGS = ("title", "description", "buildings", "events")
 

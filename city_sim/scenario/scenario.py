@@ -5,13 +5,15 @@ from copy import copy
 from datetime import date
 from typing import Any
 
+import tomlkit
+
 from city_sim.core.errors import InputError
+from city_sim.core.version import __version__
 from city_sim.scenario.cautions.announcing import announce_cautions
 from city_sim.scenario.keys.document import Document
 from city_sim.scenario.reading.draft import Draft
 from city_sim.scenario.settings_view import Settings
-from city_sim.scenario.setup import Setup as Setup
-from city_sim.scenario.writing import resolved_toml
+from city_sim.scenario.setup import Setup
 
 _HOW_TO_CHANGE = 'A scenario never changes. Make another with scenario.replace({{"{key}": ...}}).'
 
@@ -77,7 +79,8 @@ class Scenario:
 
     def to_toml(self) -> str:
         """The scenario with every default spelt out. Running it gives the same results."""
-        return resolved_toml(self._setup.settings)
+        heading = f"# Every setting of this run, as resolved by city_sim {__version__}.\n"
+        return heading + tomlkit.dumps(self._setup.settings)
 
     def __repr__(self) -> str:
         return f"<Scenario {self.title!r}: {self.months} months from {self.start}>"

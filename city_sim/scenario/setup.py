@@ -40,9 +40,9 @@ class Setup:
         self.tariffs = document.tariffs or TariffsSection()
         self.buildings: list[Building] = document.buildings
         self.events: list[Event] = document.events
-        self.diary: dict[date, list[int]] = {}  # each day's events, by their place in the list
+        self.events_by_day: dict[date, list[int]] = {}  # their places in the list
         for index, event in enumerate(self.events):
-            self.diary.setdefault(event.on, []).append(index)
+            self.events_by_day.setdefault(event.on, []).append(index)
         params: Any = document.params
         self._given_blueprints: dict[str, Blueprint] = dict(params.buildings)
         self.neighbours: list[Neighbour] = params.region.neighbours

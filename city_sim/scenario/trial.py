@@ -8,7 +8,8 @@ from typing import Any
 
 from city_sim.scenario.built_in_rules import rule_files
 from city_sim.scenario.catalogue import catalogue
-from city_sim.scenario.scenario import Scenario, Setup, setup_of, with_settings
+from city_sim.scenario.scenario import Scenario, setup_of, with_settings
+from city_sim.scenario.setup import Setup
 
 _RESERVE_USD = 100_000  # a resident: enough that the trial's treasury misses nothing
 

@@ -15,7 +15,8 @@ from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.words import percent
 from city_sim.scenario.keys.profile import INCOME_BAND_EDGES_USD, profile_keys
 from city_sim.scenario.profile import Profile, income_at
-from city_sim.scenario.scenario import Scenario, Setup, setup_of
+from city_sim.scenario.scenario import Scenario, setup_of
+from city_sim.scenario.setup import Setup
 from city_sim.scenario.trial import trial_scenario
 from city_sim.setup.town_data import PayFit
 from city_sim.simulation.live_state import CityState

@@ -21,7 +21,7 @@ from city_sim.scenario.keys.events import (
     OutsideDemand,
     OutsideFunding,
 )
-from city_sim.scenario.scenario import Setup
+from city_sim.scenario.setup import Setup
 
 _Event = TypeVar("_Event", bound=DemandShock | Disaster | FuelPrice | Blackout)
 

@@ -14,7 +14,7 @@ from city_sim.core.ledger import Holder, open_ledger
 from city_sim.core.names import Rung
 from city_sim.core.seeds import LARGEST_SEED
 from city_sim.core.tables import Ints, Table, new_rows
-from city_sim.scenario.scenario import Setup
+from city_sim.scenario.setup import Setup
 from city_sim.state import layouts
 from city_sim.state.census import household_balances
 from city_sim.state.land import Land

@@ -11,8 +11,8 @@ import polars as pl
 
 from city_sim.core.calendar import add_months
 from city_sim.core.words import counted
+from city_sim.files.toml import toml_text
 from city_sim.scenario.scenario import Scenario
-from city_sim.scenario.writing import toml_text
 from city_sim.studies.findings import Calibration, Context
 from city_sim.studies.folders.manifest import FITTED_FILE, SCENARIO_FILE
 from city_sim.studies.folders.reading import reopened

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from city_sim import InputError
-from city_sim.scenario.writing import toml_text
+from city_sim.files.toml import toml_text
 from city_sim.studies.calibration import calibrate
 from city_sim.studies.folders.fingerprint import digest
 from city_sim.studies.inputs.designs import read_design

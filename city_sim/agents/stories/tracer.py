@@ -119,7 +119,7 @@ class Tracer:
 
     def look_after_events(self) -> None:
         """On a day with events, notes how each followed household has changed."""
-        if self.town.today in self.town.setup.diary:
+        if self.town.today in self.town.setup.events_by_day:
             self.look_at_households()
 
     def look_at_pay(self) -> None:

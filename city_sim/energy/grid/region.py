@@ -6,7 +6,7 @@ from city_sim.core.units import GRAMS_PER_TONNE, KWH_PER_MWH
 from city_sim.dispatch.resources import STANDARD_RESOURCES
 from city_sim.energy.grid.layouts import BUYER, OWN_BACKUP, REGION
 from city_sim.scenario.plants import is_usual
-from city_sim.scenario.scenario import Setup
+from city_sim.scenario.setup import Setup
 
 
 def region_record(setup: Setup) -> Record:

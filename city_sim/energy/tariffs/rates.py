@@ -9,7 +9,7 @@ from city_sim.core.calendar import HOURS_PER_DAY, MONTHS_PER_YEAR
 from city_sim.scenario.tariffs.tariff import (
     TIMETABLE,
     DemandCharge,
-    EnergyPrice,
+    EnergyCharge,
     Tariff,
 )
 
@@ -97,8 +97,8 @@ def _successors(now: Ints, then: Ints) -> list[int]:
     return [followed[period] for period in range(len(followed))]
 
 
-def _energy_ladder(price: EnergyPrice, tariff: Tariff) -> Ladder:
-    tiers = price.ladder
+def _energy_ladder(price: EnergyCharge, tariff: Tariff) -> Ladder:
+    tiers = price.all_tiers
     exports = [
         next(
             (usd for each in (tier, price, tariff) if (usd := each.export_usd_per_kwh) is not None),
@@ -114,7 +114,7 @@ def _energy_ladder(price: EnergyPrice, tariff: Tariff) -> Ladder:
 
 
 def _demand_ladder(charge: DemandCharge) -> Ladder:
-    tiers = charge.ladder
+    tiers = charge.all_tiers
     limits = [(tier.up_to_kw, None, None, None) for tier in tiers]
     return _ladder([tier.usd_per_kw for tier in tiers], [], limits)
 

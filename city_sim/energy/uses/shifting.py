@@ -16,7 +16,9 @@ SHIFTED_FROM = [Use.EVERYDAY if rung == Rung.HOMES else Use.ROUND_THE_CLOCK for 
 
 def prices_by_hour(tariff: Tariff) -> Floats:
     """The first tier's USD a kWh, by month, then weekday or weekend, then hour."""
-    first_tiers = np.array([p.ladder[0].usd_per_kwh if p.ladder else 0.0 for p in tariff.prices])
+    first_tiers = np.array(
+        [p.all_tiers[0].usd_per_kwh if p.all_tiers else 0.0 for p in tariff.prices]
+    )
     usd = first_tiers[tariff.period_of_each_hour()].reshape(MONTHS_PER_YEAR, 2, HOURS_PER_DAY)
     by_month = np.reshape(tariff.monthly_adjustments_usd_per_kwh or [0.0], (-1, 1, 1))
     return np.asarray(np.maximum(0, usd + by_month + tariff.adjustment_usd_per_kwh))

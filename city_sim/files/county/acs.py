@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain, islice
 
 from city_sim.core.errors import InputError
-from city_sim.files.county.facts import NATION, Fact, Measure, Source, Subtotal, numbers, share
+from city_sim.files.county.facts import NATION, Fact, Measure, Publication, Subtotal, numbers, share
 from city_sim.files.county.industries import FARMS, GOVERNMENT
 from city_sim.files.county.table import CountyTable
 from city_sim.files.sheets import Line
@@ -87,7 +87,7 @@ class AcsTable(CountyTable):
                 yield from _READERS[table](_Row(self, row, table, source))
 
     @cached_property
-    def _sources(self) -> dict[str, Source]:
+    def _sources(self) -> dict[str, Publication]:
         """Only a table of dollars names its year. For the rest, the file's name must."""
         product = _PRODUCT.search(self.file_name)
         labelled = _DOLLAR_YEAR.search(" ".join(chain.from_iterable(self.labels.values())))
@@ -99,7 +99,9 @@ class AcsTable(CountyTable):
         is_old = any(label[0] != "estimate" for label in self.labels.values())
         rank = 4 if span == " 1-year" or is_old else 1
         return {
-            table: Source(f"ACS{span} {table.upper()}", year, self.origin, rank + (table[0] != "b"))
+            table: Publication(
+                f"ACS{span} {table.upper()}", year, self.origin, rank + (table[0] != "b")
+            )
             for table in sorted(tables)
         }
 
@@ -109,7 +111,7 @@ class _Row:
     file: AcsTable
     line: Line
     table: str
-    source: Source
+    source: Publication
 
     def items(self, under: str = "") -> Iterator[tuple[str, str]]:
         """The table's columns under a heading, each with the last part of its label."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from city_sim.core.errors import InputError
-from city_sim.files.county.facts import Fact, Measure, Source, Subtotal, numbers
+from city_sim.files.county.facts import Fact, Measure, Publication, Subtotal, numbers
 from city_sim.files.county.industries import FARMS, GOVERNMENT
 from city_sim.files.county.table import CountyTable
 from city_sim.files.sheets import Line
@@ -48,7 +48,7 @@ class BeaTable(CountyTable):
             if has_jobs:
                 yield from self._jobs(lines, year)
             elif is_about(_POPULATION, "population"):
-                source = Source("BEA CAINC1", int(year), self.origin, rank=3)
+                source = Publication("BEA CAINC1", int(year), self.origin, rank=3)
                 residents = self.number(lines[_POPULATION], year) or None
                 yield from numbers(source, {Measure.RESIDENTS: residents})
 
@@ -56,7 +56,7 @@ class BeaTable(CountyTable):
         jobs = {code: self.number(row, year) for code, row in lines.items()}
         if not (total := jobs[_ALL_JOBS]):
             return
-        source = Source("BEA CAEMP25N", int(year), self.origin)
+        source = Publication("BEA CAEMP25N", int(year), self.origin)
         shown = [
             (name, n) for code, name in _INDUSTRY_LINES.items() if (n := jobs[code]) is not None
         ]

@@ -31,7 +31,7 @@ class Measure(Enum):
 
 
 @dataclass(frozen=True)
-class Source:
+class Publication:
     dataset: str
     year: int | None  # None where neither the file nor its name gives one
     file: str
@@ -55,7 +55,7 @@ class Fact:
     """One number, or one for each part of a whole."""
 
     measure: Measure
-    source: Source
+    source: Publication
     number: float = 0.0
     parts: tuple[tuple[str, float], ...] = ()
     subtotals: tuple[Subtotal, ...] = ()  # narrowest first
@@ -65,7 +65,7 @@ def state_of(fips: str) -> str:
     return f"{fips[:2]}000"
 
 
-def numbers(source: Source, found: dict[Measure, float | None]) -> list[Fact]:
+def numbers(source: Publication, found: dict[Measure, float | None]) -> list[Fact]:
     return [Fact(measure, source, value) for measure, value in found.items() if value is not None]
 
 

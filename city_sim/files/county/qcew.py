@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from city_sim.files.county.facts import Fact, Measure, Source, Subtotal
+from city_sim.files.county.facts import Fact, Measure, Publication, Subtotal
 from city_sim.files.county.industries import GOVERNMENT, SECTOR_OF, by_sector
 from city_sim.files.county.table import CountyTable
 from city_sim.files.sheets import Line
@@ -68,7 +68,7 @@ class QcewTable(CountyTable):
             if cells.setdefault((self._code(row, "own_code"), industry), cell) != cell:
                 raise self.fault(row, "industry_code", "an earlier line gives other figures for it")
         for (year, quarter), cells in periods.items():
-            source = Source("BLS QCEW", year, self.origin, 2 if quarter else 1, quarter)
+            source = Publication("BLS QCEW", year, self.origin, 2 if quarter else 1, quarter)
             yield from _facts(cells, source)
 
     def _code(self, row: Line, column: str) -> str:
@@ -86,7 +86,7 @@ class QcewTable(CountyTable):
         return _Cell(establishments, sum(filter(None, jobs)) / len(jobs), wages, is_shown)
 
 
-def _facts(cells: _Cells, source: Source) -> Iterator[Fact]:
+def _facts(cells: _Cells, source: Publication) -> Iterator[Fact]:
     total = cells.get((_ALL_OWNERS, _ALL_INDUSTRIES), _Cell())
     private = {code: cell for (owner, code), cell in cells.items() if owner == _PRIVATE}
     industries = {code: private[code] for code in _INDUSTRIES if code in private}

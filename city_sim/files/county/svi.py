@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from city_sim.files.county.facts import Fact, Measure, Source, numbers, share
+from city_sim.files.county.facts import Fact, Measure, Publication, numbers, share
 from city_sim.files.county.table import CountyTable
 
 
@@ -17,7 +17,7 @@ class SviTable(CountyTable):
         return self.text(self.rows[fips][0], "location")
 
     def facts(self, fips: str) -> Iterator[Fact]:
-        source = Source("CDC/ATSDR SVI", self.year_in_name(), self.origin, rank=3)
+        source = Publication("CDC/ATSDR SVI", self.year_in_name(), self.origin, rank=3)
         for row in self.rows[fips]:
             residents = self.number(row, "e_totpop") or None
             found = {

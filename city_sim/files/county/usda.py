@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from city_sim.files.county.facts import Fact, Measure, Source
+from city_sim.files.county.facts import Fact, Measure, Publication
 from city_sim.files.county.table import CountyTable
 from city_sim.files.text import as_choice
 
@@ -38,8 +38,8 @@ class UsdaTable(CountyTable):
                     continue
                 measure, year = _MEASURES[found[1]], int(found[2])
                 if measure is Measure.MEDIAN_INCOME:
-                    source = Source("Census SAIPE via USDA ERS", year, self.origin, rank=3)
+                    source = Publication("Census SAIPE via USDA ERS", year, self.origin, rank=3)
                 else:
-                    source = Source("BLS LAUS via USDA ERS", year, self.origin)
+                    source = Publication("BLS LAUS via USDA ERS", year, self.origin)
                 is_percent = measure is Measure.UNEMPLOYMENT_RATE
                 yield Fact(measure, source, figure / 100 if is_percent else figure)

@@ -6,9 +6,10 @@ from itertools import groupby, pairwise
 
 from city_sim.core.errors import InputError
 from city_sim.core.words import counted
-from city_sim.files.hourly.headers import Unit, some_of
+from city_sim.files.hourly.headers import LoadUnit, some_of
 from city_sim.files.hourly.request import Note, Request
-from city_sim.files.hourly.steps import Column, Timeline
+from city_sim.files.hourly.steps import Timeline
+from city_sim.files.hourly.tables.table import Numbers
 
 LONGEST_GAP_HOURS = 168
 MOST_MISSING_SHARE = 0.1
@@ -26,9 +27,9 @@ class Series:
 
     origin: str
     name: str
-    values: Column
+    values: Numbers
     line: Timeline
-    unit: Unit | None
+    unit: LoadUnit | None
     first_hour: int = 0  # on the timeline
 
     def part(self, hours: range) -> "Series":
@@ -38,13 +39,13 @@ class Series:
         return self.line.when(self.first_hour + hour)
 
     def power(self, value: float) -> str:
-        return f"{figure(value)} {self.unit.power}" if self.unit else figure(value)
+        return f"{rounded(value)} {self.unit.power}" if self.unit else rounded(value)
 
     def energy(self, value: float) -> str:
-        return f"{figure(value)} {self.unit.energy}" if self.unit else figure(value)
+        return f"{rounded(value)} {self.unit.energy}" if self.unit else rounded(value)
 
 
-def figure(value: float) -> str:
+def rounded(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 1_000 else f"{value:.6g}"
 
 
@@ -96,7 +97,7 @@ def cleaned_shares(series: Series, request: Request, notes: list[Note]) -> list[
     return filled
 
 
-def _gaps(values: Column) -> Iterator[range]:
+def _gaps(values: Numbers) -> Iterator[range]:
     start = 0
     for is_gap, run in groupby(values, key=lambda value: value is None):
         end = start + sum(1 for _ in run)
@@ -105,14 +106,14 @@ def _gaps(values: Column) -> Iterator[range]:
         start = end
 
 
-def _is_steady(values: Column) -> bool:
+def _is_steady(values: Numbers) -> bool:
     """As a grid's load is, and one home's is not: it seldom jumps from hour to hour."""
     pairs = [(a, b) for a, b in pairwise(values) if a is not None and b is not None]
     gentle = sum(max(pair) <= _STEADY_RATIO * min(pair) for pair in pairs)
     return gentle >= _STEADY_SHARE * len(pairs) and 2 * values.count(0) < len(values)
 
 
-def _spikes(values: Column) -> set[int]:
+def _spikes(values: Numbers) -> set[int]:
     """Runs of up to three hours, far from both neighbours and outside the usual range."""
     hours = [hour for hour, value in enumerate(values) if value is not None]
     held = [value for value in values if value is not None]
@@ -135,7 +136,7 @@ def _spikes(values: Column) -> set[int]:
     return spikes
 
 
-def _lone_peak(values: Column, spikes: set[int]) -> int | None:
+def _lone_peak(values: Numbers, spikes: set[int]) -> int | None:
     """The highest hour but for spikes, if it is the only one so high and leaps from both sides."""
     loads = [0 if hour in spikes else value or 0 for hour, value in enumerate(values)]
     hour = loads.index(max(loads))
@@ -156,7 +157,7 @@ def _note_lone_peak(series: Series, hour: int, request: Request, notes: list[Not
     notes.append(Note(text, is_warning=True))
 
 
-def _filled(values: Column, series: Series, request: Request) -> list[float]:
+def _filled(values: Numbers, series: Series, request: Request) -> list[float]:
     gaps, missing = list(_gaps(values)), values.count(None)
     longest = max(gaps, key=len, default=range(0))
     advice = "Download it again, or cut it to a part that is whole."
@@ -183,7 +184,7 @@ def _filled(values: Column, series: Series, request: Request) -> list[float]:
     return filled
 
 
-def _on_nearest_days(values: Column, hour: int) -> list[float]:
+def _on_nearest_days(values: Numbers, hour: int) -> list[float]:
     """The same hour of the nearest earlier day that has it, and of the nearest later one."""
     sides = (range(hour, -1, -24), range(hour, len(values), 24))
     found = (next((values[at] for at in side if values[at] is not None), None) for side in sides)

@@ -25,7 +25,7 @@ _MOST_LISTED = 24
 
 
 @dataclass(frozen=True)
-class Unit:
+class LoadUnit:
     prefix: str
     is_energy: bool
 
@@ -58,13 +58,13 @@ def split_words(name: str) -> set[str]:
     return {*words(name), *words(apart)}
 
 
-def unit_in(name: str) -> Unit | None:
+def unit_in(name: str) -> LoadUnit | None:
     """The one unit of power or energy that the text names."""
     text = _SPELT_OUT.sub(
         lambda found: f"{found[1] or found[2] or found[3] or ''}w{found[4] or ''}", name.casefold()
     )
     named = {
-        Unit(prefix if prefix == "k" else prefix.upper(), bool(hours))
+        LoadUnit(prefix if prefix == "k" else prefix.upper(), bool(hours))
         for prefix, hours in _SYMBOL.findall(text)
     }
     # A lone W may be a direction, as in "Zone W (MW)".

@@ -11,7 +11,7 @@ _MORNING, _MIDDAY, _NIGHT = range(7, 13), range(10, 15), (21, 22, 23, 0, 1, 2, 3
 _CLEAR_SWING = 1.15
 
 
-def cautions(table: TextTable, chosen: Chosen, hours: Hours, request: Request) -> list[Note]:
+def doubts(table: TextTable, chosen: Chosen, hours: Hours, request: Request) -> list[Note]:
     if hours.load is not None and not any(hours.load) and request.use in ("load", "dispatch"):
         raise InputError(f'{table.origin} has no load: "{chosen.load}" is 0 in every hour.')
     notes = []
@@ -30,7 +30,7 @@ def cautions(table: TextTable, chosen: Chosen, hours: Hours, request: Request) -
     if hours.load is not None and _has_unequal_weights(table):
         text = "Its periods have unequal Sub_Weights, but each is used once, as it stands."
         notes.append(Note(text, is_warning=True))
-    return notes + _clock_cautions(hours, request)
+    return notes + _clock_doubts(hours, request)
 
 
 def _has_unequal_weights(table: TextTable) -> bool:
@@ -42,7 +42,7 @@ def _is_plain(chosen: Chosen, request: Request) -> bool:
     return request.use == "weather" and not chosen.output and len(chosen.unread) <= 4
 
 
-def _clock_cautions(hours: Hours, request: Request) -> list[Note]:
+def _clock_doubts(hours: Hours, request: Request) -> list[Note]:
     if request.is_of_a_command:
         return []
     advice = (

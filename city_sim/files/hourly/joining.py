@@ -19,7 +19,7 @@ _DAYS_TO_LOOK_BACK = 2
 
 def read_file(file: HourlyFile, request: Request) -> Hours:
     """The hours of one file or of several, with each note on a part opening with its name."""
-    if len(downloads := read_downloads(file, request)) == 1:
+    if len(downloads := read_each_download(file, request)) == 1:
         return downloads[0][1]
     notes = (
         Note(f"{PurePath(origin).name}: {text}", is_warning)
@@ -29,7 +29,7 @@ def read_file(file: HourlyFile, request: Request) -> Hours:
     return replace(side_by_side(downloads), notes=tuple(notes))
 
 
-def read_downloads(file: HourlyFile, request: Request) -> list[tuple[str, Hours]]:
+def read_each_download(file: HourlyFile, request: Request) -> list[tuple[str, Hours]]:
     """The load's hours and then each sun's or wind's, on one clock, each after its origin."""
     first, *others = _downloads(file, request)
     if not others or request.wants_load_alone:

@@ -14,8 +14,8 @@ from city_sim.files.hourly.headers import WEATHER_RESOURCES, some_of
 from city_sim.files.hourly.request import LOAD, Clock, Hours, Note, Request
 from city_sim.files.hourly.series.choosing import Chosen, choose_series
 from city_sim.files.hourly.series.measures import read_series
-from city_sim.files.hourly.steps import Column, Timeline, dated_timeline, undated_timeline
-from city_sim.files.hourly.tables.table import TextTable
+from city_sim.files.hourly.steps import Timeline, dated_timeline, undated_timeline
+from city_sim.files.hourly.tables.table import Numbers, TextTable
 from city_sim.files.hourly.times.clock import put_on_clock
 from city_sim.files.hourly.times.columns import TimeColumns, find_time_columns
 from city_sim.files.hourly.times.undated import undated_notes, undated_step
@@ -47,7 +47,7 @@ def read_hours(table: TextTable, request: Request) -> Hours:
             opening.append(echo.shares_note(name, whole))
     load, unit = clean.pop(LOAD, None), chosen.unit
     hours = Hours(line.start_of(wanted.start), load, unit.kw if unit else None, clean, clock=clock)
-    notes += inspection.cautions(table, chosen, hours, request)
+    notes += inspection.doubts(table, chosen, hours, request)
     return replace(hours, notes=(*opening, *notes))
 
 
@@ -80,7 +80,11 @@ def _check_has_something(table: TextTable, chosen: Chosen, request: Request) -> 
 
 
 def _timeline(
-    table: TextTable, times: TimeColumns, columns: list[Column], request: Request, notes: list[Note]
+    table: TextTable,
+    times: TimeColumns,
+    columns: list[Numbers],
+    request: Request,
+    notes: list[Note],
 ) -> tuple[Timeline, Clock]:
     if ways := written_times(table, times):
         on_clock = put_on_clock(table, ways, columns[0], request)
@@ -91,7 +95,7 @@ def _timeline(
 
 
 def _as_hours(
-    table: TextTable, chosen: Chosen, line: Timeline, by_row: dict[str, Column], notes: list[Note]
+    table: TextTable, chosen: Chosen, line: Timeline, by_row: dict[str, Numbers], notes: list[Note]
 ) -> dict[str, Series]:
     series, most_partial = {}, 0
     for name, values in by_row.items():

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 # A town's load takes every day, and its weather one year. A dispatch takes a year or less, and
 # so does a bill, whose load may fall below 0.
-Use = Literal["load", "weather", "dispatch", "bill"]
+FileUse = Literal["load", "weather", "dispatch", "bill"]
 LOAD = ""  # the load's key among the resources' series
 
 
@@ -47,7 +47,7 @@ def scenario_key(choice: str) -> str:
 
 @dataclass(frozen=True)
 class Request:
-    use: Use
+    use: FileUse
     choices: Choices = Choices()
     resources: frozenset[str] = frozenset()  # of the caller's own, which may have a column
     is_beside_a_load: bool = False  # whose choices these are, so that they overrule nothing here

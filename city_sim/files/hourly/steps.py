@@ -8,7 +8,7 @@ from itertools import pairwise
 from city_sim.core.errors import InputError
 from city_sim.core.words import counted
 from city_sim.files.hourly.request import Note
-from city_sim.files.hourly.tables.table import TextTable
+from city_sim.files.hourly.tables.table import Numbers, TextTable
 from city_sim.files.hourly.times.clock import OnClock
 from city_sim.files.hourly.times.stamps import TYPICAL_YEAR
 from city_sim.files.hourly.times.zones import HOUR
@@ -16,8 +16,6 @@ from city_sim.files.hourly.times.zones import HOUR
 MOST_YEARS = 50
 _MINUTE = timedelta(minutes=1)
 _ROWS_TO_CHANGE_STEP = 8
-
-Column = list[float | None]
 
 
 @dataclass(frozen=True)
@@ -53,12 +51,12 @@ class Timeline:
         minutes = sorted({round(60 * share) for share in self.shares})
         return "an hour" if minutes == [60] else f"{' and '.join(map(str, minutes))} minutes"
 
-    def energy(self, values: Column, is_energy: bool) -> float:
+    def energy(self, values: Numbers, is_energy: bool) -> float:
         """The sum of the rows as they stand."""
         pairs = zip(self.rows, self.shares, strict=True)
         return sum((values[row] or 0) * (1 if is_energy else share) for row, share in pairs)
 
-    def hourly(self, values: Column, is_energy: bool) -> tuple[Column, int]:
+    def hourly(self, values: Numbers, is_energy: bool) -> tuple[Numbers, int]:
         """Each hour's mean power, and how many hours have it from only some of their steps."""
         energy, covered = [0.0] * self.hour_count, [0.0] * self.hour_count
         for row, hour, share in zip(self.rows, self.hours, self.shares, strict=True):
@@ -79,7 +77,7 @@ def undated_timeline(rows: int, step: timedelta) -> Timeline:
 
 
 def dated_timeline(
-    table: TextTable, clock: OnClock, columns: list[Column], notes: list[Note]
+    table: TextTable, clock: OnClock, columns: list[Numbers], notes: list[Note]
 ) -> Timeline:
     """Blank rows at either end are left out."""
     timed = [(start, row) for row, start in enumerate(clock.starts) if start]

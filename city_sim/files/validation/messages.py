@@ -26,10 +26,10 @@ _BOUNDS = {
 
 def dotted(key: Key) -> str:
     """A key as `--set` takes it. Lists count from 0."""
-    return ".".join(map(printable, key))
+    return ".".join(map(escaped, key))
 
 
-def printable(part: str | int) -> str:
+def escaped(part: str | int) -> str:
     return str(part) if str(part).isprintable() else repr(part)
 
 

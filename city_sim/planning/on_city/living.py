@@ -14,7 +14,7 @@ from city_sim.planning.position import Position
 from city_sim.planning.stage import StageResult
 from city_sim.planning.town_record import STAGE_YEARS
 from city_sim.scenario.cautions.announcing import unannounced
-from city_sim.scenario.scenario import Setup
+from city_sim.scenario.setup import Setup
 from city_sim.simulation.city import City
 
 _KINDS = {

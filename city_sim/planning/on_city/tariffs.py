@@ -8,7 +8,7 @@ from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.results.results import Results
 from city_sim.results.summary import total
 from city_sim.scenario.keys.events import SetPolicy
-from city_sim.scenario.scenario import Setup
+from city_sim.scenario.setup import Setup
 from city_sim.simulation.city import City
 from city_sim.simulation.readings import plants_on_the_grid
 

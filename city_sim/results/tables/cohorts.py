@@ -58,12 +58,14 @@ class Cohorts:
 
     def _due_on(self) -> date | None:
         setup = self._town.setup
-        return setup.trace.cohorts_on or min(setup.diary, default=None)
+        return setup.trace.cohorts_on or min(setup.events_by_day, default=None)
 
     def group_cohorts_if_due(self) -> None:
         """Fixes each household's cohort, its fifth by income, on the first day or the day set."""
         town = self._town
-        could_be_due = town.today in town.setup.diary or town.today == town.setup.trace.cohorts_on
+        could_be_due = (
+            town.today in town.setup.events_by_day or town.today == town.setup.trace.cohorts_on
+        )
         if self.grouped_on and not (could_be_due and town.today == self._due_on()):
             return
         households = town.households

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from city_sim.files.validation.messages import dotted
 from city_sim.scenario.cautions.uses import carries_debt, changed_values
 from city_sim.scenario.keys.entries import Blueprint
-from city_sim.scenario.keys.messages import dotted
 from city_sim.scenario.setup import Setup
 
 _RATINGS = {"tower": ("carries_kwh_day",), "battery": ("power_kw", "stores_kwh"), "none": ()}

@@ -5,9 +5,9 @@ from datetime import date
 from typing import Any
 
 from city_sim.core.calendar import add_months
+from city_sim.files.toml import toml_text
 from city_sim.scenario.catalogue import catalogue
 from city_sim.scenario.cautions.uses import kinds_present
-from city_sim.scenario.diary import in_order, policies_before, reopens_nothing
 from city_sim.scenario.keys.events import (
     Build,
     ClimateDisaster,
@@ -24,7 +24,7 @@ from city_sim.scenario.keys.events import (
 )
 from city_sim.scenario.profile import POLICIES_IN_STEP_WITH_PAY
 from city_sim.scenario.setup import Setup
-from city_sim.scenario.writing import toml_text
+from city_sim.scenario.timeline import in_order, policies_before, reopens_nothing
 
 # The key of each kind that leaves it with nothing to do when it is 0 or empty.
 _SIZES = {

@@ -8,10 +8,10 @@ from statistics import mean
 from typing import Any
 
 from city_sim.core.calendar import DAYS_PER_MONTH, HOURS_PER_DAY, MONTHS_PER_YEAR
+from city_sim.files.validation.messages import dotted
 from city_sim.scenario.catalogue import Parameter, catalogue
 from city_sim.scenario.cautions.uses import changed_values
 from city_sim.scenario.keys.events import Borrow, DemandShock, SetPolicy
-from city_sim.scenario.keys.messages import dotted
 from city_sim.scenario.setup import Setup
 
 _FULL_TIME_HOURS_A_MONTH = 40 * 52 / MONTHS_PER_YEAR

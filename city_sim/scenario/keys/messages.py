@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 
-from city_sim.files.validation.messages import Wording, dotted
-from city_sim.files.validation.schemas import Key
+from city_sim.files.validation.messages import Wording
 from city_sim.scenario.catalogue import all_parameters, catalogue
 from city_sim.scenario.keys.document import Document
 from city_sim.scenario.keys.profile import profile_keys
 
-__all__ = ["Key", "ScenarioWording", "dotted"]
-
 _MOST_NAMES_LISTED = 40
 _SECTIONS = (
     "city",
+    "profile",
     "grid",
     "climate",
     "utility",
@@ -39,7 +37,7 @@ class ScenarioWording(Wording):
         """Looks under the other sections too: a right name in a wrong place is common."""
         known = (*all_parameters(), *profile_keys().values())
         elsewhere = [parameter.key for parameter in known if parameter.name == name]
-        if name in (*_SECTIONS, "profile"):
+        if name in _SECTIONS:
             elsewhere.append(f"a top-level {name}")
         elif name in Document.model_fields:
             elsewhere.append(f"{name} at the top of the file, above the first [section]")

@@ -6,6 +6,8 @@ from typing import Any
 
 from city_sim.core.errors import did_you_mean
 from city_sim.core.names import CIVIC_LETTERS, Side, labels
+from city_sim.files.validation.messages import dotted
+from city_sim.files.validation.schemas import Key
 from city_sim.scenario.built_in_rules import rule_faults
 from city_sim.scenario.keys.entries import LARGEST_MAP_TILES, PlantBlueprint
 from city_sim.scenario.keys.events import (
@@ -20,7 +22,6 @@ from city_sim.scenario.keys.events import (
     OutsideFunding,
     TurnTower,
 )
-from city_sim.scenario.keys.messages import Key, dotted
 from city_sim.scenario.reading.limits import excesses
 from city_sim.scenario.setup import Setup
 from city_sim.scenario.streets import StreetPlan

@@ -10,13 +10,13 @@ from city_sim.core.errors import InputError, did_you_mean
 from city_sim.files.hourly import kept
 from city_sim.files.hourly.joining import read_file
 from city_sim.files.hourly.reading import read_hours
-from city_sim.files.hourly.request import Choices, Hours, Request, Use, scenario_key
+from city_sim.files.hourly.request import Choices, FileUse, Hours, Request, scenario_key
 from city_sim.files.hourly.source import HourlyFile
 from city_sim.files.hourly.tables.splitting import table_in_text
 from city_sim.files.text import MEGABYTE, folded
 from city_sim.scenario.reading.finding import InputFile
 
-FILE_KEYS: tuple[Use, ...] = ("weather", "load")
+FILE_KEYS: tuple[FileUse, ...] = ("weather", "load")
 # The keys that hold a file's contents, each with a word for that file.
 KEPT_KEYS = {f"grid.{key}_csv": str(key) for key in FILE_KEYS} | {"climate.file_csv": "climate"}
 _NO_FILE = {"weather": ("seeded", "flat"), "load": ("none",)}
@@ -58,7 +58,7 @@ class DataFiles:
         return self._read[name]
 
 
-def with_kept_hours(grid: dict[str, Any], key: Use, file: HourlyFile | None) -> dict[str, Any]:
+def with_kept_hours(grid: dict[str, Any], key: FileUse, file: HourlyFile | None) -> dict[str, Any]:
     """The section with `load_csv` or `weather_csv` as its choices give it.
 
     `file` is None in a scenario that stands alone, whose choices then cannot change.
@@ -93,7 +93,7 @@ def with_kept_hours(grid: dict[str, Any], key: Use, file: HourlyFile | None) -> 
     return grid
 
 
-def hours_of(grid: Mapping[str, Any], key: Use) -> Hours | None:
+def hours_of(grid: Mapping[str, Any], key: FileUse) -> Hours | None:
     """The hours of a resolved section's load or weather file, if it has one."""
     text = grid.get(f"{key}_csv")
     return None if text is None else _hours(text, grid[key], _request(grid, key))
@@ -116,7 +116,7 @@ def _hours(text: str, origin: str, request: Request) -> Hours:
     return read_hours(table_in_text(text, origin), request)
 
 
-def _request(grid: Mapping[str, Any], key: Use) -> Request:
+def _request(grid: Mapping[str, Any], key: FileUse) -> Request:
     """The keys that begin `load_` choose within the load file or, with none, the weather file."""
     keys = {each.name: scenario_key(each.name) for each in fields(Choices)}
     if key == "weather" and grid.get("load") is not None:

@@ -11,15 +11,17 @@ from city_sim.core.errors import InputError
 from city_sim.files.hourly.source import HourlyFile
 from city_sim.files.text import folded
 from city_sim.files.toml import merged
+from city_sim.files.validation.messages import dotted
+from city_sim.files.validation.schemas import Key
 from city_sim.files.validation.validating import MOST_FAULTS_SHOWN, examined, refusal
-from city_sim.scenario.keys.climate import implied_by
 from city_sim.scenario.keys.document import Document, default_document
-from city_sim.scenario.keys.messages import Key, ScenarioWording, dotted
-from city_sim.scenario.keys.profile import ProfileLayers
+from city_sim.scenario.keys.messages import ScenarioWording
+from city_sim.scenario.reading.climate_file import implied_by
 from city_sim.scenario.reading.coercion import with_exact_names
 from city_sim.scenario.reading.consistency import contradictions
 from city_sim.scenario.reading.data_files import FILE_KEYS, DataFiles, with_kept_hours
 from city_sim.scenario.reading.finding import InputFile, Layer
+from city_sim.scenario.reading.profile_layers import ProfileLayers
 from city_sim.scenario.setup import Setup
 from city_sim.scenario.tariffs.reading import make_way_for_tariffs, with_tariff_files_read
 

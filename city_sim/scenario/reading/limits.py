@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from city_sim.files.validation.schemas import Key
 from city_sim.scenario.keys.entries import LARGEST_MAP_TILES, Blueprint
-from city_sim.scenario.keys.messages import Key
 from city_sim.scenario.setup import Setup
 
 MOST_BUILDINGS = 20_000_000

@@ -5,12 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from city_sim.core.errors import InputError
-from city_sim.files.toml import NotTomlError, parse_toml
+from city_sim.files.toml import NotTomlError, parse_toml, toml_text
 from city_sim.scenario.reading.data_files import DataFiles
 from city_sim.scenario.reading.draft import Draft, as_toml_types
 from city_sim.scenario.reading.finding import Layer, find_scenario, read_layers
 from city_sim.scenario.scenario import Scenario, setup_of
-from city_sim.scenario.writing import toml_text
 
 
 def load_quietly(source: str | Path, overrides: Mapping[str, Any] | None = None) -> Scenario:

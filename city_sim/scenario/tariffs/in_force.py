@@ -6,9 +6,9 @@ from functools import cache
 from typing import NamedTuple
 
 from city_sim.core.words import listed
+from city_sim.files.validation.schemas import Key
 from city_sim.scenario.catalogue import catalogue
 from city_sim.scenario.keys.events import ChangeTariff, SetPolicy
-from city_sim.scenario.keys.messages import Key
 from city_sim.scenario.setup import Setup
 from city_sim.scenario.tariffs.tariff import CUSTOMERS, Tariff
 

@@ -11,8 +11,6 @@ from city_sim.scenario.reading.data_files import DataFiles
 from city_sim.scenario.tariffs.tariff import Tariff
 from city_sim.scenario.tariffs.urdb import tariff_keys
 
-Settings = dict[str, Any]
-
 # A key of one of these kinds beside `urdb` replaces all of that kind in the file.
 _KINDS = (("fixed_",), ("minimum_",), ("usd_per_kwh", "tiers", "periods"))
 
@@ -37,7 +35,9 @@ def read_tariff(path: Path, label: str | None = None) -> Tariff:
     return validated(Tariff, _with_urdb_read(keys, files, f"{origin}: "), key, origin)
 
 
-def with_tariff_files_read(settings: Settings, files: DataFiles, origin: str) -> Settings:
+def with_tariff_files_read(
+    settings: dict[str, Any], files: DataFiles, origin: str
+) -> dict[str, Any]:
     """With each `urdb` file replaced by the keys that it stands for, so that they stand alone."""
     read = dict(settings)
     if isinstance(tariffs := settings.get("tariffs"), dict):
@@ -53,7 +53,7 @@ def with_tariff_files_read(settings: Settings, files: DataFiles, origin: str) ->
     return read
 
 
-def make_way_for_tariffs(settings: Settings, key: list[str], value: Any) -> None:
+def make_way_for_tariffs(settings: dict[str, Any], key: list[str], value: Any) -> None:
     """Clears the tariffs that this setting replaces. Any other key of a tariff changes that alone.
 
     Laid over another, a tariff would keep charges that its author never wrote.

@@ -14,8 +14,8 @@ MOST_TIERS = 32
 _MOST_WINDOWS = 600
 LONGEST_TEXT = 500
 
-Customers = Literal["homes", "shops", "industry", "civic"]
-CUSTOMERS: tuple[str, ...] = get_args(Customers)
+CustomerClass = Literal["homes", "shops", "industry", "civic"]
+CUSTOMERS: tuple[str, ...] = get_args(CustomerClass)
 Exports = Literal["net_metering", "net_billing", "net_billing_carried", "sell_all"]
 _Price = Annotated[float, Field(ge=-1_000, le=1_000)]
 _DemandPrice = Annotated[float, Field(ge=-1e5, le=1e5)]
@@ -103,7 +103,7 @@ class _Timed(Window):
         return super().holds(cell) or any(window.holds(cell) for window in self.also)
 
 
-class EnergyPrice(Entry):
+class EnergyCharge(Entry):
     usd_per_kwh: _Price | None = None
     tiers: Annotated[list[EnergyTier], Field(max_length=MOST_TIERS)] = _NONE
     export_usd_per_kwh: _Price | None = None
@@ -116,19 +116,19 @@ class EnergyPrice(Entry):
         return self
 
     @property
-    def ladder(self) -> list[EnergyTier]:
+    def all_tiers(self) -> list[EnergyTier]:
         """Its tiers, of which a single price is one. Empty if it has no price."""
         if self.usd_per_kwh is None:
             return self.tiers
         return [EnergyTier(usd_per_kwh=self.usd_per_kwh)]
 
 
-class Period(EnergyPrice, _Timed):
+class Period(EnergyCharge, _Timed):
     """A season or a time of use, with its own price."""
 
     @model_validator(mode="after")
     def _has_a_price(self) -> Self:
-        if not self.ladder:
+        if not self.all_tiers:
             raise ValueError("a period needs usd_per_kwh or tiers")
         return self
 
@@ -147,11 +147,11 @@ class DemandCharge(_Timed):
         return self
 
     @property
-    def ladder(self) -> list[DemandTier]:
+    def all_tiers(self) -> list[DemandTier]:
         return self.tiers or [DemandTier(usd_per_kw=self.usd_per_kw or 0.0)]
 
 
-class Tariff(EnergyPrice):
+class Tariff(EnergyCharge):
     """An hour takes the price of the first period that holds it, or else the tariff's own."""
 
     name: _Text | None = None
@@ -181,7 +181,7 @@ class Tariff(EnergyPrice):
         if self.urdb_label is not None:
             raise ValueError("urdb_label chooses among the rates of a file, so give it beside urdb")
         used, own = self.period_of_each_hour(), len(self.periods)
-        if own in used and not self.ladder:
+        if own in used and not self.all_tiers:
             month, is_weekend, hour = TIMETABLE[used.index(own)]
             gap = f" No period holds {hour}:00 on a {'weekend' if is_weekend else 'weekday'}"
             where = f".{gap} in month {month}" * bool(own)
@@ -189,7 +189,7 @@ class Tariff(EnergyPrice):
                 "a tariff needs usd_per_kwh, tiers or a urdb file, since it keeps nothing of the "
                 f"one that it replaces{where}"
             )
-        if own not in used and self.ladder:
+        if own not in used and self.all_tiers:
             raise ValueError("the periods hold every hour, so the tariff's own price is never used")
         if idle := set(range(own)) - set(used):
             raise ValueError(
@@ -217,7 +217,7 @@ class Tariff(EnergyPrice):
         return True
 
     @property
-    def prices(self) -> list[EnergyPrice]:
+    def prices(self) -> list[EnergyCharge]:
         """Each period's, and last its own."""
         return [*self.periods, self]
 
@@ -236,7 +236,7 @@ class Tariff(EnergyPrice):
     @property
     def _has_export_price(self) -> bool:
         tiers = [tier for price in self.prices for tier in price.tiers]
-        priced: list[EnergyPrice | EnergyTier] = [*self.prices, *tiers]
+        priced: list[EnergyCharge | EnergyTier] = [*self.prices, *tiers]
         return any(each.export_usd_per_kwh is not None for each in priced)
 
 

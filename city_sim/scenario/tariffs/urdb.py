@@ -10,10 +10,10 @@ from city_sim.core.errors import InputError
 from city_sim.files.text import folded
 from city_sim.files.validation.validating import validated
 from city_sim.scenario.tariffs.tariff import LONGEST_TEXT, Tariff
-from city_sim.scenario.tariffs.urdb_record import Rate, Tier, read_rate
+from city_sim.scenario.tariffs.urdb_record import Tier, UrdbRate, read_rate
 
-Keys = dict[str, Any]
-Schedule = list[list[int]]  # each month's 24 periods
+_Keys = dict[str, Any]
+_Schedule = list[list[int]]  # each month's 24 periods
 
 _SPANS = {"$/day": "day", "$/month": "month", "$/year": "year"}
 _LIMITS = {
@@ -32,7 +32,7 @@ _NO_LIMIT = 1e9  # the database writes a huge number for none
 _MINUTES_PER_HOUR = 60
 
 
-def tariff_keys(text: str, origin: str, label: str | None = None) -> Keys:
+def tariff_keys(text: str, origin: str, label: str | None = None) -> _Keys:
     """What a scenario would write for the rate in this JSON."""
     rate = read_rate(text, origin, label)
     try:
@@ -60,7 +60,7 @@ def _meaning(field: str, given: str, meanings: Mapping[str, str]) -> str:
     )
 
 
-def _fixed_and_minimum(rate: Rate) -> Keys:
+def _fixed_and_minimum(rate: UrdbRate) -> _Keys:
     """Where a rate has both, the present fields replace those of the service's third version."""
     fixed = {"fixed_usd_month": rate.fixedmonthlycharge}
     if usd := rate.fixedchargefirstmeter:
@@ -71,14 +71,14 @@ def _fixed_and_minimum(rate: Rate) -> Keys:
     return fixed | least
 
 
-def _exports(rate: Rate) -> str:
+def _exports(rate: UrdbRate) -> str:
     if rate.dgrules:
         return _meaning("dgrules", rate.dgrules, _EXPORTS)
     return "net_billing" if rate.usenetmetering is False else "net_metering"
 
 
-def _energy(rate: Rate) -> Keys:
-    keys: Keys = {}
+def _energy(rate: UrdbRate) -> _Keys:
+    keys: _Keys = {}
     if any(rate.fueladjustmentsmonthly or ()):
         keys["monthly_adjustments_usd_per_kwh"] = rate.fueladjustmentsmonthly
     sells = _exports(rate) != "net_metering"
@@ -93,9 +93,9 @@ def _energy(rate: Rate) -> Keys:
     return keys | (periods[0][1] if periods else {"usd_per_kwh": 0.0})
 
 
-def _energy_price(tiers: list[Tier], sells: bool) -> Keys:
+def _energy_price(tiers: list[Tier], sells: bool) -> _Keys:
     units = [_meaning("an energy tier's unit", tier.unit or "kWh", _LIMITS) for tier in tiers]
-    ladder, block = [], {}
+    steps, block = [], {}
     is_nested = units[0] == "up_to_kwh_per_kw" and tiers[0].max and "up_to_kwh" in units[1:-1]
     if not is_nested and len(set(units[:-1])) > 1:
         raise ValueError("energyratestructure mixes units among one period's tiers")
@@ -107,11 +107,11 @@ def _energy_price(tiers: list[Tier], sells: bool) -> Keys:
             if units[at + 1 : at + 2] == ["up_to_kwh"]:
                 continue
         export = {"export_usd_per_kwh": tier.sell} if sells and tier.sell else {}
-        ladder.append({"usd_per_kwh": _price(tier)} | export | block | limit)
-    return _as_keys(ladder, "energyratestructure")
+        steps.append({"usd_per_kwh": _price(tier)} | export | block | limit)
+    return _as_keys(steps, "energyratestructure")
 
 
-def _demand(rate: Rate) -> Iterator[Keys]:
+def _demand(rate: UrdbRate) -> Iterator[_Keys]:
     months = [[each] * HOURS_PER_DAY for each in rate.flatdemandmonths or ()] or None
     timed = rate.demandweekdayschedule, rate.demandweekendschedule
     for unit, schedules, names in (
@@ -133,21 +133,21 @@ def _demand(rate: Rate) -> Iterator[Keys]:
                 if tier.sell:
                     raise ValueError(f"{names[0]} has a sell price, which city_sim does not price")
             if any(map(_price, tiers)):
-                ladder = [{"usd_per_kw": _price(tier)} | _limit(tier, "up_to_kw") for tier in tiers]
-                yield when | _as_keys(ladder, names[0])
+                steps = [{"usd_per_kw": _price(tier)} | _limit(tier, "up_to_kw") for tier in tiers]
+                yield when | _as_keys(steps, names[0])
 
 
 def _price(tier: Tier) -> float:
     return round(tier.rate + tier.adj, 15)
 
 
-def _limit(tier: Tier, key: str) -> Keys:
+def _limit(tier: Tier, key: str) -> _Keys:
     return {} if tier.max is None or tier.max >= _NO_LIMIT else {key: tier.max}
 
 
-def _as_keys(ladder: list[Keys], field: str) -> Keys:
+def _as_keys(steps: list[_Keys], field: str) -> _Keys:
     """The last tier takes all the rest, whatever its limit."""
-    *lower, last = ladder
+    *lower, last = steps
     last = {key: value for key, value in last.items() if not key.startswith("up_to")}
     if not all(any(key.startswith("up_to") for key in tier) for tier in lower):
         raise ValueError(f"{field} has a tier with no max before another, which is never reached")
@@ -156,9 +156,9 @@ def _as_keys(ladder: list[Keys], field: str) -> Keys:
 
 def _periods(
     structure: list[list[Tier]],
-    schedules: tuple[Schedule | None, Schedule | None],
+    schedules: tuple[_Schedule | None, _Schedule | None],
     names: tuple[str, ...],
-) -> Iterator[tuple[Keys, list[Tier]]]:
+) -> Iterator[tuple[_Keys, list[Tier]]]:
     """The hours and the tiers of each period that the schedules use."""
     if not structure and not any(schedules):
         return
@@ -175,7 +175,7 @@ def _periods(
             yield windows[0] | ({"also": windows[1:]} if windows[1:] else {}), tiers
 
 
-def _windows(period: int, weekday: Schedule, weekend: Schedule) -> list[Keys]:
+def _windows(period: int, weekday: _Schedule, weekend: _Schedule) -> list[_Keys]:
     months = defaultdict(list)
     for month, days in enumerate(zip(weekday, weekend, strict=True), start=1):
         working, resting = (_runs(day, period) for day in days)
@@ -196,7 +196,7 @@ def _runs(day: list[int], period: int) -> set[tuple[int, int]]:
     return {(hours[0], hours[-1] + 1) for hours in runs if day[hours[0]] == period}
 
 
-def _cautions(rate: Rate) -> Iterator[str]:
+def _cautions(rate: UrdbRate) -> Iterator[str]:
     """On what the rate says that hourly kWh cannot show, or that a bill leaves out."""
     if usd := rate.demandreactivepowercharge:
         yield (

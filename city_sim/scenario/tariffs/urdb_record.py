@@ -70,7 +70,7 @@ _Tiers = Annotated[list[Tier], Field(max_length=MOST_TIERS)]
 _Structure = Annotated[list[_Tiers], Field(max_length=MOST_PERIODS)]
 
 
-class Rate(Part):
+class UrdbRate(Part):
     label: str = ""
     utility: str = ""
     name: str = ""
@@ -103,8 +103,8 @@ class Rate(Part):
     fixedattrs: Any = None
 
 
-def read_rate(text: str, origin: str, label: str | None = None) -> Rate:
-    """Refuses, by name, any field that carries a price which `Rate` does not hold."""
+def read_rate(text: str, origin: str, label: str | None = None) -> UrdbRate:
+    """Refuses, by name, any field that carries a price which `UrdbRate` does not hold."""
     try:
         fields = _chosen(_records(text, origin), origin, label)
         refused = list(_not_priced(fields))
@@ -115,8 +115,8 @@ def read_rate(text: str, origin: str, label: str | None = None) -> Rate:
             f"{origin} has what city_sim does not price: {listed(refused)}. To bill the rest of "
             f"the tariff, take {'those fields' if refused[1:] else 'that field'} out of the file."
         )
-    known = {key: value for key, value in fields.items() if key in Rate.model_fields}
-    return validated(Rate, known, origin=origin)
+    known = {key: value for key, value in fields.items() if key in UrdbRate.model_fields}
+    return validated(UrdbRate, known, origin=origin)
 
 
 def _records(text: str, origin: str) -> list[dict[str, Any]]:
@@ -167,9 +167,9 @@ def _tidied(value: Any, origin: str) -> Any:
 
 def _not_priced(fields: dict[str, Any]) -> Iterator[str]:
     for key, value in fields.items():
-        if key in Rate.model_fields or key in _NO_PRICE or not _holds_a_number(value):
+        if key in UrdbRate.model_fields or key in _NO_PRICE or not _holds_a_number(value):
             continue
-        near = did_you_mean(key, Rate.model_fields).removeprefix(" Did you mean ").rstrip("?")
+        near = did_you_mean(key, UrdbRate.model_fields).removeprefix(" Did you mean ").rstrip("?")
         unknown = "an unknown field with numbers in it" + f", perhaps for {near}" * bool(near)
         yield f"{key:.60} ({_NOT_PRICED.get(key, unknown)})"
 

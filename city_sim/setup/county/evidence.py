@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from city_sim.files.county.downloads import Downloads
-from city_sim.files.county.facts import Fact, Measure, Source
+from city_sim.files.county.facts import Fact, Measure, Publication
 from city_sim.setup.county.areas import codes_of, stand_in
 from city_sim.setup.county.dollars import MODEL_YEAR
 
@@ -13,7 +13,7 @@ _HEAD_START_YEARS = {Measure.UNEMPLOYMENT_RATE: 3, Measure.JOBS: 3}
 _QUARTER_HANDICAP_YEARS = 1
 
 
-def year_of(source: Source) -> int:
+def year_of(source: Publication) -> int:
     """A file that names no year is taken for a recent one, as most downloads are."""
     return source.year or MODEL_YEAR
 
@@ -26,7 +26,7 @@ class Choice:
     borrowed_from: str = ""  # the name of the area, where it is not the county itself
 
     @property
-    def source(self) -> Source:
+    def source(self) -> Publication:
         return self.facts[0].source
 
     @property
@@ -61,7 +61,7 @@ class Evidence:
         self.own = [fact for code in codes_of(fips) for fact in downloads.facts(code)]
         self.year = year or max((year_of(fact.source) for fact in self.own), default=MODEL_YEAR)
         self.warnings: list[str] = []
-        self.sources_used: dict[Source, None] = {}
+        self.sources_used: dict[Publication, None] = {}
 
     def best(self, measure: Measure, near: int | None = None, within: int = 1_000) -> Choice | None:
         """The county's own figure for the nearest year, if one is `within` that many years."""
@@ -99,7 +99,7 @@ class Evidence:
                     self._disagree(first.source, fact.source, measure)
         return Choice(tuple(by_quarter[quarter] for quarter in sorted(by_quarter)))
 
-    def _disagree(self, first: Source, second: Source, measure: Measure) -> None:
+    def _disagree(self, first: Publication, second: Publication, measure: Measure) -> None:
         files = f"Two rows of {first.file}"
         if first.file != second.file:
             files = f"{first.file} and {second.file}"

@@ -8,7 +8,7 @@ Value = float | list[float] | dict[str, float]
 
 
 @dataclass(frozen=True)
-class Figure:
+class ImportedFigure:
     key: str
     value: Value
     choice: Choice

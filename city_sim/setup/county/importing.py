@@ -11,7 +11,7 @@ from city_sim.scenario.profile import Profile
 from city_sim.setup.county.areas import codes_of, parts_of, stand_in
 from city_sim.setup.county.dollars import MODEL_YEAR
 from city_sim.setup.county.evidence import Evidence
-from city_sim.setup.county.figure import Figure, Value
+from city_sim.setup.county.figure import ImportedFigure, Value
 from city_sim.setup.county.money import money_figures
 from city_sim.setup.county.people import people_figures, residents
 from city_sim.setup.county.work import work_figures
@@ -26,8 +26,8 @@ class County:
     name: str
     year_asked: int | None
     price_year: int
-    residents: Figure
-    profile: dict[str, Figure]
+    residents: ImportedFigure
+    profile: dict[str, ImportedFigure]
     files: list[str]  # those from which something was taken
     warnings: list[str]
 
@@ -88,7 +88,7 @@ def _paths_unused(downloads: Downloads, fips: str, files_used: list[str]) -> Ite
         yield f"Nothing was taken from {path}: {reason}."
 
 
-def _within_limits(figure: Figure, evidence: Evidence) -> Figure:
+def _within_limits(figure: ImportedFigure, evidence: Evidence) -> ImportedFigure:
     least, most = profile_keys()[figure.key].range
     value: Value
     if isinstance(figure.value, dict):
@@ -104,7 +104,9 @@ def _within_limits(figure: Figure, evidence: Evidence) -> Figure:
     return replace(figure, value=value, note=f"{figure.note} {note}".strip())
 
 
-def _drop_contradictions(profile: dict[str, Figure], size: Figure, evidence: Evidence) -> None:
+def _drop_contradictions(
+    profile: dict[str, ImportedFigure], size: ImportedFigure, evidence: Evidence
+) -> None:
     """In a county of a few dozen, one survey may find more households than another finds adults."""
     assert isinstance(size.value, int)
     given = {key: figure.value for key, figure in profile.items()}
@@ -113,7 +115,9 @@ def _drop_contradictions(profile: dict[str, Figure], size: Figure, evidence: Evi
             evidence.warnings.append(f"{key} is left out, as it contradicts other figures: {why}")
 
 
-def _doubts(figures: list[Figure], evidence: Evidence, year_asked: int | None) -> Iterator[str]:
+def _doubts(
+    figures: list[ImportedFigure], evidence: Evidence, year_asked: int | None
+) -> Iterator[str]:
     for source in evidence.sources_used:
         if source.year is None:
             yield (

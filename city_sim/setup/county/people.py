@@ -6,7 +6,7 @@ from city_sim.core.errors import InputError
 from city_sim.files.county.facts import Measure
 from city_sim.scenario.keys.profile import INCOME_BAND_EDGES_USD
 from city_sim.setup.county.evidence import Choice, Evidence
-from city_sim.setup.county.figure import Figure
+from city_sim.setup.county.figure import ImportedFigure
 
 # US residents for each of these in 2022 (SVI, LAUS and BEA), for files that count no residents.
 _RESIDENTS_FOR_EACH = {
@@ -24,9 +24,9 @@ _RATES = {
 _MIXES = {"home_types": Measure.HOME_TYPES, "heating_fuel": Measure.HEATING_FUEL}
 
 
-def residents(evidence: Evidence) -> Figure:
+def residents(evidence: Evidence) -> ImportedFigure:
     if counted := evidence.best(Measure.RESIDENTS):
-        return Figure("residents", round(counted.number), counted)
+        return ImportedFigure("residents", round(counted.number), counted)
     for measure, for_each in _RESIDENTS_FOR_EACH.items():
         if (found := evidence.best(measure)) and found.number:
             note = f"Estimated from {measure.value} ({found.number:,.0f}), at the national ratio."
@@ -34,30 +34,30 @@ def residents(evidence: Evidence) -> Figure:
                 f"No file counts the county's residents, so they are estimated from its "
                 f"{measure.value}. Add ACS table B01003 or the SVI file."
             )
-            return Figure("residents", round(found.number * for_each), found, note)
+            return ImportedFigure("residents", round(found.number * for_each), found, note)
     raise InputError(
         f"No file says how large county {evidence.fips} is. Add ACS table B01003 or the SVI file."
     )
 
 
-def people_figures(evidence: Evidence, size: Figure) -> Iterator[Figure]:
+def people_figures(evidence: Evidence, size: ImportedFigure) -> Iterator[ImportedFigure]:
     yield from _counts(evidence, size)
     for key, measure in _RATES.items():
         if found := evidence.best_or_borrowed(measure):
-            yield Figure(key, round(found.number, 3), found)
+            yield ImportedFigure(key, round(found.number, 3), found)
     for key, measure in _MIXES.items():
         if found := evidence.best_or_borrowed(measure):
-            yield Figure(key, shares(found.parts), found)
+            yield ImportedFigure(key, shares(found.parts), found)
     bands = evidence.best_or_borrowed(Measure.INCOME_BANDS)
     if bands and [*map(int, bands.parts)] == [0, *INCOME_BAND_EDGES_USD]:
-        yield Figure("income_bands", [*shares(bands.parts).values()], bands)
+        yield ImportedFigure("income_bands", [*shares(bands.parts).values()], bands)
 
 
 def shares(counts: dict[str, float]) -> dict[str, float]:
     return {part: round(count / sum(counts.values()), 3) for part, count in counts.items()}
 
 
-def _counts(evidence: Evidence, size: Figure) -> Iterator[Figure]:
+def _counts(evidence: Evidence, size: ImportedFigure) -> Iterator[ImportedFigure]:
     """Each is set against the residents of its own year, which may not be the scenario's."""
     assert isinstance(size.value, int)
 
@@ -68,7 +68,9 @@ def _counts(evidence: Evidence, size: Figure) -> Iterator[Figure]:
         then = residents_then(households)
         scale = size.value / then.number if then else 1
         note = f"Scaled with the residents, from {households.number:,.0f}." if scale != 1 else ""
-        yield Figure("households", round(households.number * scale), households, note)
+        yield ImportedFigure("households", round(households.number * scale), households, note)
     if (labour := evidence.best(Measure.LABOUR_FORCE)) and (then := residents_then(labour)):
         note = f"Over {then.number:,.0f} residents ({then})." if then != size.choice else ""
-        yield Figure("labour_force_share", round(labour.number / then.number, 3), labour, note)
+        yield ImportedFigure(
+            "labour_force_share", round(labour.number / then.number, 3), labour, note
+        )

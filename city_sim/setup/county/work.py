@@ -6,7 +6,7 @@ from city_sim.core.words import listed, percent
 from city_sim.files.county.facts import NATION, Measure, state_of
 from city_sim.files.county.industries import SECTOR_OF, US_MIX, by_sector, estimated_jobs
 from city_sim.setup.county.evidence import Choice, Evidence, mean_of
-from city_sim.setup.county.figure import Figure
+from city_sim.setup.county.figure import ImportedFigure
 from city_sim.setup.county.people import shares
 
 _MOST_YEARS_FROM_THE_JOBS = 5
@@ -16,7 +16,7 @@ _MOST_YEARS_BETWEEN_JOBS_AND_WORKERS = 2
 _QCEW_JOBS_PER_WORKER = 0.95
 
 
-def work_figures(evidence: Evidence) -> Iterator[Figure]:
+def work_figures(evidence: Evidence) -> Iterator[ImportedFigure]:
     jobs = evidence.best_or_borrowed(Measure.JOBS) or evidence.best(Measure.RESIDENTS_JOBS)
     if jobs:
         yield _job_mix(evidence, jobs)
@@ -27,7 +27,9 @@ def work_figures(evidence: Evidence) -> Iterator[Figure]:
         )
     if found := beside_the_jobs(evidence, Measure.ESTABLISHMENTS):
         private = {letter: round(count) for letter, count in found.parts.items() if letter != "P"}
-        yield Figure("establishments_by_sector", {k: n for k, n in private.items() if n}, found)
+        yield ImportedFigure(
+            "establishments_by_sector", {k: n for k, n in private.items() if n}, found
+        )
     yield from _commuting(evidence)
 
 
@@ -38,7 +40,7 @@ def beside_the_jobs(evidence: Evidence, measure: Measure) -> Choice | None:
     return evidence.best(measure, year, _MOST_YEARS_FROM_THE_JOBS)
 
 
-def _job_mix(evidence: Evidence, jobs: Choice) -> Figure:
+def _job_mix(evidence: Evidence, jobs: Choice) -> ImportedFigure:
     is_whole = all(
         set(each.industries) <= dict(fact.parts).keys()
         for fact in jobs.facts
@@ -60,9 +62,9 @@ def _job_mix(evidence: Evidence, jobs: Choice) -> Figure:
     if jobs.source.dataset.endswith("QCEW"):
         notes.append("QCEW leaves out the self-employed, and so most farmers.")
     if jobs.borrowed_from:
-        return Figure("jobs_by_sector", shares(sectors), jobs, " ".join(notes))
+        return ImportedFigure("jobs_by_sector", shares(sectors), jobs, " ".join(notes))
     counts = {letter: round(count) for letter, count in sectors.items()}
-    return Figure("jobs_by_sector", {**counts}, jobs, " ".join(notes))
+    return ImportedFigure("jobs_by_sector", {**counts}, jobs, " ".join(notes))
 
 
 def _wider_mix(evidence: Evidence, year: int) -> tuple[dict[str, float], str]:
@@ -72,7 +74,7 @@ def _wider_mix(evidence: Evidence, year: int) -> tuple[dict[str, float], str]:
     return US_MIX, "the nation's"
 
 
-def _commuting(evidence: Evidence) -> Iterator[Figure]:
+def _commuting(evidence: Evidence) -> Iterator[ImportedFigure]:
     """The employed residents for whom the county has no job."""
     mix = evidence.best(Measure.JOBS)
     jobs = mix and evidence.best(Measure.PAYROLL_JOBS, mix.year, within=0)
@@ -87,4 +89,4 @@ def _commuting(evidence: Evidence) -> Iterator[Figure]:
     )
     per_worker = _QCEW_JOBS_PER_WORKER if jobs.source.dataset.endswith("QCEW") else 1
     away = max(0.0, 1 - jobs.number / per_worker / workers.number)
-    yield Figure("out_commuting_share", round(away, 3), jobs, note)
+    yield ImportedFigure("out_commuting_share", round(away, 3), jobs, note)

@@ -5,11 +5,11 @@ import tomllib
 from city_sim.core.errors import InputError
 from city_sim.core.words import wrapped
 from city_sim.files.county.downloads import one_line
+from city_sim.files.toml import toml_text
 from city_sim.scenario.keys.profile import profile_keys
 from city_sim.scenario.reading.loading import amended, load_quietly
 from city_sim.scenario.scenario import Scenario
-from city_sim.scenario.writing import toml_text
-from city_sim.setup.county.figure import Figure
+from city_sim.setup.county.figure import ImportedFigure
 from city_sim.setup.county.importing import County
 
 BASE = "us_town"
@@ -39,7 +39,7 @@ def defaults_taken(county: County) -> list[str]:
     return [key for key in profile_keys() if key not in county.profile]
 
 
-def scenario_of(county: County) -> Scenario:
+def county_scenario(county: County) -> Scenario:
     """What its text will load as. Raises `InputError` if no town can have these figures."""
     settings = tomllib.loads(scenario_text(county))
     base = load_quietly(settings.pop("extends"))
@@ -49,7 +49,7 @@ def scenario_of(county: County) -> Scenario:
         raise InputError(f"The files' figures make no valid scenario.\n{error}") from None
 
 
-def _line(figure: Figure) -> str:
+def _line(figure: ImportedFigure) -> str:
     value = f"{figure.value:_}" if isinstance(figure.value, int) else toml_text(figure.value)
     line = f"{f'{figure.key} = {value}':<{_COMMENT_COLUMN}} # {one_line(str(figure.choice))}"
     return f"{line}\n{_comment(figure.note, '#   ')}" if figure.note else line

@@ -8,7 +8,8 @@ from typing import Any
 
 from city_sim.core.errors import InputError
 from city_sim.core.kernel import Call, noting_calls
-from city_sim.scenario.scenario import Scenario, Setup
+from city_sim.scenario.scenario import Scenario
+from city_sim.scenario.setup import Setup
 from city_sim.simulation.city import City
 from city_sim.simulation.compiling.ahead import DONE, LISTED, SETTINGS_FILE
 

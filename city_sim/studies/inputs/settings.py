@@ -7,8 +7,8 @@ from typing import Any
 import polars as pl
 
 from city_sim.files.text import as_choice, folded
+from city_sim.files.toml import toml_text
 from city_sim.scenario.scenario import Scenario, setup_of
-from city_sim.scenario.writing import toml_text
 
 Values = dict[str, Any]
 

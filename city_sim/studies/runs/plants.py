@@ -11,7 +11,8 @@ from operator import getitem
 from typing import Any
 
 from city_sim.scenario.reading.loading import changed
-from city_sim.scenario.scenario import Scenario, Setup, setup_of
+from city_sim.scenario.scenario import Scenario, setup_of
+from city_sim.scenario.setup import Setup
 from city_sim.studies.inputs.settings import Values, value_at
 
 _SIZING_KEYS = (

@@ -11,10 +11,10 @@ import polars as pl
 
 from city_sim.core.calendar import add_months
 from city_sim.core.names import SECTOR_LETTERS
+from city_sim.files.toml import toml_text
 from city_sim.scenario.changes import describe_entry
 from city_sim.scenario.reading.data_files import KEPT_KEYS
 from city_sim.scenario.scenario import Scenario, setup_of
-from city_sim.scenario.writing import toml_text
 from city_sim.studies.folders.fingerprint import digest
 from city_sim.studies.inputs.own_code import CODE_TABLES, code_in_use
 from city_sim.studies.inputs.settings import leaves, value_at
@@ -94,9 +94,11 @@ def first_difference(base: Scenario, variant: Scenario) -> date | None:
         return base.start
 
     def on(day: date, scenario: Scenario) -> list[Any]:
-        return [value_at(scenario, "events")[at] for at in setup_of(scenario).diary.get(day, ())]
+        return [
+            value_at(scenario, "events")[at] for at in setup_of(scenario).events_by_day.get(day, ())
+        ]
 
-    days = sorted({*setup_of(base).diary, *setup_of(variant).diary})
+    days = sorted({*setup_of(base).events_by_day, *setup_of(variant).events_by_day})
     differing = (day for day in days if on(day, base) != on(day, variant))
     return next((day for day in differing if day < setup_of(base).end), None)
 

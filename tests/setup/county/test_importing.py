@@ -15,7 +15,7 @@ from city_sim.files.county.downloads import read_downloads
 from city_sim.scenario.scenario import setup_of
 from city_sim.setup.county.areas import areas_needed
 from city_sim.setup.county.importing import import_county
-from city_sim.setup.county.writing import scenario_of, scenario_text
+from city_sim.setup.county.writing import county_scenario, scenario_text
 from tests.setup.county import made_up
 from tests.setup.county.made_up import ELM
 
@@ -130,7 +130,7 @@ def test_the_acs_tables(imported):
         },
     }
     assert warned(county, "NATIONAL job mix")
-    assert setup_of(scenario_of(county)).profile.heating_fuel["oil"] == pytest.approx(0.15)
+    assert setup_of(county_scenario(county)).profile.heating_fuel["oil"] == pytest.approx(0.15)
 
 
 def test_dp03_gives_its_own_year_and_the_residents_jobs(imported):
@@ -276,7 +276,7 @@ def test_the_built_in_counties_are_what_the_real_downloads_give():
     downloads = read_downloads([Path(os.environ["CITY_SIM_REFERENCE"], "data")], areas)
     for name, (fips, year) in counties.items():
         county = import_county(downloads, fips, year)
-        assert setup_of(scenario_of(county)).profile == setup_of(load_scenario(name)).profile
+        assert setup_of(county_scenario(county)).profile == setup_of(load_scenario(name)).profile
     jasper = values(county)
     assert (county.residents.value, jasper["jobs_by_sector"]["C"]) == (37_645, 3_737)
     assert jasper["unemployment_rate"] == 0.057

@@ -8,7 +8,7 @@ from city_sim.files.hourly.conventions import convention_of
 from city_sim.files.hourly.headers import (
     LOAD_WORDS,
     UNIT_NAMES,
-    Unit,
+    LoadUnit,
     resource_of,
     some_of,
     split_words,
@@ -33,7 +33,7 @@ class Chosen:
     picked: Picked
     measures: list[str]  # every column of numbers that is not a time
     load: str | None = None
-    unit: Unit | None = None
+    unit: LoadUnit | None = None
     shares: dict[str, str] = field(default_factory=dict)  # each resource's column
     output: PlantOutput | None = None
     notes: list[Note] = field(default_factory=list)
@@ -116,7 +116,7 @@ def _shares(table: TextTable, measures: list[str], request: Request) -> dict[str
     return shares
 
 
-def _unit(chosen: Chosen, labels: list[str], request: Request) -> Unit | None:
+def _unit(chosen: Chosen, labels: list[str], request: Request) -> LoadUnit | None:
     """From the user, the column's name, a column of units, or the preamble."""
     table, option = chosen.picked.table, request.option("unit")
     said = unit_in(chosen.load or "")

@@ -10,8 +10,7 @@ from city_sim.files.hourly.request import LOAD, Note
 from city_sim.files.hourly.series.choosing import Chosen
 from city_sim.files.hourly.series.numbers import read_numbers
 from city_sim.files.hourly.series.plant_output import PlantOutput
-from city_sim.files.hourly.steps import Column
-from city_sim.files.hourly.tables.table import TextTable
+from city_sim.files.hourly.tables.table import Numbers, TextTable
 
 MOST_LOAD_KW = 1e15
 _MOST_NEGATIVE_SHARE = 0.01  # more are a meter that runs backwards, not slips
@@ -19,7 +18,7 @@ _MOST_NEGATIVE_SHARE = 0.01  # more are a meter that runs backwards, not slips
 
 def read_series(
     chosen: Chosen, times: list[str], notes: list[Note], may_export: bool
-) -> tuple[TextTable, dict[str, Column]]:
+) -> tuple[TextTable, dict[str, Numbers]]:
     """The rows that were picked, and each series' number in each."""
     table, series = chosen.picked.table, {}
     if chosen.load and chosen.picked.parts:
@@ -37,7 +36,7 @@ def read_series(
     return table, series
 
 
-def _load(table: TextTable, chosen: Chosen, notes: list[Note], may_export: bool) -> Column:
+def _load(table: TextTable, chosen: Chosen, notes: list[Note], may_export: bool) -> Numbers:
     column = chosen.load or ""
     values = read_numbers(table, column, chosen.measures, notes)
     most = MOST_LOAD_KW / (chosen.unit.kw if chosen.unit else 1)
@@ -55,7 +54,7 @@ def _load(table: TextTable, chosen: Chosen, notes: list[Note], may_export: bool)
 
 def _summed_load(
     chosen: Chosen, times: list[str], notes: list[Note], may_export: bool
-) -> tuple[TextTable, Column]:
+) -> tuple[TextTable, Numbers]:
     """The rows of the longest part, and the sum of all at each. It is missing if any one is."""
     key = itemgetter(*map(chosen.picked.table.header.index, times))
     parts = []
@@ -69,7 +68,7 @@ def _summed_load(
     return parts[0][0], [None if None in each else sum(filter(None, each)) for each in by_time]
 
 
-def _shares(table: TextTable, column: str, chosen: Chosen, notes: list[Note]) -> Column:
+def _shares(table: TextTable, column: str, chosen: Chosen, notes: list[Note]) -> Numbers:
     values = read_numbers(table, column, chosen.measures, notes)
     signed = any(text.endswith("%") for text in table.column(column))  # read as fractions already
     if PERCENT_WORDS & set(words(column)) and not signed:
@@ -80,7 +79,7 @@ def _shares(table: TextTable, column: str, chosen: Chosen, notes: list[Note]) ->
 
 def _output_shares(
     table: TextTable, output: PlantOutput, chosen: Chosen, notes: list[Note]
-) -> Column:
+) -> Numbers:
     """An inverter draws a little by night, and a cold panel may pass its rating: both are cut."""
     values = read_numbers(table, output.column, chosen.measures, notes)
     peak = max(filter(None, values), default=1.0)
@@ -99,8 +98,8 @@ def _output_shares(
 
 
 def _within(
-    table: TextTable, column: str, values: Column, most: float, advice: str, least: float = 0
-) -> Column:
+    table: TextTable, column: str, values: Numbers, most: float, advice: str, least: float = 0
+) -> Numbers:
     for row, value in enumerate(values):
         if value is not None and not least <= value <= most:
             text = table.column(column)[row]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from city_sim.core.errors import InputError
-from city_sim.files.hourly.headers import LOAD_WORDS, Unit, split_words, unit_in, words
+from city_sim.files.hourly.headers import LOAD_WORDS, LoadUnit, split_words, unit_in, words
 from city_sim.files.hourly.tables.table import TextTable
 
 _OUTPUT_WORDS = ({"ac"}, {"electricity"}, {"national"}, {"output", "generation", "production"})
@@ -23,7 +23,7 @@ _SIZE_KW = re.compile(
 class PlantOutput:
     resource: str
     column: str
-    unit: Unit
+    unit: LoadUnit
     size_kw: float | None
 
 
@@ -39,7 +39,7 @@ def plant_output(table: TextTable, measures: list[str]) -> PlantOutput | None:
         kinds = [name for name, marks in _RESOURCE_WORDS.items() if marks & set(words(said))]
         if len(kinds) == 1:
             size = _SIZE_KW.search(table.preamble)
-            unit = unit_in(column) or Unit("" if column == "P" else "k", is_energy=False)
+            unit = unit_in(column) or LoadUnit("" if column == "P" else "k", is_energy=False)
             return PlantOutput(kinds[0], column, unit, float(size[1]) or None if size else None)
     if column == "electricity" and "local_time" in table.header:
         raise InputError(

@@ -7,7 +7,8 @@ from city_sim.core.errors import InputError
 from city_sim.files.hourly.headers import LOAD_WORDS, UNIT_NAMES, words
 from city_sim.files.hourly.tables.cells import is_figure, is_missing, sample_of, trimmed
 from city_sim.files.hourly.tables.reshaping import with_dates_beside_hours, with_hours_as_rows
-from city_sim.files.hourly.tables.table import MOST_COLUMNS, Row, TextTable, distinct_names
+from city_sim.files.hourly.tables.table import MOST_COLUMNS, TextTable, distinct_names
+from city_sim.files.sheets import Line
 
 COMMENT = "\0"  # the first cell of a comment's row, which no file can hold
 _ROWS_IN_A_RUN = 12
@@ -16,7 +17,7 @@ _BARE_UNITS = {"", "%", *(name.casefold() for name in UNIT_NAMES)}
 _TOTAL_WORDS = {"total", "totals", "subtotal"}
 
 
-def find_table(rows: list[Row], origin: str, delimiter: str | None) -> TextTable:
+def find_table(rows: list[Line], origin: str, delimiter: str | None) -> TextTable:
     rows = with_dates_beside_hours([row for row in rows if any(row[1])])
     if not rows:
         raise InputError(f"{origin} is empty.")
@@ -46,7 +47,7 @@ def find_table(rows: list[Row], origin: str, delimiter: str | None) -> TextTable
     return with_hours_as_rows(table)
 
 
-def _figure_columns(rows: list[Row]) -> list[int]:
+def _figure_columns(rows: list[Line]) -> list[int]:
     """The columns in which most of the lower rows hold a figure."""
     rows = [row for row in rows if row[1][0] != COMMENT]
     sample = sample_of(rows[len(rows) // 2 :])
@@ -132,8 +133,8 @@ def _fitted(
 
 
 def _with_sections(
-    names: list[str], body: list[Row], asides: list[Row], lead: int
-) -> tuple[list[str], list[Row]]:
+    names: list[str], body: list[Line], asides: list[Line], lead: int
+) -> tuple[list[str], list[Line]]:
     """A meter's file may give each day twice, under "Delivered time…" and "Received time…"."""
     headings = {
         line: cells[lead]

@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 
 from city_sim.files.hourly.tables.cells import trimmed
-from city_sim.files.hourly.tables.table import Row, TextTable, check_length, distinct_names
+from city_sim.files.hourly.tables.table import TextTable, check_length, distinct_names
+from city_sim.files.sheets import Line
 
 _HOUR_COLUMN = re.compile(
     r"(he|hr?|hour(?: ending)?)?[ _]?(\d{1,2}(?::\d\d){0,2}(?: ?[ap]m)?)", re.IGNORECASE
@@ -32,7 +33,7 @@ def stacked(tables: dict[str, TextTable], origin: str, kind: str) -> TextTable:
     return TextTable(origin, header, rows, first.preamble, first.delimiter, part_column=header[-1])
 
 
-def with_dates_beside_hours(rows: list[Row]) -> list[Row]:
+def with_dates_beside_hours(rows: list[Line]) -> list[Line]:
     """Where each day's hours stand under its date, the date is put in front of each."""
     dates = {
         line: found[1]

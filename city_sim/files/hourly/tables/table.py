@@ -7,10 +7,10 @@ from functools import cached_property
 
 from city_sim.core.errors import InputError
 from city_sim.files.hourly.tables.cells import is_figure, is_missing, sample_of
+from city_sim.files.sheets import Line
 from city_sim.files.text import folded
 
-Row = tuple[int, list[str]]  # its line in the file, and its cells
-
+Numbers = list[float | None]  # one for each row or hour, and None where it is missing
 MOST_ROWS = 2_000_000
 MOST_COLUMNS = 2_000
 UNNAMED = "column"
@@ -22,7 +22,7 @@ class TextTable:
 
     origin: str
     header: list[str]
-    rows: list[Row]
+    rows: list[Line]
     preamble: str = ""
     delimiter: str | None = None  # None in a workbook
     passed_over: tuple[int, ...] = ()  # lines below the header that hold no data
@@ -44,7 +44,7 @@ class TextTable:
     def holds_figures(self, name: str) -> bool:
         return 2 * sum(map(is_figure, self.samples[name])) > len(self.samples[name])
 
-    def with_rows(self, rows: Iterable[Row]) -> "TextTable":
+    def with_rows(self, rows: Iterable[Line]) -> "TextTable":
         return replace(self, rows=list(rows))
 
     def fault(self, row: int, column: str, reason: str) -> InputError:

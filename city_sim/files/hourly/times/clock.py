@@ -7,9 +7,9 @@ from datetime import datetime, time, timedelta
 from city_sim.core.errors import InputError
 from city_sim.files.hourly.conventions import convention_of
 from city_sim.files.hourly.request import Clock, Note, Request
-from city_sim.files.hourly.tables.table import TextTable
+from city_sim.files.hourly.tables.table import Numbers, TextTable
 from city_sim.files.hourly.times import daylight
-from city_sim.files.hourly.times.placing import Placed, Readings, local_times, place_starts
+from city_sim.files.hourly.times.placing import Placed, local_times, place_starts
 from city_sim.files.hourly.times.written import Written
 from city_sim.files.hourly.times.zones import (
     FURTHEST_OFFSET,
@@ -34,7 +34,7 @@ class OnClock:
 
 
 def put_on_clock(
-    table: TextTable, ways: list[Written], readings: Readings, request: Request
+    table: TextTable, ways: list[Written], readings: Numbers, request: Request
 ) -> OnClock:
     """Of the ways in which the file gives its times, the surest is read."""
     town = chosen_zone(request, "time_zone")
@@ -109,7 +109,7 @@ def _overruled(own: Zone | None, way: Written, request: Request) -> list[Note]:
 
 
 def _with_unsaid_facts(
-    ways: list[Written], table: TextTable, readings: Readings, request: Request
+    ways: list[Written], table: TextTable, readings: Numbers, request: Request
 ) -> tuple[list[Written], str]:
     """With the zone that the user gives, or that the layout implies, and where it came from."""
     given, option = chosen_zone(request, "file_time_zone"), request.option("file_time_zone")
@@ -133,7 +133,7 @@ def _with_unsaid_facts(
     return [replace(way, zone=given, zones=[""] * len(way.zones))], f", as {option} says"
 
 
-def _is_plainly_local(way: Written, readings: Readings) -> bool:
+def _is_plainly_local(way: Written, readings: Numbers) -> bool:
     """Its clocks change, or its load is least by night and most by day, unlike UTC's in the US."""
     if any(way.zones) or daylight.in_standard_time(local_times(way, readings), usual_zones()):
         return True
@@ -153,7 +153,7 @@ def _check_row_zones(way: Written, table: TextTable, request: Request) -> None:
             raise table.fault(row, way.column, "give every time a UTC offset, or give none")
 
 
-def _marks_ends(way: Written, ways: list[Written], readings: Readings) -> bool:
+def _marks_ends(way: Written, ways: list[Written], readings: Numbers) -> bool:
     """Unlabelled times mark ends if they run from one step after midnight up to a midnight."""
     for each in (way, *ways):
         if each.marks_ends is not None:

@@ -3,12 +3,11 @@
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from city_sim.files.hourly.tables.table import Numbers
 from city_sim.files.hourly.times import daylight
 from city_sim.files.hourly.times.daylight import LocalTimes
 from city_sim.files.hourly.times.written import Written
 from city_sim.files.hourly.times.zones import HOUR, Zone, usual_zones
-
-Readings = list[float | None]
 
 
 @dataclass(frozen=True)
@@ -24,14 +23,14 @@ class Placed:
         return replace(self, times=[time and time + by for time in self.times]) if by else self
 
 
-def local_times(way: Written, readings: Readings) -> LocalTimes:
+def local_times(way: Written, readings: Numbers) -> LocalTimes:
     """Where only the hours round a change name their zone, winter's name marks the repeat."""
     winter = {name for name, zone in way.row_zones.items() if zone and zone.is_summer is False}
     repeats = [mark or name in winter for mark, name in zip(way.repeats, way.zones, strict=True)]
     return LocalTimes(way.walls, repeats, readings, way.step)
 
 
-def place_starts(way: Written, marks_ends: bool, readings: Readings, town: Zone | None) -> Placed:
+def place_starts(way: Written, marks_ends: bool, readings: Numbers, town: Zone | None) -> Placed:
     """When each row begins."""
     if not marks_ends:
         return _placed(way, readings, town)
@@ -47,7 +46,7 @@ def place_starts(way: Written, marks_ends: bool, readings: Readings, town: Zone 
     return _placed(starts, readings, town)
 
 
-def _placed(way: Written, readings: Readings, town: Zone | None) -> Placed:
+def _placed(way: Written, readings: Numbers, town: Zone | None) -> Placed:
     zones = {name: zone for name, zone in way.row_zones.items() if zone}
     if way.has_offsets:
         return _by_offsets(way, zones)

@@ -9,9 +9,9 @@ import polars as pl
 from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
 from city_sim.core.words import counted, month_span
 from city_sim.results.run_tables import RunTables
-from city_sim.scenario.diary import in_order
 from city_sim.scenario.keys.events import Blackout, Event
 from city_sim.scenario.scenario import setup_of
+from city_sim.scenario.timeline import in_order
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from pathlib import PurePath
 from typing import Any
 
 from city_sim.core.calendar import HOURS_PER_DAY
-from city_sim.scenario.keys.climate import weather_notes
+from city_sim.scenario.reading.climate_file import weather_notes
 from city_sim.simulation.rules.built_in import BuiltInRule
 from city_sim.simulation.rules.outputs import Output
 

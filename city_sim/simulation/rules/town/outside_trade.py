@@ -154,7 +154,9 @@ class OutsideTrade(BuiltInRule):
     def warn_of_idle_events(self, _: Any) -> None:
         """Logs an event that finds no outside customers or funding to scale."""
         town, amounts = self.town, self.amounts
-        for event in (town.setup.events[index] for index in town.setup.diary.get(town.today, ())):
+        for event in (
+            town.setup.events[index] for index in town.setup.events_by_day.get(town.today, ())
+        ):
             if isinstance(event, OutsideDemand):
                 sector = Sector[event.sector].value
                 found = is_exporter(sector, town.params) or any(
@@ -177,7 +179,7 @@ class OutsideTrade(BuiltInRule):
     def lose_closed_companies_customers(self, _: Any) -> None:
         """Companies that an event closes take their part of the outside customers with them."""
         town, setup = self.town, self.town.setup
-        todays = (setup.events[index] for index in setup.diary.get(town.today, ()))
+        todays = (setup.events[index] for index in setup.events_by_day.get(town.today, ()))
         if not any(isinstance(event, CloseCompanies) for event in todays):
             return
         companies = town.companies.rows

@@ -1,7 +1,7 @@
 """What a calibration found."""
 
 from city_sim.core.words import counted, listed
-from city_sim.scenario.writing import toml_text
+from city_sim.files.toml import toml_text
 from city_sim.studies.findings import Calibration, context_of
 from city_sim.studies.metrics import metric_of
 from city_sim.studies.reporting.wording.inputs import heading_of, value_text

@@ -10,10 +10,10 @@ from typing import Any
 
 from city_sim.core.names import SECTOR_NAMES
 from city_sim.core.words import MINUS, counted, listed
+from city_sim.files.toml import toml_text
 from city_sim.scenario.catalogue import all_parameters
 from city_sim.scenario.keys.events import ChangeTariff
 from city_sim.scenario.scenario import Scenario
-from city_sim.scenario.writing import toml_text
 from city_sim.studies.inputs.settings import value_at
 
 _LONGEST_VALUE = 80

@@ -22,7 +22,6 @@ from city_sim.results.report.findings.periods import (
 )
 from city_sim.results.run_tables import RunTables
 from city_sim.results.tables.ratios import with_town_jobs
-from city_sim.scenario.diary import policies_before, reopens_nothing
 from city_sim.scenario.keys.events import (
     Blackout,
     Borrow,
@@ -49,6 +48,7 @@ from city_sim.scenario.keys.events import (
 )
 from city_sim.scenario.profile import POLICIES_IN_STEP_WITH_PAY
 from city_sim.scenario.scenario import setup_of
+from city_sim.scenario.timeline import policies_before, reopens_nothing
 
 _MOST_OF_A_KIND = 5
 

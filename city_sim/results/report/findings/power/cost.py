@@ -14,8 +14,8 @@ from city_sim.results.report.findings.power.utility import carbon_price, rates_o
 from city_sim.results.run_tables import RunTables
 from city_sim.results.summary import total
 from city_sim.results.tables.grid import export_carbon_tonnes
-from city_sim.scenario.diary import is_ever
 from city_sim.scenario.scenario import setup_of
+from city_sim.scenario.timeline import is_ever
 
 _MOST_DECIMALS = 6
 _WHOSE = {

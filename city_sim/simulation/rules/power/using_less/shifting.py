@@ -55,7 +55,7 @@ class TimeOfUseShifting(BuiltInRule):
     def find_cheap_hours(self, _: Any) -> None:
         """What is shifted takes the cheaper hours of today's tariffs."""
         setup, demand = self.town.setup, self.grid.demand
-        events = (setup.events[index] for index in setup.diary.get(self.town.today, ()))
+        events = (setup.events[index] for index in setup.events_by_day.get(self.town.today, ()))
         if "_prices" in vars(self) and not any(event.kind == "tariff" for event in events):
             return
         self._prices = self._prices_on(self.town.today)

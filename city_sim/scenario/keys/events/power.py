@@ -1,88 +1,23 @@
-"""The dated events that a scenario may list."""
+"""Events that change the supply of power, the demand for it, or its price."""
 
 import math
 from datetime import date, timedelta
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
 
-from city_sim.core.calendar import HOURS_PER_DAY, add_months
-from city_sim.core.names import PRIVATE_LETTERS, SECTOR_NAMES
-from city_sim.core.words import counted, in_words
+from city_sim.core.calendar import HOURS_PER_DAY
+from city_sim.core.words import counted
 from city_sim.scenario.keys.entries import (
-    LONGEST_RUN_MONTHS,
     WHOLE,
-    Amount,
-    Building,
-    Count,
-    Entry,
     KindName,
     Share,
     SideName,
 )
-from city_sim.scenario.keys.sections import policy_change_model
-from city_sim.scenario.tariffs.tariff import CUSTOMERS, Customers, Tariff
+from city_sim.scenario.keys.events.base import Dated, HowMany, Lasting
+from city_sim.scenario.tariffs.tariff import CUSTOMERS, CustomerClass, Tariff
 
 MOST_FUEL_SCALE = 1_000.0  # for one event, and for those that overlap
-
-Day = Annotated[date, Field(ge=date(1900, 1, 1), le=date(2999, 12, 31))]
-Duration = Annotated[int, Field(ge=1, le=LONGEST_RUN_MONTHS), WHOLE]
-_HowMany = Annotated[int, Field(ge=1, le=1_000_000), WHOLE]
-_Scale = Annotated[float, Field(ge=0, le=10)]
-
-if TYPE_CHECKING:
-    PolicyChange = Entry
-    PrivateLetter = str
-else:
-    PolicyChange = policy_change_model()
-    PrivateLetter = Literal[PRIVATE_LETTERS]
-
-
-class Dated(Entry):
-    on: Day
-
-
-class Incident(Dated):
-    kind: Literal["oil_crisis", "recession", "tech_boom"]
-    months: Duration = 12
-
-    @property
-    def ends(self) -> date:
-        """The first day without it."""
-        return add_months(self.on, self.months)
-
-
-class SetPolicy(Dated):
-    kind: Literal["policy"]
-    set: PolicyChange
-
-    @property
-    def changes(self) -> dict[str, object]:
-        return self.set.model_dump(exclude_unset=True)
-
-
-class Build(Dated):
-    kind: Literal["build"]
-    building: Building
-    bond: bool = False
-
-
-class CloseCompanies(Dated):
-    kind: Literal["close_companies"]
-    sector: PrivateLetter
-    jobs: Count
-
-
-class Lasting(Dated):
-    days: Annotated[int, Field(ge=1, le=100_000), WHOLE] | None = None
-    months: Duration | None = None
-
-    @property
-    def ends(self) -> date:
-        """The first day back in service; `date.max` if no length is given."""
-        if self.days is None and self.months is None:
-            return date.max
-        return add_months(self.on, self.months or 0) + timedelta(self.days or 0)
 
 
 class Outage(Lasting):
@@ -90,7 +25,7 @@ class Outage(Lasting):
 
     kind: Literal["outage"]
     plant: str  # a kind of plant or tower, or a building's name
-    count: _HowMany | None = None
+    count: HowMany | None = None
 
     @model_validator(mode="after")
     def _has_one_length(self) -> "Outage":
@@ -132,30 +67,6 @@ class ClimateDisaster(Disaster):
     @property
     def ends(self) -> date:
         return self.on + timedelta(weeks=4) if super().ends == date.max else super().ends
-
-
-class OutsideDemand(Lasting):
-    """Multiplies what customers beyond the town buy from a sector."""
-
-    kind: Literal["outside_demand"]
-    sector: PrivateLetter
-    scale: _Scale
-
-    @property
-    def what(self) -> str:
-        return f"Outside demand for sector {self.sector} ({SECTOR_NAMES[self.sector].lower()})"
-
-
-class OutsideFunding(Lasting):
-    """Multiplies the grants or the health insurance that the city gets from outside."""
-
-    kind: Literal["outside_funding"]
-    source: Literal["all", "grants", "health_insurance"] = "all"
-    scale: _Scale
-
-    @property
-    def what(self) -> str:
-        return "Outside funding" + ("" if self.source == "all" else f" by {in_words(self.source)}")
 
 
 class FuelPrice(Lasting):
@@ -225,41 +136,18 @@ class LargeLoad(Dated):
         return f"A large load of {self.mw:,.10g} MW" + f', "{self.name}",' * bool(self.name)
 
 
-class CloseRoad(Lasting):
-    kind: Literal["close_road"]
-    road: str
-
-
-class OpenRoad(Dated):
-    """Reopens a road, or bridges the river where there was no bridge."""
-
-    kind: Literal["open_road"]
-    road: str
-
-
-class Demolish(Dated):
-    kind: Literal["demolish"]
-    building: str  # a kind, or a building's name
-    count: _HowMany | None = None
-
-
-class Borrow(Dated):
-    kind: Literal["bond"]
-    amount_usd: Amount
-
-
 class TurnTower(Dated):
     kind: Literal["turn_tower"]
     tower: str  # the side that it faces now, or its name
     to: SideName
-    count: _HowMany = 1
+    count: HowMany = 1
 
 
 class ChangeTariff(Tariff, Dated):
     """Puts a class on a new tariff, given by a tariff's keys, or scales the one that it is on."""
 
     kind: Literal["tariff"]
-    customers: Literal["all", Customers] = "all"
+    customers: Literal["all", CustomerClass] = "all"
     scale: Annotated[float, Field(ge=0, le=1_000)] = 1
 
     @model_validator(mode="after")
@@ -290,27 +178,3 @@ class ChangeTariff(Tariff, Dated):
         return {"all": "every class", "civic": "civic buildings"}.get(
             self.customers, self.customers
         )
-
-
-Event = Annotated[
-    Incident
-    | SetPolicy
-    | ChangeTariff
-    | Build
-    | Demolish
-    | Borrow
-    | CloseCompanies
-    | Outage
-    | DemandShock
-    | ClimateDisaster
-    | ExtremeWeather
-    | OutsideDemand
-    | OutsideFunding
-    | FuelPrice
-    | Blackout
-    | LargeLoad
-    | TurnTower
-    | CloseRoad
-    | OpenRoad,
-    Field(discriminator="kind"),
-]
