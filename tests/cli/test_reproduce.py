@@ -122,7 +122,7 @@ def test_the_first_difference_is_found_in_any_slice(values, month, what, monkeyp
         days = [date(2027, each + 1, 9) for each in range(len(values))]
         return pl.LazyFrame({"date": days, "x": values})
 
-    monkeypatch.setattr(differences, "_SLICE_ROWS", 2)
+    monkeypatch.setattr(differences, "SLICE_ROWS", 2)
     again = table(values).with_columns(newer=1)
     found = differences.first_difference("t", table([1.0, None, 3.0, 4.0]), again)
-    assert found == (month and differences.Difference("t", date(2027, month, 1), what))
+    assert found == (month and differences.TableDifference("t", date(2027, month, 1), what))

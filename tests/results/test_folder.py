@@ -57,6 +57,13 @@ def test_a_damaged_or_newer_folder_is_refused_by_name(city, tmp_path):
     (tmp_path / "run.json").write_text(json.dumps(facts | {"format_version": 99}))
     with pytest.raises(InputError, match="format 99"):
         load_results(tmp_path)
+    for text, cause in (
+        (json.dumps(facts | {"format_version": None}), "is damaged"),
+        ("[" * 100_000, "not a run folder"),
+    ):
+        (tmp_path / "run.json").write_text(text)
+        with pytest.raises(InputError, match=cause):
+            load_results(tmp_path)
 
 
 @pytest.mark.draws

@@ -37,7 +37,7 @@ def _listing(folder: Path) -> dict[str, list[str]]:
     try:
         listed = json.loads((folder / CHECKSUMS_FILE).read_bytes())
         return {name: list(sums) for name, sums in listed.items() if _TABLE_FILE.fullmatch(name)}
-    except (OSError, ValueError, TypeError, AttributeError):
+    except (OSError, ValueError, TypeError, AttributeError, RecursionError):
         return {}
 
 

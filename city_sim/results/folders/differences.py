@@ -7,24 +7,27 @@ from typing import Any
 
 import polars as pl
 
-_SLICE_ROWS = 200_000
+from city_sim.results.folders.reading import SLICE_ROWS
+
 _DATES = ("month", "date", "time")
 
 
 @dataclass(frozen=True)
-class Difference:
+class TableDifference:
     table: str
     month: date | None  # None for a table that is not in the order of time
     what: str
 
 
-def first_difference(name: str, stored: pl.LazyFrame, again: pl.LazyFrame) -> Difference | None:
+def first_difference(
+    name: str, stored: pl.LazyFrame, again: pl.LazyFrame
+) -> TableDifference | None:
     """Only the stored columns count, since a later version may have added others."""
     columns = stored.collect_schema().names()
     if lost := [each for each in columns if each not in again.collect_schema()]:
-        return Difference(name, None, f"the new run has no column {lost[0]}")
-    for first in count(0, _SLICE_ROWS):
-        then, now = (each.slice(first, _SLICE_ROWS).collect() for each in (stored, again))
+        return TableDifference(name, None, f"the new run has no column {lost[0]}")
+    for first in count(0, SLICE_ROWS):
+        then, now = (each.slice(first, SLICE_ROWS).collect() for each in (stored, again))
         shared = min(then.height, now.height)
         rows = {each: _first_unequal(then[each][:shared], now[each][:shared]) for each in columns}
         column = min(rows, key=rows.__getitem__)
@@ -36,11 +39,11 @@ def first_difference(name: str, stored: pl.LazyFrame, again: pl.LazyFrame) -> Di
         elif then.height != now.height:
             where = "folder" if row < then.height else "new run"
             what = f"row {first + row + 1:,} is only in the {where}"
-        elif then.height < _SLICE_ROWS:
+        elif then.height < SLICE_ROWS:
             break
         else:
             continue
-        return Difference(name, _month_of(row, then, now), what)
+        return TableDifference(name, _month_of(row, then, now), what)
     return None
 
 

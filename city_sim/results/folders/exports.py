@@ -22,7 +22,7 @@ def note_exports(folder: Path, paths: list[Path]) -> None:
 def clear_exports(folder: Path) -> None:
     """Deletes those that are as `export` wrote them, and moves the others out of the way."""
     exports, ours = folder / EXPORT_FOLDER, []
-    with suppress(OSError, ValueError, TypeError):
+    with suppress(OSError, ValueError, TypeError, RecursionError):
         ours = list(json.loads((folder / _RECORD).read_bytes()))
     places = (folder / f"{EXPORT_FOLDER}-of-earlier-run-{number}" for number in count(1))
     aside = next(place for place in places if not place.exists())

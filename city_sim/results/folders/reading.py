@@ -20,14 +20,14 @@ from city_sim.scenario.scenario import Scenario
 
 RUN_FORMAT = 1
 RUN_KIND = "city_sim run"
-_SLICE_ROWS = 200_000
+SLICE_ROWS = 200_000
 
 
 def run_facts_in(folder: Path) -> dict[str, Any] | None:
     """The contents of run.json, if this product wrote it."""
     try:
         facts = json.loads((folder / RUN_FILE).read_text(encoding="utf-8"))
-    except (OSError, ValueError):
+    except (OSError, ValueError, RecursionError):
         return None
     return facts if isinstance(facts, dict) and facts.get("format") == RUN_KIND else None
 
@@ -40,10 +40,12 @@ class StoredRun:
         facts = run_facts_in(folder)
         if facts is None:
             raise InputError(f"{folder} is not a run folder: it has no {RUN_FILE} from city_sim.")
-        if facts.get("format_version") not in range(1, RUN_FORMAT + 1):
+        if not isinstance(version := facts.get("format_version"), int | float) or version < 1:
+            raise InputError(f"{folder / RUN_FILE} is damaged: it has no valid format_version.")
+        if version > RUN_FORMAT:
             raise InputError(
-                f"{folder} is run format {facts.get('format_version')}, and this version of "
-                f"city_sim reads up to {RUN_FORMAT}. Upgrade city_sim."
+                f"{folder} is run format {version}, and this version of city_sim reads up to "
+                f"{RUN_FORMAT}. Upgrade city_sim."
             )
         self.folder, self.facts = folder, facts
         with self.unchanged():
@@ -82,8 +84,8 @@ class StoredRun:
             return
         try:
             stored = self.scan(name)
-            for first in range(0, stored.select(pl.len()).collect().item() + 1, _SLICE_ROWS):
-                rows = stored.slice(first, _SLICE_ROWS).collect()
+            for first in range(0, stored.select(pl.len()).collect().item() + 1, SLICE_ROWS):
+                rows = stored.slice(first, SLICE_ROWS).collect()
                 yield pl.concat([blank, rows], how="diagonal_relaxed")
         except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
             raise InputError(f"{path} is missing or damaged: {error}") from None

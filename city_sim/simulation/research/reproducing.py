@@ -11,7 +11,7 @@ from city_sim.core.errors import InputError
 from city_sim.core.names import BY_HAND
 from city_sim.core.words import counted, listed
 from city_sim.results.folders.checksums import checksum
-from city_sim.results.folders.differences import Difference, first_difference
+from city_sim.results.folders.differences import TableDifference, first_difference
 from city_sim.results.folders.provenance import entries_in, versions, versions_in
 from city_sim.results.folders.reading import StoredRun
 from city_sim.results.folders.swap import SCENARIO_FILE
@@ -33,7 +33,7 @@ _NO_CHANGES = (
 class Reproduction:
     months: int
     tables: int  # how many were compared
-    differences: list[Difference]  # each table's first, the earliest first
+    differences: list[TableDifference]  # each table's first, the earliest first
     not_compared: dict[str, str]  # why, by table
     changes: list[str]  # in versions and inputs, and what the scenario does not hold
 
@@ -94,9 +94,9 @@ def _live_again(city: City, facts: dict[str, Any], months: int) -> dict[str, str
         city.step()
 
 
-def _difference(name: str, run: StoredRun, again: Results) -> Difference | None:
+def _difference(name: str, run: StoredRun, again: Results) -> TableDifference | None:
     if name not in again.table_names:
-        return Difference(name, None, "the new run has no such table")
+        return TableDifference(name, None, "the new run has no such table")
     return first_difference(name, run.scan(name), scan(again, name))
 
 

@@ -8,8 +8,9 @@ from city_sim.results.report.findings.happenings.upsets import upsets
 from city_sim.results.report.findings.households import who_is_hurt
 from city_sim.results.report.findings.own_code import own_code
 from city_sim.results.report.findings.power.bills import bills_and_outages
+from city_sim.results.report.findings.power.carbon import all_carbon
 from city_sim.results.report.findings.power.cost import cost_and_carbon
-from city_sim.results.report.findings.power.equipment import all_carbon, own_equipment
+from city_sim.results.report.findings.power.equipment import own_equipment
 from city_sim.results.report.findings.power.lights import files_read, lights, worst_shortage
 from city_sim.results.report.findings.power.purchases import who_buys
 from city_sim.results.report.findings.power.using_less import using_less

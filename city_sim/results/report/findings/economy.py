@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.words import counted, money, percent
-from city_sim.results.report.findings.periods import Months, whole_run
+from city_sim.results.report.findings.periods import Months, first_and_last_years, whole_run
+from city_sim.results.report.findings.phrases import paid_later
 from city_sim.results.run_tables import RunTables
 from city_sim.results.summary import total
 
@@ -51,12 +51,8 @@ def treasury(results: RunTables) -> list[str]:
             f"In that time it borrowed {money(borrowed)}, and paid lenders {money(repaid)}."
         )
     if owed := total(budget.filter(pl.col("side") == "income"), "missed_usd"):
-        late = total(
-            results.flows_monthly.filter(payee="treasury", purpose="power_arrears"), "paid_cents"
-        )
-        since = (
-            f" when due, though {money(late / CENTS_PER_USD)} of that came later" if late else ""
-        )
+        later = paid_later(results.flows_monthly.filter(payee="treasury"))
+        since = f" when due{later}" if later else ""
         said.append(f"Of what it was itself owed over the run, {money(owed)} was not paid{since}.")
     return [
         *said,
@@ -68,16 +64,12 @@ def treasury(results: RunTables) -> list[str]:
 
 def _public_works(results: RunTables) -> list[str]:
     """The budget rule steadies the treasury with these, so a steady balance alone says little."""
-    months = results.city_monthly["month"]
+    years = first_and_last_years(results)
     works = results.budget_monthly.filter(line="Public Works")
-    if len(months) < 2 * MONTHS_PER_YEAR or works.is_empty():
+    if not years or works.is_empty():
         return []
-    first, last = (
-        Months(year[0], year[-1])
-        for year in (months.head(MONTHS_PER_YEAR), months.tail(MONTHS_PER_YEAR))
-    )
-    before, after = (money(total(each.rows(works), "paid_usd")) for each in (first, last))
+    before, after = (money(total(each.rows(works), "paid_usd")) for each in years)
     return [
-        f"Public works, which take what the budget can spare, got {before} {first.during} and "
-        f"{after} {last.during}."
+        f"Public works, which take what the budget can spare, got {before} {years[0].during} and "
+        f"{after} {years[1].during}."
     ]

@@ -1,7 +1,6 @@
 """Who is hurt: the same households, followed by their fifth of income before the first event."""
 
 from collections.abc import Callable
-from datetime import date, timedelta
 
 import polars as pl
 
@@ -11,23 +10,25 @@ from city_sim.core.words import FIFTH_NAMES, counted, listed, percent
 from city_sim.results.energy_answers import disconnections, going_without_share, power_billed_usd
 from city_sim.results.report.findings.periods import (
     Months,
-    closed_days,
-    first_year_of,
-    past_events,
+    months_told,
+    short_days,
     whole_run,
+)
+from city_sim.results.report.findings.phrases import (
+    Measure,
+    by_fifth,
+    customers_in_words,
+    whole_usd,
 )
 from city_sim.results.run_tables import RunTables
 from city_sim.results.summary import total
 from city_sim.results.tables.ratios import energy_burden, mean, ratio
-from city_sim.scenario.keys.events import Incident, OpenRoad
 
-_FIFTHS = dict(enumerate(FIFTH_NAMES, 1))
 _CLEAR_LEAD = 1.1
 _DRIFT = (
     "Even with no event, fifths drift towards the middle, as some of the poorest were in a bad "
     'spell and some of the richest in a good one. So a change from "before" need not be an effect.'
 )
-_Measure = Callable[[pl.DataFrame], float | None]
 
 
 def who_is_hurt(results: RunTables) -> list[str]:
@@ -35,15 +36,18 @@ def who_is_hurt(results: RunTables) -> list[str]:
 
 
 def _who_went_short(results: RunTables) -> list[str]:
-    days = closed_days(results).filter(pl.col("short_hours") > 0)
+    days = short_days(results)
     rungs = [label(rung) for rung in (Rung.INDUSTRY, Rung.SHOPS, Rung.HOMES, Rung.CIVIC)]
     asked = {rung: total(days, f"{rung}_demand_kwh") for rung in rungs}
     shares = {rung: 1 - total(days, f"{rung}_kwh") / kwh for rung, kwh in asked.items() if kwh}
-    names = {rung: "civic buildings" if rung == "civic" else rung for rung in shares}
-    lost = [f"{percent(shares[r], 0)} for {names[r]}" for r in shares if round(shares[r], 9) > 0]
+    lost = [
+        f"{percent(share, 0)} for {customers_in_words(rung)}"
+        for rung, share in shares.items()
+        if round(share, 9) > 0
+    ]
     if not lost:
         return []
-    spared = listed([names[rung] for rung in shares if round(shares[rung], 9) <= 0])
+    spared = listed([customers_in_words(rung) for rung in shares if round(shares[rung], 9) <= 0])
     said = (
         f"On the {counted(days.height, 'day')} that fell short {whole_run(results).during}, the "
         f"share of demand that went unmet was {listed(lost)}."
@@ -71,7 +75,7 @@ def _by_income(results: RunTables) -> list[str]:
     if not total(rows, "households"):
         return []
 
-    def told(measure: _Measure, write: Callable[[float], str]) -> str:
+    def told(measure: Measure, write: Callable[[float], str]) -> str:
         now = by_fifth(rows, measure, write)
         if earlier is None:
             return now
@@ -83,15 +87,16 @@ def _by_income(results: RunTables) -> list[str]:
         *_worst_off(rows, months),
         f"{how} Each list runs from the poorest fifth to the richest, where a small gap may be "
         f"chance. It covers {months}{before}.",
-        f"Income after tax, a month: {told(_mean_of('income_usd'), _usd)}.",
-        *[f"The same at usual prices: {told(_mean_of('real_income_usd'), _usd)}."] * has_prices,
+        f"Income after tax, a month: {told(_mean_of('income_usd'), whole_usd)}.",
+        *[f"The same at usual prices: {told(_mean_of('real_income_usd'), whole_usd)}."]
+        * has_prices,
         f"Home energy and petrol, as a share of income: {told(energy_burden, percent)}.",
         f"Households missing a payment, in a mean month: {told(_missing_share, percent)}.",
     ]
     if "power_arrears_monthly" in results.table_names:  # a missed bill is then still owed
-        said.append(f"Billed for power, a month: {told(power_billed_usd, _usd)}.")
+        said.append(f"Billed for power, a month: {told(power_billed_usd, whole_usd)}.")
     elif rows["power_bill_usd"].null_count() < rows.height:
-        said.append(f"Paid for power, a month: {told(_mean_of('power_bill_usd'), _usd)}.")
+        said.append(f"Paid for power, a month: {told(_mean_of('power_bill_usd'), whole_usd)}.")
     if rows["going_without"].sum():
         said.append(
             "Households that lowered their bills by going cold or hot, in a mean month: "
@@ -108,19 +113,6 @@ def _by_income(results: RunTables) -> list[str]:
     return [*said, _DRIFT] if earlier else said
 
 
-def months_told(results: RunTables, grouped_on: date) -> Months:
-    """To the end of the last incident, or a year past any other event; or else of the run."""
-    run = whole_run(results)
-    lasts = [
-        (event.ends - timedelta(1)).replace(day=1)
-        if isinstance(event, Incident)
-        else first_year_of(results, event.on).last
-        for _, event in past_events(results)
-        if event.on >= grouped_on and not isinstance(event, OpenRoad)
-    ]
-    return Months(grouped_on.replace(day=1), min(run.last, max(lasts, default=run.last)))
-
-
 def _worst_off(rows: pl.DataFrame, months: Months) -> list[str]:
     said = []
     if found := _clear_of_the_rest(rows, energy_burden):
@@ -133,18 +125,12 @@ def _worst_off(rows: pl.DataFrame, months: Months) -> list[str]:
     return said
 
 
-def _clear_of_the_rest(rows: pl.DataFrame, measure: _Measure) -> tuple[float, str] | None:
+def _clear_of_the_rest(rows: pl.DataFrame, measure: Measure) -> tuple[float, str] | None:
     """The highest value and its fifth's name, unless another comes close or has no figure."""
-    values = {name: measure(rows.filter(fifth=fifth)) for fifth, name in _FIFTHS.items()}
+    values = {name: measure(rows.filter(fifth=fifth)) for fifth, name in enumerate(FIFTH_NAMES, 1)}
     known = sorted((value, name) for name, value in values.items() if value is not None)
-    is_clear = len(known) == len(_FIFTHS) and known[-1][0] > _CLEAR_LEAD * known[-2][0]
+    is_clear = len(known) == len(values) and known[-1][0] > _CLEAR_LEAD * known[-2][0]
     return known[-1] if is_clear else None
-
-
-def by_fifth(rows: pl.DataFrame, measure: _Measure, write: Callable[[float], str]) -> str:
-    values = (measure(rows.filter(fifth=fifth)) for fifth in _FIFTHS)
-    texts = ["no figure" if value is None else write(value) for value in values]
-    return f"{texts[0]} for every fifth" if len(set(texts)) == 1 else listed(texts)
 
 
 def _missing_share(rows: pl.DataFrame) -> float | None:
@@ -155,9 +141,5 @@ def _share_gone(rows: pl.DataFrame) -> float | None:
     return ratio(total(rows, "left"), total(rows, "left") + total(rows, "households"))
 
 
-def _mean_of(column: str) -> _Measure:
+def _mean_of(column: str) -> Measure:
     return lambda rows: mean(rows, column)
-
-
-def _usd(usd: float) -> str:
-    return f"${usd:,.0f}"

@@ -13,6 +13,7 @@ from city_sim.results.report.findings.periods import (
     Months,
     closed_days,
     first_year_of,
+    is_hourly,
     past_events,
     whole_run,
 )
@@ -166,8 +167,7 @@ def _sales(results: RunTables, months: Months) -> list[str]:
 
 
 def _power(results: RunTables, months: Months) -> list[str]:
-    is_hourly = setup_of(results.scenario).grid.resolution == "hourly"
-    unit, figures = "hour" if is_hourly else "day", []
+    unit, figures = "hour" if is_hourly(results) else "day", []
     days = results.grid_daily.with_columns(month=pl.col("date").dt.month_start())
     for each in (months, months.a_year_earlier()):
         grid, own = each.rows(results.grid_monthly), each.rows(days)

@@ -1,6 +1,5 @@
 """What each of a run's events did."""
 
-import re
 from collections import defaultdict
 from datetime import date, timedelta
 from functools import cached_property
@@ -11,6 +10,7 @@ import polars as pl
 from city_sim.core.calendar import add_months
 from city_sim.core.names import SECTOR_NAMES
 from city_sim.core.words import counted, in_words, listed, money, percent
+from city_sim.results.report.findings.happenings.event_log import EventLog
 from city_sim.results.report.findings.happenings.orders import order_sentences
 from city_sim.results.report.findings.happenings.policies import policy_sentence
 from city_sim.results.report.findings.periods import (
@@ -55,8 +55,8 @@ _MOST_OF_A_KIND = 5
 
 def event_sentences(results: RunTables) -> list[str]:
     """In order of date. Past a few of one kind, the rest are counted."""
-    teller, by_kind = _Teller(results), defaultdict(list)
-    for index, event in teller.to_tell():
+    writer, by_kind = _EventWriter(results), defaultdict(list)
+    for index, event in writer.to_tell():
         by_kind[event.kind].append((index, event))
     told = []
     for kind, events in by_kind.items():
@@ -69,25 +69,19 @@ def event_sentences(results: RunTables) -> list[str]:
             told += own
             continue
         shown = len(events) if len(events) <= _MOST_OF_A_KIND else _MOST_OF_A_KIND - 2
-        told += [(event.on, teller.tell(index, event)) for index, event in events[:shown]]
+        told += [(event.on, writer.tell(index, event)) for index, event in events[:shown]]
         if rest_dates := [event.on for _, event in events[shown:]]:
             more = counted(len(rest_dates), f"more {kind} event")
             told.append((rest_dates[0], f"The log has {more}, the last on {rest_dates[-1]}."))
     return [sentence for _, sentence in sorted(told, key=lambda each: each[0])]
 
 
-class _Teller:
+class _EventWriter:
     def __init__(self, results: RunTables) -> None:
         self._results, self._setup = results, setup_of(results.scenario)
-        self.events = past_events(results)
+        self._events = past_events(results)
+        self._log = EventLog(results.log, self._events)
         self._days_told: set[tuple[date, date]] = set()
-
-    @cached_property
-    def _logged(self) -> dict[int, str]:
-        """Each event's line of the log, which alone says how many things it found to act on."""
-        lines = self._results.log.filter(~pl.col("text").str.starts_with("Policy"), topic="event")
-        logging = [at for at, event in self.events if not isinstance(event, Build | SetPolicy)]
-        return dict(zip(logging, lines["text"], strict=False))
 
     @cached_property
     def _policies_before(self) -> dict[int, dict[str, Any]]:
@@ -97,26 +91,19 @@ class _Teller:
             scaled = {key: round(built[f"policy.{key}"]) for key in POLICIES_IN_STEP_WITH_PAY}
         return policies_before(self._setup, scaled)
 
-    def _counts(self, index: int) -> list[int]:
-        """The numbers in the event's line."""
-        return [int(each.replace(",", "")) for each in re.findall(r"\d[\d,]*", self._logged[index])]
-
-    def _stopped(self, index: int) -> int:
-        return 0 if "finds no" in self._logged[index] else self._counts(index)[0]
-
     @cached_property
     def _outages(self) -> dict[tuple[date, date], list[tuple[int, Outage]]]:
         """Those that stopped something, by their days."""
         by_days = defaultdict(list)
-        for index, event in self.events:
-            if isinstance(event, Outage) and self._stopped(index):
+        for index, event in self._events:
+            if isinstance(event, Outage) and self._log.plants_stopped(index):
                 by_days[event.on, event.ends].append((index, event))
         return by_days
 
     def to_tell(self) -> list[tuple[int, Event]]:
         """The first of several outages on the same days speaks for them all."""
         joined = {index for together in self._outages.values() for index, _ in together[1:]}
-        return [(index, event) for index, event in self.events if index not in joined]
+        return [(index, event) for index, event in self._events if index not in joined]
 
     def tell(self, index: int, event: Event) -> str:
         match event:
@@ -127,14 +114,16 @@ class _Teller:
             case ChangeTariff():
                 return f"On {event.on}, the tariff for {event.whose} changed {event.change}."
             case CloseCompanies():
-                return self._closure(event, *self._counts(index)[:2])
+                return self._closure(event, *self._log.numbers(index)[:2])
             case Demolish():
-                return self._demolition(event, self._counts(index)[0])
+                return self._demolition(event, self._log.numbers(index)[0])
             case Outage():
-                if not self._stopped(index):
+                if not self._log.plants_stopped(index):
                     return f"An outage on {event.on} found no {self._named(event.plant)} to stop."
                 together = self._outages[event.on, event.ends]
-                what = listed([self._some(self._stopped(at), each.plant) for at, each in together])
+                what = listed(
+                    [self._some(self._log.plants_stopped(at), each.plant) for at, each in together]
+                )
                 return f"An outage stopped {what} {self._lasting(event)}.{self._power(event)}"
             case DemandShock():
                 change = percent(event.change, signed=True)
@@ -143,18 +132,18 @@ class _Teller:
                     f"{self._lasting(event)}.{self._power(event)}"
                 )
             case ClimateDisaster():
-                return self._disaster(event, self._logged[index])
+                return self._disaster(event, index)
             case ExtremeWeather():
-                return self._weather(event, self._logged[index])
+                return self._weather(event, index)
             case OutsideDemand() | OutsideFunding() | FuelPrice():
                 return f"{event.what} was multiplied by {event.scale:g} {self._lasting(event)}."
             case Blackout():
                 return f"On {event.on}, a blackout took {event.loss}.{self._power(event)}"
             case LargeLoad():
-                plant = self._logged[index].rpartition(" is connected. ")[2]
+                plant = self._log.plant_built(index)
                 return f"{event.what} was connected on {event.on}. {plant}"
             case TurnTower():
-                if not (count := self._counts(index)[0]):
+                if not (count := self._log.numbers(index)[0]):
                     return f"On {event.on}, no {event.tower} tower was found to turn."
                 towers = counted(count, f"{event.tower} tower")
                 return f"On {event.on}, the city turned {towers} to the {event.to}."
@@ -247,14 +236,14 @@ class _Teller:
             said += f" At that month's end, {counted(homeless, 'household')} had no home."
         return said
 
-    def _disaster(self, event: ClimateDisaster, logged: str) -> str:
-        if not (loss := self._plant_loss(event, logged)):
+    def _disaster(self, event: ClimateDisaster, index: int) -> str:
+        if not (loss := self._plant_loss(event, index)):
             return f"A climate disaster on {event.on} hit no plant."
         return f"A climate disaster {loss} {self._lasting(event)}.{self._power(event)}"
 
-    def _weather(self, event: ExtremeWeather, logged: str) -> str:
+    def _weather(self, event: ExtremeWeather, index: int) -> str:
         during = pl.col("date").is_between(event.on, event.ends, closed="left")
-        days, loss = self._results.weather_daily.filter(during), self._plant_loss(event, logged)
+        days, loss = self._results.weather_daily.filter(during), self._plant_loss(event, index)
         is_cold = event.kind == "cold_snap"
         celsius = days["low_c"].to_numpy().min() if is_cold else days["high_c"].to_numpy().max()
         return (
@@ -262,10 +251,8 @@ class _Teller:
             f"({round(celsius * 1.8 + 32)} °F){loss and f', and {loss}'}.{self._power(event)}"
         )
 
-    def _plant_loss(self, event: Disaster, logged: str) -> str:
-        hit = [
-            in_words(kind) for kind in re.findall(r"\w+", logged) if kind in self._setup.blueprints
-        ]
+    def _plant_loss(self, event: Disaster, index: int) -> str:
+        hit = [in_words(kind) for kind in self._log.kinds_hit(index, self._setup.blueprints)]
         usual = self._setup.params["hourly"]["disaster_output_lost"]
         share = percent(usual if event.share is None else event.share, 0)
         return f"took {share} of the output of each {listed(hit, len(hit))}" if hit else ""
@@ -274,7 +261,7 @@ class _Teller:
         roads = set(self._setup.streets.named_roads[event.road])
         openings = [
             each.on
-            for _, each in self.events
+            for _, each in self._events
             if isinstance(each, OpenRoad)
             and each.on > event.on
             and roads & set(self._setup.streets.named_roads[each.road])

@@ -5,9 +5,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
 
-from city_sim.core.calendar import add_months
 from city_sim.core.words import counted, in_words, money
-from city_sim.results.report.findings.periods import whole_run
+from city_sim.results.report.findings.periods import end_of_run
 from city_sim.results.run_tables import RunTables
 from city_sim.scenario.keys.events import Build
 from city_sim.scenario.scenario import setup_of
@@ -32,12 +31,12 @@ def order_sentences(results: RunTables, orders: list[Build]) -> list[tuple[date,
             starts[found[2]].append(_Start(count, usd, date.fromisoformat(found[4])))
     for order in orders:
         by_kind[order.building.kind].append(order)
-    end = add_months(whole_run(results).last, 1)
+    end = end_of_run(results)
     setup = setup_of(results.scenario)
     plants = {kind for kind in by_kind if setup.blueprints[kind].supplies != "none"}
-    utilitys = plants if setup.rule("UtilityBooks") else set()
+    of_the_utility = plants if setup.rule("UtilityBooks") else set()
     return [
-        (own[0].on, _sentence(own, starts[kind], end, kind in utilitys))
+        (own[0].on, _sentence(own, starts[kind], end, kind in of_the_utility))
         for kind, own in by_kind.items()
     ]
 

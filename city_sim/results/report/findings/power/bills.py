@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import polars as pl
-
 from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
 from city_sim.core.words import counted, listed, money, percent
 from city_sim.results.energy_answers import (
@@ -14,8 +12,15 @@ from city_sim.results.energy_answers import (
     table_of,
     whole_years,
 )
-from city_sim.results.report.findings.households import by_fifth, months_told
-from city_sim.results.report.findings.periods import Months, closed_days, knows_hours, whole_run
+from city_sim.results.report.findings.periods import (
+    Months,
+    is_hourly,
+    knows_hours,
+    months_told,
+    short_days,
+    whole_run,
+)
+from city_sim.results.report.findings.phrases import by_fifth, customers_in_words, whole_usd
 from city_sim.results.run_tables import RunTables
 from city_sim.results.summary import total
 from city_sim.scenario.scenario import setup_of
@@ -32,7 +37,7 @@ def _bills(results: RunTables) -> Iterator[str]:
     table = results.cohorts_monthly
     months = months_told(results, table["grouped_on"][0])
     if total(rows := months.rows(table), "households"):
-        bills = by_fifth(rows, home_energy_usd, "${:,.0f}".format)
+        bills = by_fifth(rows, home_energy_usd, whole_usd)
         yield (
             f"From the poorest fifth of households to the richest, power and heating bills in a "
             f"mean month {months.during} were {bills}. "
@@ -97,18 +102,18 @@ def _outages(results: RunTables) -> Iterator[str]:
     if (outages := table_of(results, "outages_monthly")) is None:
         return
     summary = results.summary
-    is_hourly = setup_of(results.scenario).grid.resolution == "hourly"
     if not summary["short_days"]:
-        yield "No hour lost load." if is_hourly else "No day lost load, but hours were not tested."
+        yield (
+            "No hour lost load."
+            if is_hourly(results)
+            else "No day lost load, but hours were not tested."
+        )
         return
-    costs = {
-        name: total(outages.filter(pl.col("customers") == name), "cost_usd") for name in CLASSES
-    }
-    names = {name: "civic buildings" if name == "civic" else name for name in costs}
-    each = [f"{money(usd)} for {names[name]}" for name, usd in costs.items() if usd]
+    costs = {name: total(outages.filter(customers=name), "cost_usd") for name in CLASSES}
+    each = [f"{money(usd)} for {customers_in_words(name)}" for name, usd in costs.items() if usd]
     length = (
         f"in {counted(summary['lost_load_hours'], 'hour')}"
-        if knows_hours(results, closed_days(results).filter(pl.col("short_hours") > 0))
+        if knows_hours(results, short_days(results))
         else f"on {counted(summary['short_days'], 'day')}"
     )
     yield f"Load was lost {length}." + bool(each) * (

@@ -10,7 +10,8 @@ from city_sim.core.words import counted, money
 from city_sim.energy.award import carbon_label
 from city_sim.results.quotes import recorded_quotes
 from city_sim.results.report.findings.periods import Months, closed_days, whole_run
-from city_sim.results.report.findings.power.utility import carbon_price, rates_of
+from city_sim.results.report.findings.power.carbon import carbon_price
+from city_sim.results.report.findings.power.utility import rates_of
 from city_sim.results.run_tables import RunTables
 from city_sim.results.summary import total
 from city_sim.results.tables.grid import export_carbon_tonnes

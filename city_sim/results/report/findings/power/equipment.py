@@ -1,4 +1,4 @@
-"""What roofs, batteries, generators and cars did, and the town's carbon from all sources."""
+"""What roofs, batteries, generators and cars did."""
 
 from collections.abc import Iterator
 
@@ -7,15 +7,6 @@ from city_sim.results.energy_answers import table_of
 from city_sim.results.report.findings.periods import Months
 from city_sim.results.run_tables import RunTables
 from city_sim.results.summary import total
-
-_EMITTERS = {
-    "power": "the grid's power",
-    "heating": "homes' fuel",
-    "petrol": "petrol and diesel",
-    "rooftop": "making rooftop panels",
-    "generator": "generators",
-    "public_charging": "cars charged away from home",
-}
 
 
 def own_equipment(results: RunTables) -> list[str]:
@@ -57,15 +48,3 @@ def _cars(results: RunTables) -> Iterator[str]:
             f"In {Months.of(last)}, {counted(last['cars'][0], 'electric car')} took "
             f"{last['home_kwh'][0]:,.0f} kWh at home."
         )
-
-
-def all_carbon(results: RunTables) -> list[str]:
-    if (months := table_of(results, "emissions_monthly")) is None:
-        return []
-    tonnes = {what: round(total(months, f"{name}_tonnes")) for name, what in _EMITTERS.items()}
-    told = [f"{each:,} from {what}" for what, each in tonnes.items() if each]
-    whole = counted(round(total(months, "total_tonnes")), "tonne")
-    during = Months.of(months).during
-    return [
-        f"With heating and driving, carbon came to {whole} {during}: {listed(told, 6)}."
-    ] * bool(told)

@@ -13,7 +13,9 @@ from city_sim.results.report.findings.periods import (
     closed_days,
     day_span,
     in_months,
+    is_hourly,
     knows_hours,
+    short_days,
     whole_run,
 )
 from city_sim.results.run_tables import RunTables
@@ -64,7 +66,7 @@ def lights(results: RunTables) -> list[str]:
     )
     if disconnections(results):
         said.append("That is about supply, and leaves out the homes that were cut off for debt.")
-    if not _is_hourly(results):
+    if not is_hourly(results):
         said.append(
             "This daily run has not tested the hours: a still winter evening can fall short on a "
             'day whose total holds. To test them, set grid.resolution = "hourly".'
@@ -72,23 +74,19 @@ def lights(results: RunTables) -> list[str]:
     return [*said, *_outlook(results, end), *_refused_founders(results), *_sizing(results)]
 
 
-def _is_hourly(results: RunTables) -> bool:
-    return setup_of(results.scenario).grid.resolution == "hourly"
-
-
 def _held(results: RunTables, days: pl.DataFrame, end: dict[str, Any]) -> list[str]:
     run = whole_run(results)
     is_brief = results.summary["months"] < MONTHS_PER_YEAR
-    answer = "Yes" if _is_hourly(results) else "By the day, yes"
+    answer = "Yes" if is_hourly(results) else "By the day, yes"
     if is_brief or end["forecast_band"] == "brownout":
         answer = "So far"
-    step = "in any hour" if _is_hourly(results) else "on any day"
+    step = "in any hour" if is_hourly(results) else "on any day"
     said = f"{answer}. Nobody went short {step} {run.during}."
     if end["forecast_band"] == "brownout":
         said += " But supply will not cover next January."
     elif is_brief:
         said += " The rest of the year was not run."
-    if not _is_hourly(results):
+    if not is_hourly(results):
         spare = days.select("date", spare=pl.col("supply_kwh") / pl.col("demand_kwh") - 1).filter(
             pl.col("spare").is_finite()
         )
@@ -99,14 +97,14 @@ def _held(results: RunTables, days: pl.DataFrame, end: dict[str, Any]) -> list[s
 
 def _shortfalls(results: RunTables, days: pl.DataFrame) -> list[str]:
     summary = results.summary
-    short_days = days.filter(pl.col("short_hours") > 0)
-    short, hours = short_days["date"], summary["lost_load_hours"]
+    fell_short = short_days(results)
+    short, hours = fell_short["date"], summary["lost_load_hours"]
     last_year = results.grid_monthly.tail(MONTHS_PER_YEAR)
     is_past = not total(last_year, "short_days") and last_year["forecast_band"][-1] != "brownout"
     answer = "Not always" if is_past or hours < _RARELY * days.height * HOURS_PER_DAY else "No"
     when = f"on {short[0]}" if len(short) == 1 else f"first on {short[0]} and last on {short[-1]}"
     lost = f"{summary['lost_load_kwh']:,.0f} kWh"
-    if knows_hours(results, short_days):
+    if knows_hours(results, fell_short):
         lost = f"{counted(hours, 'hour')} and {lost}"
     worst = days.row((days["demand_kwh"] - days["delivered_kwh"]).arg_max() or 0, named=True)
     how_many = "all" if len(short) == days.height else f"{len(short):,} of the"
@@ -119,7 +117,7 @@ def _shortfalls(results: RunTables, days: pl.DataFrame) -> list[str]:
         f"{counted(worst['dark_homes'], 'home') if worst['dark_homes'] else 'no home'} went dark.",
     ]
     if summary["months"] > MONTHS_PER_YEAR:
-        unit = "hour" if _is_hourly(results) else "day"
+        unit = "hour" if is_hourly(results) else "day"
         recent = total(last_year, f"short_{unit}s")
         what = f"power fell short for {counted(recent, unit)}" if recent else "nobody went short"
         said.append(f"In the last year, {Months.of(last_year)}, {what}.")
@@ -129,7 +127,7 @@ def _shortfalls(results: RunTables, days: pl.DataFrame) -> list[str]:
 def _outlook(results: RunTables, end: dict[str, Any]) -> list[str]:
     if end["january_spare"] is None:
         return []
-    means = ", by the day and in mean sun and wind," if _is_hourly(results) else ""
+    means = ", by the day and in mean sun and wind," if is_hourly(results) else ""
     if setup_of(results.scenario).rule("Climate"):
         means = ", on a usual day,"
     band = "" if means else f" ({end['january_band']})"  # the hours or the days give the verdict

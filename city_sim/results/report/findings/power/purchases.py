@@ -15,7 +15,7 @@ from city_sim.results.adoption import (
     share_with,
 )
 from city_sim.results.energy_answers import SUMMER, WINTER, peak_mw_in, sold_kwh, table_of
-from city_sim.results.report.findings.periods import Months, whole_run
+from city_sim.results.report.findings.periods import Months, first_and_last_years, whole_run
 from city_sim.results.run_tables import RunTables
 from city_sim.results.summary import total
 from city_sim.results.tables.ratios import ratio
@@ -36,7 +36,7 @@ def who_buys(results: RunTables) -> list[str]:
     if not has_adoption(results):
         return []
     parts = (
-        *(_shares, _solar_by_fifth, _purchases, _help, _loans, _companies),
+        *(_shares, _solar_by_fifth, _purchases, _subsidies, _loans, _companies),
         *(_bills, _lost_sales, _peaks),
     )
     return [*(sentence for part in parts for sentence in part(results)), _NO_FORECAST]
@@ -77,7 +77,7 @@ def _purchases(results: RunTables) -> Iterator[str]:
     yield said
 
 
-def _help(results: RunTables) -> Iterator[str]:
+def _subsidies(results: RunTables) -> Iterator[str]:
     flows = results.flows_monthly.filter(pl.col("purpose").is_in(HELP_PURPOSES))
     rebates = results.rebates_monthly
     by_payer = flows.group_by("payer").agg(pl.col("paid_cents").sum()).sort("payer").rows()
@@ -108,6 +108,19 @@ def _loans(results: RunTables) -> Iterator[str]:
         )
 
 
+def _companies(results: RunTables) -> Iterator[str]:
+    if (bought := table_of(results, "company_purchases")) is None:
+        return
+    bought = whole_run(results).rows(bought)
+    things = [
+        f"{counted(rows.height, what)} for {money(total(rows, 'price_usd'))}"
+        for name, what in (("rooftop_solar", "solar roof"), ("backup_generator", "generator"))
+        if (rows := bought.filter(technology=name)).height
+    ]
+    if things:
+        yield f"Companies bought {listed(things)}."
+
+
 def _bills(results: RunTables) -> Iterator[str]:
     bills = results.solar_bills_monthly.tail(MONTHS_PER_YEAR * len(_GROUPS))
     each = [
@@ -119,16 +132,9 @@ def _bills(results: RunTables) -> Iterator[str]:
         yield f"The mean monthly power bill {Months.of(bills).during} was {listed(each)}."
 
 
-def _first_and_last_years(results: RunTables) -> list[Months]:
-    """None in a run too short to hold both."""
-    months = results.city_monthly
-    years = [months.head(MONTHS_PER_YEAR), months.tail(MONTHS_PER_YEAR)]
-    return [*map(Months.of, years)] if months.height >= 2 * MONTHS_PER_YEAR else []
-
-
 def _lost_sales(results: RunTables) -> Iterator[str]:
     """The loop from roofs to renters, in a town whose rates recover costs."""
-    equipment, years = table_of(results, "equipment_monthly"), _first_and_last_years(results)
+    equipment, years = table_of(results, "equipment_monthly"), first_and_last_years(results)
     if equipment is None or not years or table_of(results, "rate_cases") is None:
         return
     shares, prices = [], []
@@ -155,7 +161,7 @@ def _lost_sales(results: RunTables) -> Iterator[str]:
 
 def _peaks(results: RunTables) -> Iterator[str]:
     """Heat pumps and cars may move the peak from one season to the other."""
-    peaks, years = table_of(results, "peaks_monthly"), _first_and_last_years(results)
+    peaks, years = table_of(results, "peaks_monthly"), first_and_last_years(results)
     if peaks is None or not years:
         return
     winter, summer = (
@@ -167,16 +173,3 @@ def _peaks(results: RunTables) -> Iterator[str]:
         f"from {winter} MW, and that from June to August from {summer} MW. Each year has its own "
         "weather."
     )
-
-
-def _companies(results: RunTables) -> Iterator[str]:
-    if (bought := table_of(results, "company_purchases")) is None:
-        return
-    bought = whole_run(results).rows(bought)
-    things = [
-        f"{counted(rows.height, what)} for {money(total(rows, 'price_usd'))}"
-        for name, what in (("rooftop_solar", "solar roof"), ("backup_generator", "generator"))
-        if (rows := bought.filter(technology=name)).height
-    ]
-    if things:
-        yield f"Companies bought {listed(things)}."

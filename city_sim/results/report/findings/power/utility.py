@@ -1,17 +1,16 @@
-"""The utility's own books, what large loads paid, and what a carbon price raised."""
+"""The utility's own books, and what large loads paid."""
 
 import polars as pl
 
-from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
+from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.units import KWH_PER_MWH
-from city_sim.core.words import MINUS, counted, listed, money, percent
-from city_sim.results.energy_answers import table_of
-from city_sim.results.report.findings.households import by_fifth
-from city_sim.results.report.findings.periods import Months, whole_run
+from city_sim.core.words import counted, listed, money, percent
+from city_sim.results.report.findings.periods import Months, end_of_run, whole_run
+from city_sim.results.report.findings.phrases import paid_later
 from city_sim.results.run_tables import RunTables
 from city_sim.results.summary import total
-from city_sim.results.tables.ratios import debt_cover, mean
+from city_sim.results.tables.ratios import debt_cover
 from city_sim.scenario.scenario import setup_of
 from city_sim.scenario.tariffs.in_force import price_changes
 
@@ -99,15 +98,10 @@ def _cash(results: RunTables) -> str:
 
 def _unpaid(results: RunTables) -> list[str]:
     flows = results.flows_monthly.filter(payee="utility")
-    missed, late = (
-        total(flows, "missed_cents"),
-        total(flows.filter(purpose="power_arrears"), "paid_cents"),
-    )
-    since = f", though {money(late / CENTS_PER_USD)} of that came later" if late else ""
-    said = (
-        f"Of what it was owed over the run, {money(missed / CENTS_PER_USD)} was not paid when due"
-    )
-    return [f"{said}{since}."] if missed else []
+    if not (cents := total(flows, "missed_cents")):
+        return []
+    missed = money(cents / CENTS_PER_USD)
+    return [f"Of what it was owed over the run, {missed} was not paid when due{paid_later(flows)}."]
 
 
 def _rate_cases(results: RunTables) -> list[str]:
@@ -124,7 +118,7 @@ def _rate_cases(results: RunTables) -> list[str]:
             f"{percent(largest['change'][0], signed=True)}, at the end of {Months.of(largest)}."
         ]
     setup = setup_of(results.scenario)
-    days = [on for on in price_changes(setup) if on < add_months(whole_run(results).last, 1)]
+    days = [on for on in price_changes(setup) if on < end_of_run(results)]
     if days and not (setup.rule("RateCases") or {})["takes_back_price_events"]:
         said.append(
             f"Rate cases leave the change of prices on {days[0]} in place, so the utility keeps or "
@@ -144,55 +138,4 @@ def _large_loads(results: RunTables) -> list[str]:
     return [
         f"Large loads got {kwh / KWH_PER_MWH:,.0f} MWh {Months.of(loads).during}, and paid "
         f"{money(usd)}: {_cents(usd / kwh)} a kWh."
-    ]
-
-
-def carbon_price(results: RunTables) -> list[str]:
-    months = results.carbon_monthly
-    if not (takings := total(months, "takings_usd")):
-        return []
-    names = {"power": "power", "heating": "heating fuel", "petrol": "petrol and diesel"}
-    sources = [
-        f"{money(usd)} on {what}"
-        for name, what in names.items()
-        if (usd := total(months, f"{name}_usd"))
-    ]
-    dividend, cut = total(months, "dividend_usd"), total(months, "rate_cut_usd")
-    owed = months["owed_usd"][-1]
-    uses = {
-        "went to residents as a dividend": dividend,
-        "came off power bills": cut,
-        "had yet to be handed back": owed,
-        "stayed with the treasury": takings - dividend - cut - owed,
-    }
-    told = [f"{money(usd)} {use}" for use, usd in uses.items() if usd >= takings / 1e4]
-    return [
-        f"The carbon price raised {money(takings)} {Months.of(months).during}: {listed(sources)}. "
-        f"Of that, {listed(told)}.",
-        *_carbon_by_fifth(results),
-    ]
-
-
-def _carbon_by_fifth(results: RunTables) -> list[str]:
-    rows = table_of(results, "carbon_fifths_monthly")
-    if rows is None or rows["mean_charge_usd"].null_count():
-        return []
-    rows = rows.with_columns(gain_usd=pl.col("mean_dividend_usd") - pl.col("mean_charge_usd"))
-
-    def told(column: str, signed: bool = False) -> str:
-        def write(usd: float) -> str:
-            return f"{MINUS if usd <= -0.5 else '+' * (signed and usd >= 0.5)}${abs(usd):,.0f}"
-
-        return by_fifth(rows, lambda fifth: mean(fifth, column), write)
-
-    said = (
-        "From the poorest fifth of households to the richest, it added "
-        f"{told('mean_charge_usd')} to a month's power, heating fuel and petrol."
-    )
-    if not total(rows, "mean_dividend_usd"):
-        return [said]
-    return [
-        f"{said} The dividend was {told('mean_dividend_usd')}, which leaves "
-        f"{told('gain_usd', signed=True)}. That counts households' own bills alone: the dividend "
-        "also hands out what companies and the city paid, some of which reaches households later."
     ]
