@@ -141,9 +141,9 @@ def view(
 ) -> None:
     """Watch a scenario live in a browser, and change it as it runs."""
     from city_sim.cli.options import with_options
-    from city_sim.view.extra import require_the_extra
+    from city_sim.core.serving import require_extra
 
-    require_the_extra()
+    require_extra("view")
     loaded = with_options(scenario, assignments, seed=seed, years=years, months=months)
     from city_sim.cli.own_code import code_from
     from city_sim.cli.viewing import view_scenario

@@ -1,6 +1,5 @@
 """The view command."""
 
-import socket
 import webbrowser
 from threading import Thread
 
@@ -8,8 +7,8 @@ from city_sim.cli.options import input_warnings
 from city_sim.cli.own_code import switched_on
 from city_sim.cli.printing import warn
 from city_sim.cli.progress import announce_compiling
-from city_sim.core.errors import InputError
 from city_sim.core.kernel import when_compiling
+from city_sim.core.serving import listen
 from city_sim.scenario.scenario import Scenario
 from city_sim.simulation.city import city_with
 from city_sim.simulation.compiling.ahead import compiling_on_all_cores
@@ -22,7 +21,7 @@ def view_scenario(scenario: Scenario, code: Code, port: int, opens_browser: bool
     scenario = switched_on(code, scenario)
     for text in input_warnings(scenario):
         warn(text)
-    with _listen(port) as listener:
+    with listen(_LOOPBACK, port, "--port") as listener:
         address = f"http://localhost:{listener.getsockname()[1]}"
         from city_sim.view.server import serve
 
@@ -34,15 +33,3 @@ def view_scenario(scenario: Scenario, code: Code, port: int, opens_browser: bool
         with when_compiling(announce_compiling), compiling_on_all_cores(scenario):
             city = city_with(code, scenario)
         serve(city, listener, greet)
-
-
-def _listen(port: int) -> socket.socket:
-    try:
-        listener = socket.create_server((_LOOPBACK, port))
-    except OSError as error:
-        reason = str(error.strerror).partition(" (while")[0]
-        raise InputError(f"Port {port} cannot be used: {reason}. Give another --port.") from None
-    listener.setsockopt(
-        socket.IPPROTO_TCP, socket.TCP_NODELAY, 1
-    )  # a redraw is many small messages
-    return listener

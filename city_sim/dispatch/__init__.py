@@ -1,1 +1,1 @@
-"""Hourly resources, profiles, storage and least-cost dispatch."""
+"""Least-cost hourly dispatch of a portfolio, and the years of load and weather that it meets."""

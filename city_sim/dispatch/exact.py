@@ -26,7 +26,7 @@ from city_sim.dispatch.program import WeekProgram
 from city_sim.dispatch.result import Dispatch
 from city_sim.dispatch.year import Year
 
-_DUST = 1e-9  # in the problem's units, where the peak load is 100
+_TOLERANCE = 1e-9  # in the problem's units, where the peak load is 100
 _SAME_COST = 1e-11
 
 
@@ -51,8 +51,8 @@ def dispatch(year: Year, gw: Mapping[str, float], target: CleanTarget | None = N
         )
     allowed = (1 - target.share_pct / 100) * float(problem.load.sum())
     schedule = _solve_for_target(problem, allowed, penalty)
-    fine = penalty * max(0.0, _emitted(problem, schedule) - allowed)
-    return _report(year, gw, problem, schedule, fine)
+    penalty_cost = penalty * max(0.0, _emitted(problem, schedule) - allowed)
+    return _report(year, gw, problem, schedule, penalty_cost)
 
 
 def _solve(problem: Problem, emitting_surcharge: float) -> Solution:
@@ -96,7 +96,7 @@ def _breaks_a_ramp(problem: Problem, schedule: Solution) -> Flags:
     output = schedule.output[slow]
     rise = output - output[:, hour_before(problem.edges)]
     beyond = np.maximum(rise - problem.ramp_up[slow, None], -rise - problem.ramp_down[slow, None])
-    return np.asarray(np.logical_or.reduceat((beyond > _DUST).any(axis=0), problem.edges[:-1]))
+    return np.asarray(np.logical_or.reduceat((beyond > _TOLERANCE).any(axis=0), problem.edges[:-1]))
 
 
 def _solve_for_target(problem: Problem, allowed: float, penalty: float) -> Solution:
@@ -118,7 +118,7 @@ def _solve_for_target(problem: Problem, allowed: float, penalty: float) -> Solut
         tie, best = (
             _cost(problem, each) + surcharge * _emitted(problem, each) for each in (clean, tried)
         )
-        if best >= tie * (1 - _SAME_COST) - _DUST:
+        if best >= tie * (1 - _SAME_COST) - _TOLERANCE:
             break
         dirty, clean = (tried, clean) if _emitted(problem, tried) > allowed else (dirty, tried)
     weight = (allowed - _emitted(problem, clean)) / gap
@@ -137,10 +137,10 @@ def _cost(problem: Problem, schedule: Solution) -> float:
 
 
 def _report(
-    year: Year, gw: Mapping[str, float], problem: Problem, schedule: Solution, fine: float
+    year: Year, gw: Mapping[str, float], problem: Problem, schedule: Solution, penalty_cost: float
 ) -> Dispatch:
     def in_mw(hourly: Floats) -> Floats:
-        return np.where(np.abs(hourly) > _DUST, hourly * problem.unit_mw, 0.0)
+        return np.where(np.abs(hourly) > _TOLERANCE, hourly * problem.unit_mw, 0.0)
 
     output = {name: in_mw(each) for name, each in output_by_plant(problem, schedule).items()}
     spilled = -schedule.output[SPILL]
@@ -159,8 +159,8 @@ def _report(
         stored_mwh=dict(zip(problem.store_names, in_mw(schedule.level), strict=True)),
         unserved_mw=in_mw(schedule.output[UNSERVED]),
         spilled_mw=in_mw(spilled),
-        cost_usd=(_cost(problem, schedule) + fine) * problem.unit_mw,
-        penalty_usd=fine * problem.unit_mw,
+        cost_usd=(_cost(problem, schedule) + penalty_cost) * problem.unit_mw,
+        penalty_usd=penalty_cost * problem.unit_mw,
         emitting_mwh=_emitted(problem, schedule) * problem.unit_mw,
         generated_mwh=float(schedule.output[1:-1].sum()) * problem.unit_mw,
     )

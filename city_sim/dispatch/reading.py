@@ -5,8 +5,9 @@ from collections.abc import Collection
 from pathlib import Path
 
 from city_sim.core.errors import InputError
-from city_sim.dispatch.genx import read_genx_folder
-from city_sim.dispatch.hourly_csv import hourly_data, read_hourly_csv
+from city_sim.dispatch.genx.reading import read_genx_folder
+from city_sim.dispatch.genx.sheets import is_of_genx
+from city_sim.dispatch.hourly_data import hourly_data
 from city_sim.dispatch.year import Year
 from city_sim.files.hourly.reading import resources_alone
 from city_sim.files.hourly.request import Choices, Request
@@ -48,24 +49,14 @@ def read_data(path: Path, own_names: Collection[str], choices: Choices) -> Year:
         raise InputError(f'{request.option("spikes")} is "fill" or "keep", not {choices.spikes!r}.')
     try:
         if not path.is_dir():
-            return read_hourly_csv(path, own_names, choices).as_year()
-        if (files := data_files_in(path)) and not any(map(_is_of_genx, path.iterdir())):
+            return hourly_data(HourlyFile.at(path), request).as_year()
+        if (files := data_files_in(path)) and not any(map(is_of_genx, path.iterdir())):
             return _from_files(path, files, request)
         if given := request.options_given:
             raise InputError(f"{path} is read as a GenX folder, which takes no {given[0]}.")
         return read_genx_folder(path)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-
-
-def _is_of_genx(path: Path) -> bool:
-    name = path.name.casefold().removesuffix(".gz")
-    stems = ("load_data", "fuels_data", "resources_data", "generators_data")
-    return (
-        name.endswith("_variability.csv")
-        or name.removesuffix(".csv") in stems
-        or (name == "system" and path.is_dir())
-    )
 
 
 def _from_files(folder: Path, paths: list[Path], request: Request) -> Year:

@@ -1,6 +1,7 @@
 """What a kind of plant or store can do, and the eight standard kinds."""
 
 import math
+import warnings
 from dataclasses import dataclass
 
 from city_sim.core.errors import InputError
@@ -42,6 +43,12 @@ class Resource:
                 )
         if self.stores and (self.minimum_share or self.is_slow or self.emitting):
             raise InputError(f"{self.name}: a store cannot emit or have a minimum or a ramp limit.")
+        if not self.stores and min(self.charge_efficiency, self.discharge_efficiency) < 1:
+            warnings.warn(
+                f"{self.name} has no storage_hours, so it runs as a generator, and its "
+                "efficiencies do nothing.",
+                stacklevel=3,
+            )
 
     @property
     def stores(self) -> bool:

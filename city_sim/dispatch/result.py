@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from city_sim.core.tables import Floats
+from city_sim.dispatch.resources import Resource
 from city_sim.dispatch.year import Year
 
 
@@ -79,3 +80,11 @@ _SUMMARY = (
     "reserve_margin_pct",
     "worst_week",
 )
+
+
+def in_stack_order(done: Dispatch) -> list[Resource]:
+    """What is installed, as a chart stacks it: base load at the bottom, and stores on top."""
+    return sorted(
+        (resource for resource, _ in done.year.installed(done.gw)),
+        key=lambda each: (each.stores, each.emitting, -each.minimum_share, each.cost_usd_per_mwh),
+    )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from city_sim.core.calendar import HOURS_PER_DAY
 from city_sim.core.errors import InputError, did_you_mean
 from city_sim.core.tables import Floats, Ints
 from city_sim.core.units import MW_PER_GW
@@ -101,6 +102,11 @@ class Year:
             shares[name] = self.available(name).copy()
             shares[name][hours] *= 1 - outage.share
         return replace(self, availability=shares)
+
+
+def by_day(hourly: Floats) -> Floats:
+    """A row of hours for each whole day."""
+    return hourly[: len(hourly) - len(hourly) % HOURS_PER_DAY].reshape(-1, HOURS_PER_DAY)
 
 
 def _frozen(hourly: Floats) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from city_sim.core.calendar import HOURS_PER_DAY
 from city_sim.core.tables import Floats
-from city_sim.dispatch.hourly_csv import HourlyData
+from city_sim.dispatch.hourly_data import HourlyData
 from city_sim.scenario.reading import data_files
 from city_sim.scenario.setup import Setup
 

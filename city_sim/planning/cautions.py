@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from city_sim.core.words import counted
 from city_sim.planning.boards.board import ACTIONS, Board
 from city_sim.planning.game import Game
-from city_sim.planning.moves import Move
+from city_sim.planning.moves import BUY_SHAPING, Move
 from city_sim.planning.position import (
     Position,
     idle_tokens,
@@ -14,7 +14,6 @@ from city_sim.planning.position import (
     why_futile,
 )
 
-BUY_SHAPING = Move("buy", "shaping")
 NOTHING_TO_UNDO = (
     "There is nothing to undo: only this Resource Phase's moves, or a Shaping token just bought, "
     "can be taken back."
@@ -48,9 +47,9 @@ def shaping_about_to_lapse(game: Game) -> list[str]:
     """A caution, if simulating would end the game with a token that still has a use."""
     board, now = game.board, game.position
     useful = useful_actions(board, now)
-    if now.stage < len(board.stages) - 1 or not (now.shaping and useful):
+    if not board.is_last(now.stage) or not (now.shaping and useful):
         return []
-    titles = " or ".join(ACTIONS[action][0] for action in useful)
+    titles = " or ".join(ACTIONS[action].title for action in useful)
     return [f"This is the last stage, and you have a Shaping token left for {titles}."]
 
 
@@ -94,7 +93,7 @@ def _needless_purchase(board: Board, now: Position) -> Iterator[str]:
 
 def _last_chance(game: Game) -> Iterator[str]:
     board, now = game.board, game.position
-    if now.stage < len(board.stages) - 1 or not now.shaping:
+    if not board.is_last(now.stage) or not now.shaping:
         return
     if game.moves[-1] == str(BUY_SHAPING):
         yield f"You paid {_worth(board, 1)} for an unspent Shaping token. Undo takes that back."

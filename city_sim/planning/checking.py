@@ -1,5 +1,6 @@
 """Validates boards, saves and rosters, which may be TOML, YAML or JSON."""
 
+import json
 import reprlib
 from typing import Any
 
@@ -27,6 +28,19 @@ class _GameWording(Wording):
 
     def list_hint(self, _: Key) -> str:
         return ""
+
+
+def json_object(text: str, origin: str, what: str) -> dict[str, Any]:
+    """`what` is what the file should be, such as "a roster"."""
+    try:
+        found = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{origin} is not {what}: line {error.lineno}: {error.msg}.") from None
+    except (RecursionError, ValueError):
+        raise InputError(f"{origin} is not {what}: a value is too deep or long.") from None
+    if not isinstance(found, dict):
+        raise InputError(f"{origin} is not {what}: it holds no JSON object.")
+    return found
 
 
 def check_version(settings: dict[str, Any], newest: int, origin: str) -> None:

@@ -12,12 +12,12 @@ from city_sim.planning.boards.board import Board
 from city_sim.planning.boards.finding import load_board
 from city_sim.planning.boards.years import fit_to_board, generated_years, read_years
 from city_sim.planning.game_state import GameState
-from city_sim.planning.luck import Luck, as_it_turns_out
+from city_sim.planning.luck import StageDraws, as_it_turns_out
 from city_sim.planning.moves import IllegalMoveError, parse_move
 from city_sim.planning.position import Position, opening_position
 from city_sim.planning.rules import after_move
 from city_sim.planning.scoring import Trial, run_trial
-from city_sim.planning.stage import play_out
+from city_sim.planning.stage import resolve_stage
 from city_sim.planning.view import players_view
 
 MOST_MOVES = 20_000
@@ -55,8 +55,8 @@ class Game(GameState):
                 raise IllegalMoveError(f"A game has at most {MOST_MOVES:,} moves.")
             position = after_move(game.board, game.position, move)
             if move.verb == "simulate":
-                luck = Luck(game.board, game.seed, position.stage)
-                result, position = play_out(luck, game.years[position.stage], position)
+                draws = StageDraws(game.board, game.seed, position.stage)
+                result, position = resolve_stage(draws, game.years[position.stage], position)
                 results = (*results, result)
             game = replace(game, position=position, moves=(*game.moves, str(move)), results=results)
         return game

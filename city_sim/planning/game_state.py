@@ -7,7 +7,7 @@ from city_sim.dispatch.year import Year
 from city_sim.planning.boards.board import Board
 from city_sim.planning.position import Position, portfolio
 from city_sim.planning.stage import StageResult
-from city_sim.planning.town_record import Record
+from city_sim.planning.town_record import TownRecord
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class GameState:
         return None
 
     @property
-    def record(self) -> Record | None:
+    def record(self) -> TownRecord | None:
         """The results that its save holds. A board alone always replays the same, so needs none."""
         return None
 

@@ -13,7 +13,7 @@ _FASTEST_LEARNING = 0.5
 
 
 @dataclass(frozen=True)
-class Luck:
+class StageDraws:
     """One stage's draws. Forecasts use a word as the seed, and so share none with any game."""
 
     board: Board

@@ -34,6 +34,9 @@ class Move:
         return " ".join(filter(None, [self.verb, self.what, str(self.count or "")]))
 
 
+BUY_SHAPING = Move("buy", "shaping")
+
+
 def parse_move(board: Board, text: str) -> Move:
     verb, *words = text.casefold().split() or [""]
     if verb not in USAGE:
@@ -56,7 +59,7 @@ def parse_move(board: Board, text: str) -> Move:
     if verb == "sell" and what in ("", "build"):
         return Move(verb, "", count or rules.build_sold_per_budget)
     if verb == "shape" and what and not count:
-        titles = {name: title for name, (title, _) in ACTIONS.items()}
+        titles = {name: action.title for name, action in ACTIONS.items()}
         return Move(verb, _pick(what, titles, "Shaping Action"))
     if verb in ("commit", "simulate") and not (what or count):
         return Move(verb)
@@ -65,7 +68,7 @@ def parse_move(board: Board, text: str) -> Move:
 
 def resource_named(board: Board, typed: str) -> str:
     """By its name or label, or by the start of just one of them or of one of their words."""
-    return _pick(as_name(typed), {card.name: card.title for card in board.resources}, "resource")
+    return _pick(as_name(typed), board.titles, "resource")
 
 
 def _count(word: str) -> int:

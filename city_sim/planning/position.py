@@ -96,7 +96,7 @@ def why_futile(board: Board, stage: int, action: str) -> str | None:
     works_at_once = action == "resilience" or (
         action == "benefits" and board.rules.final_backlash_points
     )
-    if stage == len(board.stages) - 1 and not works_at_once:
+    if board.is_last(stage) and not works_at_once:
         return "it acts only on later stages, and this is the last"
     return None
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from city_sim.core.words import counted
 from city_sim.planning.boards.board import ACTIONS, Board
-from city_sim.planning.moves import IllegalMoveError, Move
+from city_sim.planning.moves import BUY_SHAPING, IllegalMoveError, Move
 from city_sim.planning.position import Position, why_closed
 
 
@@ -38,7 +38,7 @@ def _check_phase(now: Position, move: Move) -> None:
     _require(now.phase != "over", "The game is over.")
     if move.verb in ("shape", "simulate"):
         _require(now.phase == "shaping", "First end the Resource Phase, with: commit.")
-    elif move != Move("buy", "shaping"):
+    elif move != BUY_SHAPING:
         refusal = "This stage's Resource Phase is over. You can shape, or go on with: simulate."
         _require(now.phase == "resources", refusal)
 
@@ -80,6 +80,6 @@ def _sell(board: Board, now: Position, count: int) -> Position:
 
 
 def _shape(now: Position, action: str) -> Position:
-    _require(action not in now.actions, f"You have already taken {ACTIONS[action][0]}.")
+    _require(action not in now.actions, f"You have already taken {ACTIONS[action].title}.")
     _require(now.shaping, "You have no Shaping token. One a stage can be bought: buy shaping.")
     return replace(now, shaping=now.shaping - 1, actions=(*now.actions, action))

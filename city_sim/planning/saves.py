@@ -18,14 +18,19 @@ from city_sim.core.seeds import LARGEST_SEED
 from city_sim.dispatch.year import Year
 from city_sim.files.folders import making_file
 from city_sim.files.text import read_text
+from city_sim.files.validation.field_types import Part
 from city_sim.files.writing import write_text
-from city_sim.planning.boards.board import Board, Part, Text
-from city_sim.planning.checking import check_version, checked
+from city_sim.planning.boards.board import Board, Text
+from city_sim.planning.checking import check_version, checked, json_object
 from city_sim.planning.game import Data, Game, new_game
 from city_sim.planning.moves import IllegalMoveError
-from city_sim.planning.town_record import Record
+from city_sim.planning.town_record import TownRecord
 
 SAVE_FORMAT = 2  # it adds `record`, so a game on a board alone is still written as 1
+
+# What a served folder holds.
+ROSTER_FILE, OPENING_FILE = "roster.json", "opening.json"
+SAVES_FOLDER, REPLACED_FOLDER = "saves", "replaced"
 
 _FROM_A_SPREADSHEET = re.compile(r'"|(?<!\d),|,(?!\d)')  # a comma within a number stays
 _LOG = logging.getLogger(__name__)
@@ -38,7 +43,7 @@ class Save(Part):
     moves: tuple[str, ...]
     board: Board
     city: dict[str, Any] | None = None  # the resolved scenario of a game on a city
-    record: Record | None = None  # of a game on a city
+    record: TownRecord | None = None  # of a game on a city
 
     def with_moves(self, moves: Sequence[str]) -> Self:
         """The same game played another way. It keeps the record of the stages that both share."""
@@ -77,7 +82,7 @@ def load_game(path: str | Path, data: Data = None) -> Game:
 def read_save(path: Path, origin: str) -> Save:
     save = parse_save(read_text(path), origin)
     if save.format_version == 1 and save.record and (stages := save.record.unrecorded_stages):
-        record = Record(unrecorded_stages=stages, kept_score=_score_in_roster(path, stages))
+        record = TownRecord(unrecorded_stages=stages, kept_score=_score_in_roster(path, stages))
         return save.model_copy(update={"record": record})
     return save
 
@@ -86,36 +91,30 @@ def _score_in_roster(path: Path, stages: int) -> int | None:
     """A served folder's roster is the only place where format 1 kept a score."""
     path = path.absolute()
     try:
-        roster = json.loads(read_text(path.parent.parent / "roster.json"))
+        roster = json.loads(read_text(path.parent.parent / ROSTER_FILE))
         (standing,) = (seat["standing"] for seat in roster["seats"] if seat["id"] == path.stem)
         is_current = standing["stage"] - (standing["phase"] != "over") == stages
-        return Record(kept_score=standing["score"]).kept_score if is_current else None
+        return TownRecord(kept_score=standing["score"]).kept_score if is_current else None
     except (ValueError, LookupError, TypeError, RecursionError):  # it is in no such folder
         return None
 
 
 def parse_save(text: str, origin: str) -> Save:
-    try:
-        settings = json.loads(text)
-    except json.JSONDecodeError as error:
-        reason = f"line {error.lineno}: {error.msg}"
-        raise InputError(f"{origin} is not a saved game: {reason}.") from None
-    except (RecursionError, ValueError):
-        raise InputError(f"{origin} is not a saved game: a value is too deep or long.") from None
-    if isinstance(settings, dict) and settings.get("kind") == "bookmark":
+    settings = json_object(text, origin, "a saved game")
+    if settings.get("kind") == "bookmark":
         raise InputError(
             f"{origin} is a bookmark from the browser: it holds a game's moves, but not its board "
             "or luck. Use the game's whole save, in the saves folder of the server where it began, "
             "or load the bookmark on that server."
         )
-    if not isinstance(settings, dict) or not isinstance(settings.get("board"), dict):
+    if not isinstance(settings.get("board"), dict):
         raise InputError(f"{origin} is not a saved game: it holds no board.")
     check_version(settings, SAVE_FORMAT, origin)
     save = checked(Save, settings, origin)
     if save.city is None:
         return save.model_copy(update={"record": None})
     stages = min(_stages_played(save.moves), len(save.board.stages))
-    record = save.record.first(stages) if save.record else Record(unrecorded_stages=stages)
+    record = save.record.first(stages) if save.record else TownRecord(unrecorded_stages=stages)
     return save.model_copy(update={"record": record})
 
 
@@ -124,6 +123,8 @@ def _stages_played(moves: Iterable[str]) -> int:
 
 
 def replay(save: Save, origin: str, data: Data = None) -> Game:
+    if data is not None and not save.data_fingerprint:
+        _LOG.warning("Warning: %s was not played on outside data, so the data is not used.", origin)
     return replay_with_opening(save, origin, data)[1]
 
 
@@ -131,7 +132,7 @@ def replay_with_opening(save: Save, origin: str, data: Data) -> tuple[Game, Game
     """The game as its present stage opened, and as it stands."""
     opening = game = _before_the_first_move(save, origin, data)
     for number, move in enumerate(save.moves, start=1):
-        with _blaming(f"{origin}: move {number}", game):
+        with _naming_the_move(f"{origin}: move {number}", game):
             game = game.play_saved(move)
         if len(game.results) > len(opening.results):
             opening = game
@@ -146,7 +147,7 @@ def _before_the_first_move(save: Save, origin: str, data: Data) -> Game:
     else:
         from city_sim.planning.on_city import reopen_on_city  # it loads the whole model
 
-        game = reopen_on_city(save.board, save.city, save.seed, save.record or Record(), origin)
+        game = reopen_on_city(save.board, save.city, save.seed, save.record or TownRecord(), origin)
     if save.data_fingerprint and save.data_fingerprint != _fingerprint(game.years):
         raise InputError(f"{origin} was played on other hourly data than this.")
     return game
@@ -158,7 +159,7 @@ def play_moves_text(game: Game, text: str, origin: str) -> Game:
     for number, line in enumerate(text.split("\n"), start=1):
         for move in _FROM_A_SPREADSHEET.sub(" ", line.partition("#")[0]).split(";"):
             if move.strip():
-                with _blaming(f"{origin}: line {number}", played):
+                with _naming_the_move(f"{origin}: line {number}", played):
                     played = played.play(move)
     if played is game:
         raise InputError(f"{origin} holds no moves.")
@@ -166,7 +167,7 @@ def play_moves_text(game: Game, text: str, origin: str) -> Game:
 
 
 @contextmanager
-def _blaming(place: str, game: Game) -> Iterator[None]:
+def _naming_the_move(place: str, game: Game) -> Iterator[None]:
     try:
         yield
     except IllegalMoveError as error:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from city_sim.dispatch.year import Outage, Year
-from city_sim.planning.luck import Luck, after_learning, as_it_turns_out
+from city_sim.planning.luck import StageDraws, after_learning, as_it_turns_out
 from city_sim.planning.position import Position, portfolio, retiring
 from city_sim.planning.scoring import run_trial
 
@@ -35,12 +35,12 @@ class StageResult:
         return self.reliability_points + self.clean_points + self.backlash_points
 
 
-def play_out(luck: Luck, forecast: Year, now: Position) -> tuple[StageResult, Position]:
-    board, gw = luck.board, portfolio(luck.board, now)
-    shock, disaster = luck.demand_shock(), luck.disaster(forecast.weeks, now.actions)
+def resolve_stage(draws: StageDraws, forecast: Year, now: Position) -> tuple[StageResult, Position]:
+    board, gw = draws.board, portfolio(draws.board, now)
+    shock, disaster = draws.demand_shock(), draws.disaster(forecast.weeks, now.actions)
     trial = run_trial(board, now.stage, as_it_turns_out(forecast, shock, disaster), gw)
-    backlash = _backlash(luck, now)
-    following = _next_position(luck, now, tuple(gw.values()), backlash)
+    backlash = _backlash(draws, now)
+    following = _next_position(draws, now, tuple(gw.values()), backlash)
     fine = board.rules.final_backlash_points * len(backlash) if following.phase == "over" else 0
     learning = zip(board.names, now.gw_per_token, following.gw_per_token, strict=True)
     result = StageResult(
@@ -67,28 +67,28 @@ def play_out(luck: Luck, forecast: Year, now: Position) -> tuple[StageResult, Po
     return result, following
 
 
-def _backlash(luck: Luck, now: Position) -> tuple[str, ...]:
+def _backlash(draws: StageDraws, now: Position) -> tuple[str, ...]:
     """After the last stage it matters only to new resources, and only where it costs points."""
-    board = luck.board
-    is_last = now.stage == len(board.stages) - 1
+    board = draws.board
+    is_last = board.is_last(now.stage)
     return tuple(
         card.name
         for card, tokens in zip(board.resources, now.tokens, strict=True)
         if not is_last or (board.rules.final_backlash_points and not card.existing)
-        if luck.backlash(card, tokens, now.actions)
+        if draws.backlash(card, tokens, now.actions)
     )
 
 
 def _next_position(
-    luck: Luck, now: Position, gw: tuple[float, ...], backlash: tuple[str, ...]
+    draws: StageDraws, now: Position, gw: tuple[float, ...], backlash: tuple[str, ...]
 ) -> Position:
-    board = luck.board
-    if now.stage == len(board.stages) - 1:
+    board = draws.board
+    if board.is_last(now.stage):
         return replace(now, phase="over")
     gw_per_token = tuple(
         each
         if card.existing
-        else after_learning(board, each, luck.learning_rate(card, now.actions), tokens)
+        else after_learning(board, each, draws.learning_rate(card, now.actions), tokens)
         for card, each, tokens in zip(board.resources, now.gw_per_token, now.tokens, strict=True)
     )
     return replace(

@@ -7,7 +7,7 @@ from typing import Annotated, Self
 from pydantic import Field
 
 from city_sim.core.words import FIFTH_NAMES
-from city_sim.planning.boards.board import Part
+from city_sim.files.validation.field_types import Part
 from city_sim.planning.stage import StageResult
 
 STAGE_YEARS = 5
@@ -75,7 +75,7 @@ class StageRecord(Part):
         return replace(result, **self.model_dump(exclude={"town"}))
 
 
-class Record(Part):
+class TownRecord(Part):
     opening: TownOpening | None = None
     stages: Annotated[tuple[StageRecord, ...], Field(max_length=20)] = ()
     # Of a game from before saves held results: how many stages it had played, and its score
@@ -89,10 +89,6 @@ class Record(Part):
         if stages < self.unrecorded_stages:
             changes |= {"unrecorded_stages": stages, "kept_score": None}
         return self.model_copy(update=changes)
-
-
-def shown(figure: float | None, form: str) -> str:
-    return "–" if figure is None else format(figure, form)
 
 
 def why_some_go_dark_first(dark_hours: Sequence[float | None]) -> str:

@@ -13,8 +13,12 @@ def figure(number: float) -> str:
     return f"{number:,.0f}" if abs(number) >= 1_000 else f"{round(number, 3):z.4g}"
 
 
+def shown(figure: float | None, form: str) -> str:
+    return "–" if figure is None else format(figure, form)
+
+
 @dataclass(frozen=True)
-class Unit:
+class PowerUnit:
     name: str
     per_gw: float
     space: str = "\N{NO-BREAK SPACE}"  # between a figure and its unit
@@ -39,7 +43,7 @@ class Unit:
         return re.sub(size, lambda found: self.power(float(found[1])), sentence)
 
 
-def unit_for(game: Game) -> Unit:
+def unit_for(game: Game) -> PowerUnit:
     peak_mw = game.years[0].load_mw.max()
     name = "GW" if peak_mw >= MW_PER_GW else "MW" if peak_mw >= 1 else "kW"
-    return Unit(name, PER_GW[name])
+    return PowerUnit(name, PER_GW[name])

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from city_sim.core.serving import require_extra
+
 if TYPE_CHECKING:
     from city_sim.view.for_mesa import TownMap, model_params
     from city_sim.view.page import LiveView
@@ -15,5 +17,5 @@ _MODULE_OF = {"LiveView": "page", "TownMap": "for_mesa", "model_params": "for_me
 def __getattr__(name: str) -> Any:
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'city_sim.view' has no attribute {name!r}")
-    import_module("city_sim.view.extra").require_the_extra()
+    require_extra("view")
     return getattr(import_module(f"city_sim.view.{_MODULE_OF[name]}"), name)

@@ -16,7 +16,7 @@ from city_sim.scenario.keys.events import Blackout, Event, Incident, Lasting
 from city_sim.scenario.scenario import setup_of
 
 _MOST_YEAR_LABELS = 5
-Line = tuple[str, str, pl.DataFrame]  # a label, a colour, and a frame of dates and values
+Series = tuple[str, str, pl.DataFrame]  # a label, a colour, and a frame of dates and values
 
 
 def charts(results: Results, today: date) -> dict[str, Any]:
@@ -24,7 +24,7 @@ def charts(results: Results, today: date) -> dict[str, Any]:
     close = pl.col("month").dt.month_end()
     months, fifths = results.city_monthly, results.fifths_monthly
 
-    def monthly(column: str) -> list[Line]:
+    def monthly(column: str) -> list[Series]:
         return [("", BLUE, months.select(close, column))]
 
     def power(column: str) -> pl.DataFrame:
@@ -35,16 +35,16 @@ def charts(results: Results, today: date) -> dict[str, Any]:
 
     demand = [("asked", RED, power("demand_kwh")), ("got", BLUE, power("delivered_kwh"))]
     burdens = [("poorest", RED, burden(1)), ("richest", BLUE, burden(5))]
-    purses = [
+    budgets = [
         ("earn", BLUE, months.select(close, "household_income_usd")),
         ("spend", RED, months.select(close, "household_spending_usd")),
     ]
-    drawn: list[tuple[str, Callable[[float], str], list[Line]]] = [
+    drawn: list[tuple[str, Callable[[float], str], list[Series]]] = [
         ("Power, MWh a day", _number, demand),
         ("Dark homes", _number, [("", RED, days.select("date", "dark_homes"))]),
         ("Unemployment", percent, monthly("unemployment_rate")),
         ("Energy burden, by fifth", percent, burdens),
-        ("All households, a month", money, purses),
+        ("All households, a month", money, budgets),
         ("Treasury", money, monthly("treasury_usd")),
     ]
     return {
@@ -59,7 +59,7 @@ def _number(value: float) -> str:
 
 
 def _chart(
-    title: str, worded: Callable[[float], str], lines: list[Line], start: date
+    title: str, worded: Callable[[float], str], lines: list[Series], start: date
 ) -> dict[str, Any]:
     drawn = []
     for label, colour, frame in lines:

@@ -40,7 +40,7 @@ class Driver:
         actions: dict[str, Callable[..., None]] = {
             "step": session.advance,
             "policy": session.set_policy,
-            "shock": session.start,
+            "shock": session.start_shock,
             "layer": session.colour_by,
             "building": session.choose_building,
             "occupant": session.choose_occupant,

@@ -17,7 +17,7 @@ _HOMES, _HOUSEHOLDS = pl.col("homes") > 0, pl.col("households")
 
 
 @dataclass(frozen=True)
-class Key:
+class LegendKey:
     """A line of the legend. A building takes the first that it matches."""
 
     label: str
@@ -27,83 +27,85 @@ class Key:
 
 
 @dataclass(frozen=True)
-class Layer:
+class MapLayer:
     label: str
     about: str
-    keys: Callable[[date], list[Key]]  # given the last day simulated
+    keys: Callable[[date], list[LegendKey]]  # given the last day simulated
 
 
-_UNFINISHED = Key("Being built", "#8B6B4A", ~pl.col("finished"), only_if_any=True)
-_NOT_HOMES = Key("Not homes", _NOT_COUNTED, ~_HOMES & (_HOUSEHOLDS == 0))
-_NOBODY = Key("Nobody lives here", _EMPTY, _HOUSEHOLDS == 0)
+_UNFINISHED = LegendKey("Being built", "#8B6B4A", ~pl.col("finished"), only_if_any=True)
+_NOT_HOMES = LegendKey("Not homes", _NOT_COUNTED, ~_HOMES & (_HOUSEHOLDS == 0))
+_NOBODY = LegendKey("Nobody lives here", _EMPTY, _HOUSEHOLDS == 0)
 _THE_REST = pl.lit(True)
 
 
-def _dark(last: date) -> list[Key]:
+def _dark(last: date) -> list[LegendKey]:
     is_this_month = pl.col("last_dark_on") >= last.replace(day=1)
     is_short = (pl.col("power_share") < 1) & (pl.col("rung") != "none")
     return [
-        Key("Homes dark yesterday", _NIGHT, _HOMES & (pl.col("power_share") < 1)),
-        Key(f"Dark earlier in {last:%B}", "#6F63B8", _HOMES & is_this_month, only_if_any=True),
-        Key("A home cut off for debt", GREEN, pl.col("disconnected") > 0, only_if_any=True),
-        Key("Homes lit", _LIT, _HOMES),
-        Key("Workplace short of power", RED, is_short),
-        Key("Not homes", _NOT_COUNTED, _THE_REST),
+        LegendKey("Homes dark yesterday", _NIGHT, _HOMES & (pl.col("power_share") < 1)),
+        LegendKey(
+            f"Dark earlier in {last:%B}", "#6F63B8", _HOMES & is_this_month, only_if_any=True
+        ),
+        LegendKey("A home cut off for debt", GREEN, pl.col("disconnected") > 0, only_if_any=True),
+        LegendKey("Homes lit", _LIT, _HOMES),
+        LegendKey("Workplace short of power", RED, is_short),
+        LegendKey("Not homes", _NOT_COUNTED, _THE_REST),
     ]
 
 
-def _income(_: date) -> list[Key]:
+def _income(_: date) -> list[LegendKey]:
     income = pl.col("mean_income_usd")
     return [
         _NOT_HOMES,
         _NOBODY,
-        Key("Under $2,000", "#B2182B", income < 2_000),
-        Key("$2,000 to $4,000", "#EF8A62", income < 4_000),
-        Key("$4,000 to $6,000", "#E8C95A", income < 6_000),
-        Key("$6,000 to $10,000", "#67A9CF", income < 10_000),
-        Key("$10,000 or more", "#1B4F91", _THE_REST),
+        LegendKey("Under $2,000", "#B2182B", income < 2_000),
+        LegendKey("$2,000 to $4,000", "#EF8A62", income < 4_000),
+        LegendKey("$4,000 to $6,000", "#E8C95A", income < 6_000),
+        LegendKey("$6,000 to $10,000", "#67A9CF", income < 10_000),
+        LegendKey("$10,000 or more", "#1B4F91", _THE_REST),
     ]
 
 
-def _unemployment(_: date) -> list[Key]:
+def _unemployment(_: date) -> list[LegendKey]:
     force, seeking = pl.col("labour_force"), pl.col("unemployed")
     return [
         _NOT_HOMES,
-        Key("Nobody in the labour force", _EMPTY, force == 0),
-        Key("All in work", "#9CCBE3", seeking == 0),
-        Key("Up to 10% out of work", _LIT, seeking * 10 <= force),
-        Key("10% to 50%", "#E4642E", seeking * 2 <= force),
-        Key("Over 50%", "#7A0C2E", _THE_REST),
+        LegendKey("Nobody in the labour force", _EMPTY, force == 0),
+        LegendKey("All in work", "#9CCBE3", seeking == 0),
+        LegendKey("Up to 10% out of work", _LIT, seeking * 10 <= force),
+        LegendKey("10% to 50%", "#E4642E", seeking * 2 <= force),
+        LegendKey("Over 50%", "#7A0C2E", _THE_REST),
     ]
 
 
-def _solar(_: date) -> list[Key]:
+def _solar(_: date) -> list[LegendKey]:
     kw = pl.col("solar_kw")
     return [
-        Key("No panels", _NOT_COUNTED, kw == 0),
-        Key("Under 10 kW", ORANGE, kw < 10),
-        Key("10 to 100 kW", "#C2410C", kw < 100),
-        Key("100 kW or more", "#5B1A6B", _THE_REST),
+        LegendKey("No panels", _NOT_COUNTED, kw == 0),
+        LegendKey("Under 10 kW", ORANGE, kw < 10),
+        LegendKey("10 to 100 kW", "#C2410C", kw < 100),
+        LegendKey("100 kW or more", "#5B1A6B", _THE_REST),
     ]
 
 
-def _uses(_: date) -> list[Key]:
+def _uses(_: date) -> list[LegendKey]:
     rung = pl.col("rung")
     return [
-        Key("Homes", ORANGE, rung == "homes"),
-        Key("Shops and offices", SKY, rung == "shops"),
-        Key("Industry", BLUE, rung == "industry"),
-        Key("Civic", PURPLE, rung == "civic"),
-        Key("Plants and towers", RED, _THE_REST),
+        LegendKey("Homes", ORANGE, rung == "homes"),
+        LegendKey("Shops and offices", SKY, rung == "shops"),
+        LegendKey("Industry", BLUE, rung == "industry"),
+        LegendKey("Civic", PURPLE, rung == "civic"),
+        LegendKey("Plants and towers", RED, _THE_REST),
     ]
 
 
 LAYERS = {
-    "dark": Layer("Dark homes", "Dark for some or all of a day.", _dark),
-    "income": Layer("Income", "Mean usual income a month, after tax.", _income),
-    "unemployment": Layer("Unemployment", "Of each building's labour force.", _unemployment),
-    "solar": Layer("Solar roofs", "The panels on each roof.", _solar),
-    "use": Layer("Use", "What each building is for.", _uses),
+    "dark": MapLayer("Dark homes", "Dark for some or all of a day.", _dark),
+    "income": MapLayer("Income", "Mean usual income a month, after tax.", _income),
+    "unemployment": MapLayer("Unemployment", "Of each building's labour force.", _unemployment),
+    "solar": MapLayer("Solar roofs", "The panels on each roof.", _solar),
+    "use": MapLayer("Use", "What each building is for.", _uses),
 }
 
 

@@ -64,7 +64,7 @@ class Session:
         if value != policy_today(self.city).get(name):
             self._add_event("policy", set={name: value})
 
-    def start(self, shock: str) -> None:
+    def start_shock(self, shock: str) -> None:
         """A double click gets here twice before the button is disabled, and starts only one."""
         if not (self.can_go_on and is_under_way(self.city, shock)):
             self._add_event(shock, **SHOCKS[shock].keys)

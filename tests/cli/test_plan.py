@@ -10,8 +10,8 @@ import pytest
 
 from city_sim import load_scenario, planning
 from city_sim.cli.app import main
+from city_sim.cli.plan.portfolio import parse_portfolio
 from city_sim.cli.plan.terminal import Terminal
-from city_sim.cli.plan.tools import parse_portfolio
 from city_sim.planning import load_game, new_game, save_game
 from city_sim.planning.boards.finding import built_in_boards
 from city_sim.planning.saves import save_text
@@ -310,3 +310,16 @@ def test_marking_a_class_names_its_teams_and_leaves_out_a_game_that_was_put_back
     assert json.loads(plan("score class/replaced --json")[1])["games"][0]["finished"]
     Path("class/roster.json").write_text("{")
     assert len(json.loads(plan("score class --json")[1])["games"]) == 2
+
+
+def test_data_that_a_save_does_not_use_is_pointed_out(plan, caplog):
+    save_game(new_game("small.toml"), "mine.json")
+    steady_csv("data/2030.csv")
+    assert plan("resume mine.json --data data")[0] == 0
+    assert "the data is not used" in caplog.text
+
+
+def test_words_after_undo_are_refused_and_not_ignored(plan):
+    out = plan("play small.toml --save mine.json", "maintain gas; maintain gas\nundo 2\n")[1]
+    assert "Type `undo` with nothing after it." in out
+    assert load_game("mine.json").position.tokens == (2,)

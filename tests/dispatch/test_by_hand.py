@@ -134,3 +134,8 @@ def test_the_chance_of_keeping_within_a_limit_is_the_normal_distributions():
     shares = np.column_stack([rising, falling, np.zeros(4)])
     found = chances_within(shares, deviations, (0.5 + 0.1 * crossings) ** 2)
     assert found == pytest.approx(np.array([[p, p, 1] for p in map(NormalDist().cdf, crossings)]))
+
+
+def test_a_store_without_hours_is_pointed_out():
+    with pytest.warns(UserWarning, match="tank has no storage_hours, so it runs as a generator"):
+        Resource("tank", charge_efficiency=0.8)

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 from city_sim import InputError
-from city_sim.dispatch.hourly_csv import read_hourly_csv
+from city_sim.dispatch.hourly_data import hourly_data
+from city_sim.files.hourly.request import Choices, Request
+from city_sim.files.hourly.source import HourlyFile
 from city_sim.planning import Resource, dispatch, read_year
 
 
@@ -24,7 +26,7 @@ def lines(times, header="time,load_mw,solar_pv"):
 def read(tmp_path):
     def call(rows, encoding="utf-8"):
         (tmp_path / "année.csv").write_text("\r\n".join(rows), encoding=encoding, newline="")
-        return read_hourly_csv(tmp_path / "année.csv")
+        return hourly_data(HourlyFile.at(tmp_path / "année.csv"), Request("dispatch", Choices()))
 
     return call
 

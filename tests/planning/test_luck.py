@@ -5,7 +5,7 @@ from statistics import NormalDist, correlation, mean, median, stdev
 import pytest
 
 from city_sim.planning import load_board
-from city_sim.planning.luck import Luck
+from city_sim.planning.luck import StageDraws
 from tests.planning.boards import ALWAYS_BACKLASH, CALM, PASS, flat_game
 
 BOARD = load_board("standard")
@@ -13,7 +13,7 @@ CARDS = {card.name: card for card in BOARD.resources}
 
 
 def draws(stage=0):
-    return [Luck(BOARD, seed, stage) for seed in range(4_000)]
+    return [StageDraws(BOARD, seed, stage) for seed in range(4_000)]
 
 
 def test_demand_shocks():

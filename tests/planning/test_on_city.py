@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from city_sim import InputError, load_scenario
-from city_sim.cli.plan.text import score_text, stage_text
+from city_sim.cli.plan.wording import score_text, stage_text
 from city_sim.planning import debrief, load_board, load_game, new_city_game, save_game
 from city_sim.planning.on_city.figures import dark_hours_a_year
 from city_sim.planning.saves import parse_save, replay, save_text

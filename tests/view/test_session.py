@@ -7,8 +7,8 @@ import pytest
 
 from city_sim import City, InputError, Rule, load_scenario
 from city_sim.cli.viewing import view_scenario
+from city_sim.core import serving
 from city_sim.simulation.own_code.code import Code
-from city_sim.view import extra
 from city_sim.view.driver import Driver
 from city_sim.view.layers import LAYERS
 from city_sim.view.session import Session
@@ -39,7 +39,7 @@ def colours(session, layer):
 
 def test_watching_changes_nothing_but_what_was_asked(session, lived_in):
     session.set_policy("income_tax", 0.5), session.set_policy("income_tax", 0.3)
-    session.start("oil_crisis"), session.start("oil_crisis")  # a double click
+    session.start_shock("oil_crisis"), session.start_shock("oil_crisis")  # a double click
     for span in ("day", "week", "month", "month"):
         session.advance(span)
         json.dumps(session.picture(), allow_nan=False)
@@ -73,7 +73,7 @@ def test_the_colours_agree_with_the_frames(session):
 
 
 def test_a_blackout_still_shows_at_the_months_close_and_no_longer(session):
-    session.start("blackout")
+    session.start_shock("blackout")
     home = session.city.frames.households["building"][0]
     seen = []
     for span in ("day", "month", "day"):
@@ -83,11 +83,11 @@ def test_a_blackout_still_shows_at_the_months_close_and_no_longer(session):
 
 
 def test_a_story_has_its_past_once_and_goes_on(session):
-    session.start("oil_crisis"), session.advance("month")
+    session.start_shock("oil_crisis"), session.advance("month")
     session.choose_building(session.city.frames.households["building"][0])
     assert session.look_back()
     assert not session.look_back()
-    session.start("blackout"), session.advance("month")
+    session.start_shock("blackout"), session.advance("month")
     story = session.picture()["story"]
     text = " ".join(line for _, line in story["lines"])
     assert (story["lines"][-1][0], story["note"]) == ("2027-01-01", "")
@@ -139,6 +139,6 @@ def test_a_rule_that_raises_is_shown_and_reset_recovers():
 def test_a_missing_extra_and_a_port_in_use_are_named(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(InputError, match="--port"):
         view_scenario(load_scenario("baseline"), Code(), taken.getsockname()[1], False)
-    monkeypatch.setattr(extra, "find_spec", lambda _: None)
+    monkeypatch.setattr(serving, "find_spec", lambda _: None)
     with pytest.raises(InputError, match=r'pip install ".\[view\]"'):
-        extra.require_the_extra()
+        serving.require_extra("view")

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from city_sim.cli.plan import text as words
+from city_sim.cli.plan import wording
 from city_sim.cli.plan.terminal import Terminal
 from city_sim.core.errors import InputError
 from city_sim.files.text import read_text
@@ -82,7 +82,7 @@ def _on_city(city: str, board: str, seed: int, data: Path | None) -> Game:
 def open_save(path: Path, data: Path | None) -> Game:
     game = replay(read_save(path, str(path)), str(path), data)
     for sentence in game.differences:
-        print(words.wrapped(sentence), file=sys.stderr)
+        print(wording.wrapped(sentence), file=sys.stderr)
     return game
 
 
@@ -105,12 +105,12 @@ def _play(game: Game, save: Path | None, data: Path | None, player: Player, as_j
             if save:
                 save_game(game, save)
             for result in game.results[played:]:
-                print(words.stage_text(game, result), end="\n\n")
+                print(wording.stage_text(game, result), end="\n\n")
         elif player.bot:
             game = _let_bot_play(game, player.bot, save)
         elif save:
             game = Terminal(game, save).run()
-        print(words.score_text(game))
+        print(wording.score_text(game))
         if save:
             command = "debrief" if game.is_over else "resume"
             again = f" --data {_typed(data)}" if data and game.outside_data else ""
@@ -126,6 +126,8 @@ def _let_bot_play(game: Game, bot: str, save: Path | None) -> Game:
         game = game.play(*advice.moves)
         if save:
             save_game(game, save)
-        print(words.advice_text(game, advice), words.stage_text(game, game.results[-1]), sep="\n")
+        print(
+            wording.advice_text(game, advice), wording.stage_text(game, game.results[-1]), sep="\n"
+        )
         print(flush=True)
     return game

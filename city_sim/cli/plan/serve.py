@@ -1,13 +1,12 @@
 """The command that serves the planning game to browsers."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from city_sim.cli.plan.commands import Years
-from city_sim.core.errors import InputError
+from city_sim.core.serving import require_extra
 from city_sim.core.words import counted
 
 if TYPE_CHECKING:
@@ -15,7 +14,6 @@ if TYPE_CHECKING:
 
 serve_app = typer.Typer(rich_markup_mode=None)
 
-_WEB_EXTRA = ("fastapi", "uvicorn", "python_multipart", "segno")
 _FOLDER = "Where the games are kept. Default: games/browser, or with --teams, games/class."
 
 
@@ -43,16 +41,12 @@ def serve(
     ] = 8000,
 ) -> None:
     """Play the planning game in a browser, alone or as a class."""
-    if missing := [name for name in _WEB_EXTRA if find_spec(name) is None]:
-        raise InputError(
-            f"The browser board needs the web extra, and {missing[0]} is not installed. "
-            'From a checkout of city_sim: pip install ".[web]"'
-        )
-    from city_sim.planning.web.options import Options
+    require_extra("web")
+    from city_sim.planning.web.options import ServeOptions
     from city_sim.planning.web.server import open_server
 
     folder = folder or Path("games", "browser" if teams is None else "class")
-    with open_server(folder, Options(board, city, data, seed), teams, host, port) as server:
+    with open_server(folder, ServeOptions(board, city, data, seed), teams, host, port) as server:
         print(*_greeting(server), sep="\n", flush=True)
         server.run()
 
@@ -60,7 +54,7 @@ def serve(
 def _greeting(server: "Server") -> list[str]:
     site, room = server.site, server.site.room
     roster = room.roster
-    home = server.address + ("/" if site.has_open_door else f"/host/{roster.host_key}")
+    home = server.address + ("/" if site.needs_no_key else site.home)
     lines = [f"Open {home}"]
     if lesson := roster.lesson:
         finished = sum(seat.standing.phase == "over" for seat in roster.seats)

@@ -1,26 +1,29 @@
 """The planning commands that play no game: boards, dispatch and risk."""
 
 import json
-import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from city_sim import planning
-from city_sim.cli.plan import text as words
+from city_sim.cli.plan import wording
+from city_sim.cli.plan.outputs import (
+    check_chart_name,
+    check_table_name,
+    progress_counter,
+    save_chart,
+    save_table,
+)
+from city_sim.cli.plan.portfolio import parse_portfolio
 from city_sim.cli.printing import print_wrapped, warn
-from city_sim.cli.progress import progress_bar
 from city_sim.core.errors import InputError
 from city_sim.dispatch.reading import read_data
 from city_sim.dispatch.result import Dispatch
-from city_sim.files.folders import making_file
 from city_sim.files.hourly.request import Choices, Note, Request
-from city_sim.files.values import parse_number
-from city_sim.files.writing import replacing, write_csv
 from city_sim.planning.boards.board import Board, as_name
 from city_sim.planning.boards.finding import built_in_boards
 from city_sim.planning.boards.years import fit_to_board, generated_years, read_year_for
@@ -28,80 +31,16 @@ from city_sim.planning.moves import resource_named
 from city_sim.planning.review.risk import stage_risk
 from city_sim.planning.review.worst_hour import worst_hour
 from city_sim.planning.scoring import run_trial
-from city_sim.planning.units import PER_GW
-
-_CHART_KINDS = (".png", ".svg", ".pdf")
 
 
 def print_boards() -> None:
     for name, path in built_in_boards().items():
         print(
-            name, words.wrapped(f"  {planning.load_board(name).description}"), f"  {path}", sep="\n"
+            name,
+            wording.wrapped(f"  {planning.load_board(name).description}"),
+            f"  {path}",
+            sep="\n",
         )
-
-
-def parse_portfolio(texts: list[str], named: Callable[[str], str]) -> dict[str, float]:
-    """From `NAME=GW` pairs, with commas, semicolons or spaces between them.
-
-    A size may end in GW, MW or kW.
-    """
-    text, gw = re.sub(r"\s*=\s*", "=", ",".join(texts)), dict[str, float]()
-    text = re.sub(r"(?i)(\d(?:\s*[gmk]w)?)\s+(?=\S+=)", r"\1,", text)
-    for pair in filter(None, map(str.strip, re.split(r"[,;]", text))):
-        typed, equals, size = pair.partition("=")
-        if not equals or size.endswith("%"):
-            raise InputError(f"{pair!r} is not NAME=GW. An example: solar_pv=12.5,battery=4")
-        if (name := named(typed)) in gw:
-            raise InputError(f"{name} is given twice.")
-        try:
-            gw[name] = _in_gw(size)
-        except ValueError as error:
-            raise InputError(f"{name}: {words.printable(str(error))}.") from None
-    return gw
-
-
-def _in_gw(size: str) -> float:
-    for unit, per_gw in PER_GW.items():
-        if size.casefold().endswith(unit.casefold()):
-            return parse_number(size[: -len(unit)].strip(), ".") / per_gw
-    return parse_number(size, ".")
-
-
-def on_board(board: Board) -> Callable[[str], str]:
-    return lambda typed: resource_named(board, typed)
-
-
-@contextmanager
-def counting(task: str, total: int, unit: str) -> Iterator[Callable[[], None]]:
-    with progress_bar(unit) as bar:
-        row = bar.add_task(task, total=total)
-        yield lambda: bar.advance(row)
-
-
-def check_chart_name(path: Path | None) -> None:
-    if path and path.suffix.casefold() not in _CHART_KINDS:
-        raise InputError(f"A chart's name ends in {', '.join(_CHART_KINDS)}, unlike {path}.")
-
-
-def check_table_name(path: Path | None, data: Path | None) -> None:
-    """A slip must not replace a save, a board or the data with a table."""
-    if path and path.suffix.casefold() != ".csv":
-        raise InputError(f"A table's name ends in .csv, unlike {path}.")
-    if path and data and path.exists() and path.resolve().is_relative_to(data.resolve()):
-        raise InputError(f"--csv would write over {path}, which is in the data. Name another file.")
-
-
-def save_chart(chart: Any, path: Path) -> None:
-    check_chart_name(path)
-    with making_file(path), replacing(path) as draft:
-        chart.savefig(draft, dpi=130)
-
-
-def save_table(columns: Any, path: Path) -> None:
-    import polars as pl
-
-    with making_file(path):
-        write_csv(pl.DataFrame(columns, infer_schema_length=None), path)
 
 
 def _stage_index(board: Board, stage: int) -> int:
@@ -131,13 +70,13 @@ def run_dispatch(
         done = planning.dispatch(year, parse_portfolio(gw, lambda n: names.get(as_name(n), n)))
     else:
         board = planning.load_board(board_name or "standard")
-        index, titles = _stage_index(board, 1 if stage is None else stage), words.titles(board)
+        index, titles = _stage_index(board, 1 if stage is None else stage), board.titles
         year = (
             fit_to_board(board, read_year_for(board, data, choices))
             if data
             else generated_years(board)[index]
         )
-        trial = run_trial(board, index, year, parse_portfolio(gw, on_board(board)))
+        trial = run_trial(board, index, year, parse_portfolio(gw, partial(resource_named, board)))
         done = trial.dispatch
         points = {
             "reliability_points": trial.reliability_points,
@@ -149,7 +88,7 @@ def run_dispatch(
         save_table(_hours(done), csv)
     for note in year.notes:
         if note.is_warning:
-            warn(words.printable(note.text))
+            warn(wording.printable(note.text))
     if as_json:
         more = {
             "worst_hour": asdict(worst_hour(done)),
@@ -159,13 +98,13 @@ def run_dispatch(
         }
         print(json.dumps(done.summary() | points | more))
     else:
-        print(words.dispatch_text(done, trial))
+        print(wording.dispatch_text(done, trial))
         _print_what_was_read(year.notes)
 
 
 def _print_what_was_read(notes: Sequence[Note]) -> None:
     """Each note begins with its file's name."""
-    said = (words.printable(note.text).split(": ", 1) for note in notes)
+    said = (wording.printable(note.text).split(": ", 1) for note in notes)
     for origin, parts in groupby(said, key=itemgetter(0)):
         print(f"\nRead from {origin}:")
         for _, text in parts:
@@ -194,8 +133,8 @@ def run_risk(
 ) -> None:
     game = planning.new_game(board_name, data=data)
     board, index = game.board, _stage_index(game.board, stage)
-    sizes, actions = parse_portfolio(gw, on_board(board)), ["resilience"] * resilient
-    with counting("Dispatching", draws, "years") as advance:
+    sizes, actions = parse_portfolio(gw, partial(resource_named, board)), ["resilience"] * resilient
+    with progress_counter("Dispatching", draws, "years") as advance:
         risk = stage_risk(board, index, game.years[index], sizes, actions, draws, advance)
     found = asdict(risk) | {"expected_points": risk.expected_points}
-    print(json.dumps(found) if as_json else words.risk_text(risk))
+    print(json.dumps(found) if as_json else wording.risk_text(risk))

@@ -1,30 +1,36 @@
 """A board: what players see, and the game master's hidden settings."""
 
 import re
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, NamedTuple, Self
 from unicodedata import normalize
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from city_sim.files.validation.field_types import FROM_TEXT, Number, read_number
-from city_sim.files.validation.field_types import Part as Part
+from city_sim.files.validation.field_types import FROM_TEXT, Number, Part, read_number
 
 BOARD_FORMAT = 1
 MOST_GW_PER_TOKEN = 1e4
 
 ActionName = Literal["innovation", "demonstration", "benefits", "resilience"]
-ACTIONS: dict[str, tuple[str, str]] = dict(
-    zip(
-        get_args(ActionName),
-        [
-            ("Accelerated Innovation", "makes what you build get cheaper faster"),
-            ("Demonstration Program", "unlocks clean firm power from the next stage"),
-            ("Benefits Sharing", "halves each token's risk of backlash"),
-            ("Climate Resilience", "halves each resource's risk of an outage in a disaster"),
-        ],
-        strict=True,
-    )
-)
+
+
+class ShapingAction(NamedTuple):
+    title: str
+    effect: str  # a sentence's end, after the title
+
+
+ACTIONS = {
+    "innovation": ShapingAction(
+        "Accelerated Innovation", "makes what you build get cheaper faster"
+    ),
+    "demonstration": ShapingAction(
+        "Demonstration Program", "unlocks clean firm power from the next stage"
+    ),
+    "benefits": ShapingAction("Benefits Sharing", "halves each token's risk of backlash"),
+    "resilience": ShapingAction(
+        "Climate Resilience", "halves each resource's risk of an outage in a disaster"
+    ),
+}
 
 
 def as_name(text: Any) -> Any:
@@ -87,7 +93,7 @@ class Stage(Part):
     clean_pct: Thresholds
 
 
-class Technology(Part):
+class TechnologyChanges(Part):
     """Changes to how a resource runs. The fields are those of `Resource`, which checks them."""
 
     cost_usd_per_mwh: Number | None = None
@@ -113,7 +119,7 @@ class Card(Part):
     backlash: BacklashRisk = "none"
     needs_demonstration: bool = False
     relicensing_stage: Count = 0  # in which a token maintains half as much, rounded up
-    technology: Technology = Technology()
+    technology: TechnologyChanges = TechnologyChanges()
 
     @property
     def title(self) -> str:
@@ -128,7 +134,7 @@ class Rules(Part):
     reliability_pct: Thresholds = (99.9, 99.5, 99.0, 98.0, 97.0)
     clean_penalty_usd_per_mwh: Annotated[float, Field(ge=0), FROM_TEXT] = 200.0
     weather_seed: Annotated[int, Field(ge=0, lt=2**32), FROM_TEXT] = 1
-    # The original program's own ways, all off unless a board asks.
+    # The rules of Path to Zero's program, all off unless a board asks.
     whole_gw_per_token: bool = False
     build_sold_per_budget: Count = 0
     selling_stops_at_budget: Count = 10
@@ -177,6 +183,14 @@ class Board(Part):
     @property
     def names(self) -> list[str]:
         return [card.name for card in self.resources]
+
+    @property
+    def titles(self) -> dict[str, str]:
+        return {card.name: card.title for card in self.resources}
+
+    def is_last(self, stage: int) -> bool:
+        """Of a stage counted from 0."""
+        return stage == len(self.stages) - 1
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:

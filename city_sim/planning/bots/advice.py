@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from city_sim.planning.game import Situation
-from city_sim.planning.moves import Move
+from city_sim.planning.moves import BUY_SHAPING, Move
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,6 @@ def finishing_moves(
             if n > had
         ]
         moves.append(Move("commit"))
-    moves += [Move("buy", "shaping")] * buys_shaping
+    moves += [BUY_SHAPING] * buys_shaping
     moves += [Move("shape", action) for action in actions]
     return (*map(str, moves), "simulate")

@@ -49,7 +49,7 @@ def _reasons(planner: Planner, plan: Plan, steps: list[PlannedStage]) -> Iterato
     for later, taken in zip(steps[1:], plan.actions[1:], strict=True):
         pairs = zip(board.resources, later.tokens, strict=True)
         parts = [f"{count} on {card.title}" for card, count in pairs if count]
-        parts += [ACTIONS[action][0] for action in sorted(taken)]
+        parts += [ACTIONS[action].title for action in sorted(taken)]
         yield f"Pencilled in for {board.stages[later.stage].year}: {', '.join(parts) or 'nothing'}."
 
 

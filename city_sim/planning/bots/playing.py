@@ -19,7 +19,7 @@ def advise(game: Game, bot: str = "advisor", effort: float = 1.0) -> Advice:
     if not 0 < effort <= 100:
         raise InputError(f"Effort must be over 0 and at most 100, not {effort:g}.")
     match bot_named(bot):
-        case "random":  # its dice differ from game to game, but tell nothing of the game's draws
+        case "random":  # it differs from game to game, but tells nothing of the game's draws
             return random_bot(game.situation, Random(f"bot {game.seed} {game.position.stage}"))
         case "greedy":
             return greedy(game.situation)

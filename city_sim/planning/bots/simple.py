@@ -18,15 +18,15 @@ _GREEDY_ACTIONS = ("demonstration", "benefits")
 _MOST_PORTFOLIOS = 60_000  # weighed at once; a larger handful of tokens is spent in instalments
 
 
-def random_bot(situation: Situation, dice: Random) -> Advice:
+def random_bot(situation: Situation, rng: Random) -> Advice:
     """Puts each Build token on any open resource, and uses each Shaping token half of the time."""
     now, choices = situation.position, _open_resources(situation)
     tokens = list(now.tokens)
-    for index in dice.choices(choices, k=now.build) if choices else ():
+    for index in rng.choices(choices, k=now.build) if choices else ():
         tokens[index] += 1
     left = [name for name in ACTIONS if name not in now.actions]
-    drawn = dice.sample(left, min(now.shaping, len(left)))
-    return Advice(finishing_moves(situation, tokens, [one for one in drawn if dice.random() < 0.5]))
+    drawn = rng.sample(left, min(now.shaping, len(left)))
+    return Advice(finishing_moves(situation, tokens, [one for one in drawn if rng.random() < 0.5]))
 
 
 @lru_cache(maxsize=256)

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from city_sim.core.words import counted, money
-from city_sim.planning.town_record import Record, StageRecord, shown
+from city_sim.planning.town_record import StageRecord, TownRecord
+from city_sim.planning.units import shown
 
 _MOST_FIGURES = 4  # named for each stage
 _SMALLEST_RESIZING = 0.0005  # that would show as 0.1%
 
 
-def of_an_unrecorded_game(record: Record, kept_points: int) -> Iterator[str]:
+def of_an_unrecorded_game(record: TownRecord, kept_points: int) -> Iterator[str]:
     stages, kept = counted(record.unrecorded_stages, "stage"), record.kept_score
     if kept is not None and kept_points:
         yield (

@@ -17,7 +17,7 @@ from city_sim.planning.on_city.fitting import fitted
 from city_sim.planning.on_city.forecasts import forecasts, town_over_board
 from city_sim.planning.on_city.living import live_the_stage
 from city_sim.planning.position import Position
-from city_sim.planning.town_record import STAGE_YEARS, Record, StageRecord, TownStage
+from city_sim.planning.town_record import STAGE_YEARS, StageRecord, TownRecord, TownStage
 from city_sim.results.results import Results
 from city_sim.scenario.reading.loading import load_quietly, scenario_from_settings
 from city_sim.scenario.scenario import Scenario, setup_of
@@ -31,7 +31,7 @@ class CityGame(Game):
     """Start one with `new_city_game`."""
 
     scenario: Scenario = field(repr=False)
-    _record: Record = field(repr=False)  # while a save is replayed, it runs ahead of the moves
+    _record: TownRecord = field(repr=False)  # while a save is replayed, it runs ahead of the moves
     _replayed: tuple[StageRecord, ...] = field(default=(), repr=False)  # as this version found them
     _resized_by: float = field(default=1.0, repr=False)  # the town, since the board was fitted
     _refused: tuple[str, ...] = field(default=(), repr=False)
@@ -48,7 +48,7 @@ class CityGame(Game):
         return setup_of(self.scenario).settings
 
     @property
-    def record(self) -> Record:
+    def record(self) -> TownRecord:
         return self._record.first(len(self.results))
 
     @property
@@ -117,7 +117,7 @@ class CityGame(Game):
         return super().view() | {"city": town}
 
     def restart(self, seed: int) -> "CityGame":
-        return _open(self.board, self.scenario, seed, Record())
+        return _open(self.board, self.scenario, seed, TownRecord())
 
     def _with_the_stage_lived(self, before: Position) -> "CityGame":
         game, town = self._with_the_town_run(before)
@@ -159,17 +159,17 @@ def new_city_game(
     """The board is scaled to the town's yearly demand. `seed` is the game's own luck."""
     scenario = scenario if isinstance(scenario, Scenario) else load_quietly(scenario)
     board = board if isinstance(board, Board) else load_board(board)
-    return _open(*fitted(board, scenario), seed, Record())
+    return _open(*fitted(board, scenario), seed, TownRecord())
 
 
 def reopen_on_city(
-    board: Board, settings: dict[str, Any], seed: int, record: Record, origin: str
+    board: Board, settings: dict[str, Any], seed: int, record: TownRecord, origin: str
 ) -> CityGame:
     """A saved game before its first move. As its moves are played, the record's results stand."""
     return _open(board, scenario_from_settings(settings, origin), seed, record)
 
 
-def _open(board: Board, scenario: Scenario, seed: int, record: Record) -> CityGame:
+def _open(board: Board, scenario: Scenario, seed: int, record: TownRecord) -> CityGame:
     """For a board and a scenario that have been fitted to each other."""
     city = City(scenario)
     game = replace(new_game(board, seed, forecasts(board, scenario, city)), outside_data=False)

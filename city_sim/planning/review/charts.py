@@ -8,9 +8,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from city_sim.core.calendar import HOURS_PER_DAY
 from city_sim.core.tables import Floats
 from city_sim.core.units import MW_PER_GW
-from city_sim.dispatch.result import Dispatch
+from city_sim.core.words import in_words
+from city_sim.dispatch.result import Dispatch, in_stack_order
+from city_sim.dispatch.year import by_day
 from city_sim.planning.review.replays import Debrief
 from city_sim.results.plots import style
 
@@ -31,11 +34,17 @@ def dispatch_chart(dispatch: Dispatch, titles: Mapping[str, str] | None = None) 
     """The year by day, and its worst week by hour. Charging and spill lie below zero."""
     chart = style.new_chart(6.0)
     year, week = chart.subplots(2)
-    days, worst = len(dispatch.year.load_mw) // 24, dispatch.worst_week
+    worst = dispatch.worst_week
     hours = slice(*dispatch.year.week_edges[worst - 1 : worst + 1])
-    _stack(year, dispatch, titles or {}, lambda mw: mw[: days * 24].reshape(-1, 24).mean(1), 1)
-    _stack(week, dispatch, titles or {}, lambda mw: mw[hours], 24)
-    year.axvspan(hours.start / 24, hours.stop / 24, fill=False, edgecolor="black", linestyle=":")
+    _stack(year, dispatch, titles or {}, lambda mw: by_day(mw).mean(1), 1)
+    _stack(week, dispatch, titles or {}, lambda mw: mw[hours], HOURS_PER_DAY)
+    year.axvspan(
+        hours.start / HOURS_PER_DAY,
+        hours.stop / HOURS_PER_DAY,
+        fill=False,
+        edgecolor="black",
+        linestyle=":",
+    )
     year.set_xlabel("Day of the year")
     week.set_xlabel("Days into the week")
     year.set_title(
@@ -56,17 +65,13 @@ def _stack(
 ) -> None:
     in_gw = dispatch.year.load_mw.max() >= MW_PER_GW
     spare = cycle(_OTHER_COLOURS)
-    order = sorted(
-        (resource for resource, _ in dispatch.year.installed(dispatch.gw)),
-        key=lambda each: (each.stores, each.emitting, -each.minimum_share, each.cost_usd_per_mwh),
-    )
     layers = [
         (
-            titles.get(each.name, each.name.replace("_", " ")),
+            titles.get(each.name, in_words(each.name)),
             _COLOURS.get(each.name) or next(spare),
             dispatch.output_mw[each.name],
         )
-        for each in order
+        for each in in_stack_order(dispatch)
     ]
     layers += [("Unserved", style.RED, dispatch.unserved_mw)]
     layers += [("Spilled", style.PALE, -dispatch.spilled_mw)]

@@ -10,7 +10,14 @@ from typing import Any
 from city_sim.core.errors import InputError
 from city_sim.planning.boards.board import Board
 from city_sim.planning.boards.years import read_years
-from city_sim.planning.saves import read_save, replay
+from city_sim.planning.saves import (
+    OPENING_FILE,
+    REPLACED_FOLDER,
+    ROSTER_FILE,
+    SAVES_FOLDER,
+    read_save,
+    replay,
+)
 
 
 @dataclass(frozen=True)
@@ -47,13 +54,13 @@ def saves_in(path: Path) -> list[Path]:
 
 def _is_servers_own(file: Path, asked: Path) -> bool:
     folder = file.parent
-    if folder.name == "replaced" and folder != asked:
+    if folder.name == REPLACED_FOLDER and folder != asked:
         return _is_served(folder.parent)
-    return file.name in ("roster.json", "opening.json") and _is_served(folder)
+    return file.name in (ROSTER_FILE, OPENING_FILE) and _is_served(folder)
 
 
 def _is_served(folder: Path) -> bool:
-    return (folder / "roster.json").is_file() and (folder / "saves").is_dir()
+    return (folder / ROSTER_FILE).is_file() and (folder / SAVES_FOLDER).is_dir()
 
 
 class Marker:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import cycle, islice
 from statistics import mean
 
-from city_sim.core.errors import InputError
+from city_sim.core.errors import InputError, whole_number
 from city_sim.planning.game import Game
 from city_sim.planning.moves import IllegalMoveError
 from city_sim.planning.position import why_closed
@@ -41,10 +41,8 @@ def debrief(game: Game, seeds: int = 50, on_replay: Callable[[], None] = lambda:
     """Replays a finished game on the `seeds` that follow its own."""
     if not game.is_over:
         raise InputError(f"The game is only at stage {game.position.stage + 1}. Finish it first.")
-    if not 1 <= seeds <= MOST_SEEDS:
-        raise InputError(f"Seeds must be from 1 to {MOST_SEEDS:,}, not {seeds:,}.")
     replays = []
-    for offset in range(1, seeds + 1):
+    for offset in range(1, whole_number("seeds", seeds, 1, MOST_SEEDS) + 1):
         replays.append(_under_other_luck(game, game.seed + offset))
         on_replay()
     luck = {

@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from statistics import NormalDist
 
-from city_sim.core.errors import InputError
+from city_sim.core.errors import whole_number
 from city_sim.dispatch.year import Year
 from city_sim.planning.boards.board import Board
 from city_sim.planning.game import Game
-from city_sim.planning.luck import Luck, as_it_turns_out, shock_at
+from city_sim.planning.luck import StageDraws, as_it_turns_out, shock_at
 from city_sim.planning.scoring import run_trial
 
 MOST_DRAWS = 10_000
@@ -50,13 +50,11 @@ def stage_risk(
     draws: int,
     on_draw: Callable[[], None],
 ) -> Risk:
-    if not 1 <= draws <= MOST_DRAWS:
-        raise InputError(f"Draws must be from 1 to {MOST_DRAWS:,}, not {draws:,}.")
-    earned = []
+    draws, earned = whole_number("draws", draws, 1, MOST_DRAWS), []
     for draw in range(draws):
         # Shocks at even steps of probability cover the tails with few draws.
         shock = shock_at(board, NormalDist().inv_cdf((draw + 0.5) / draws))
-        disaster = Luck(board, f"risk {draw}", stage).disaster(forecast.weeks, actions)
+        disaster = StageDraws(board, f"risk {draw}", stage).disaster(forecast.weeks, actions)
         trial = run_trial(board, stage, as_it_turns_out(forecast, shock, disaster), gw)
         earned.append((trial.reliability_points, trial.clean_points))
         on_draw()

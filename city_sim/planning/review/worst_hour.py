@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from city_sim.core.calendar import HOURS_PER_DAY
 from city_sim.dispatch.result import Dispatch
 from city_sim.dispatch.year import WEEK_HOURS
 
@@ -45,6 +46,6 @@ def worst_hour(done: Dispatch) -> WorstHour:
     shares = np.divide(margin, load, out=np.full_like(load, np.inf), where=load > 0)
     at = int(shares.argmin())
     week = min(at // WEEK_HOURS, year.weeks - 1)  # the last takes any hours left over
-    day, hour = divmod(at - week * WEEK_HOURS, 24)
+    day, hour = divmod(at - week * WEEK_HOURS, HOURS_PER_DAY)
     figures = float(load[at]), float(margin[at]), 100 * float(shares[at])
     return WorstHour(week + 1, day + 1, hour, *figures)

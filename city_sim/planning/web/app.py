@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 
 from city_sim.core.errors import InputError
 from city_sim.planning.web import guard
-from city_sim.planning.web.games.table import UnreadableGameError
+from city_sim.planning.web.games.served import UnreadableGameError
 from city_sim.planning.web.options import MOST_TEAMS
 from city_sim.planning.web.pages import ReplacedLinkError, Site, page
 from city_sim.planning.web.routes import hosting, lecturing, playing

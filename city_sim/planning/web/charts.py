@@ -6,56 +6,57 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
+from city_sim.core.calendar import DAYS_PER_WEEK, HOURS_PER_DAY
 from city_sim.core.tables import Floats
 from city_sim.core.units import MW_PER_GW
-from city_sim.dispatch.result import Dispatch
-from city_sim.planning.units import Unit, figure
+from city_sim.dispatch.result import Dispatch, in_stack_order
+from city_sim.dispatch.year import by_day
+from city_sim.planning.units import PowerUnit, figure
 
 HEIGHT = 1_000
 
 
 @dataclass(frozen=True)
-class Layer:
+class StackedLayer:
     name: str  # a resource's, or one that no resource can have
     path: str
     mwh: float  # given to the grid, or for spill thrown away
 
 
 @dataclass(frozen=True)
-class Plot:
+class SvgPlot:
     steps: int
-    layers: list[Layer]
+    layers: list[StackedLayer]
     demand: str
     demand_mwh: float
     ticks: list[tuple[float, str]]  # each one's percentage of the way down, and its label
     marks: list[tuple[float, str]]  # the same, across
 
 
-def year_plot(dispatch: Dispatch, unit: Unit) -> Plot:
+def year_plot(dispatch: Dispatch, unit: PowerUnit) -> SvgPlot:
     """By the day."""
-    days, weeks = len(dispatch.year.load_mw) // 24, dispatch.year.weeks
+    days, weeks = len(dispatch.year.load_mw) // HOURS_PER_DAY, dispatch.year.weeks
     marked = range(1, weeks + 1, max(1, weeks // 4))
-    marks = [(700 * (week - 1) / days, f"Week {week}") for week in marked]
-    return _plot(dispatch, unit, lambda mw: mw[: days * 24].reshape(days, 24), marks)
+    marks = [(100 * DAYS_PER_WEEK * (week - 1) / days, f"Week {week}") for week in marked]
+    return _plot(dispatch, unit, by_day, marks)
 
 
-def week_plot(dispatch: Dispatch, unit: Unit, week: int) -> Plot:
+def week_plot(dispatch: Dispatch, unit: PowerUnit, week: int) -> SvgPlot:
     """By the hour."""
     start, stop = dispatch.year.week_edges[week - 1 : week + 1]
-    days = (stop - start) // 24
+    days = (stop - start) // HOURS_PER_DAY
     marks = [(100 * day / days, f"Day {day + 1}") for day in range(days)]
     return _plot(dispatch, unit, lambda mw: mw[start:stop, None], marks)
 
 
 def _plot(
     dispatch: Dispatch,
-    unit: Unit,
+    unit: PowerUnit,
     by_step: Callable[[Floats], Floats],
     marks: list[tuple[float, str]],
-) -> Plot:
+) -> SvgPlot:
     """`by_step` gives a row of hours for each step. Charging and spill are stacked below zero."""
-    running = [resource for resource, _ in dispatch.year.installed(dispatch.gw)]
-    running.sort(key=lambda one: (one.stores, one.emitting, -one.minimum_share))
+    running = in_stack_order(dispatch)
     names = [*(one.name for one in running), "-unserved", "-spilled"]
     hourly = [dispatch.output_mw[one.name] for one in running]
     mw = np.array([by_step(each) for each in (*hourly, dispatch.unserved_mw, -dispatch.spilled_mw)])
@@ -76,10 +77,10 @@ def _plot(
         bands = (down(stack[index : index + 2]) for stack in (above, below))
         if path := "".join(_band(*band) for band in bands if (band[0] != band[1]).any()):
             energy = -mw[index].sum() if name == "-spilled" else mw[index].clip(min=0).sum()
-            layers.append(Layer(name, path, float(energy)))
+            layers.append(StackedLayer(name, path, float(energy)))
     levels = [(100 * (top - tick) / (top - bottom), figure(tick + 0.0)) for tick in ticks]
     demand = f"M0 {_stairs(down(load.mean(1) * scale), 1)}"
-    return Plot(len(load), layers, demand, float(load.sum()), levels, marks)
+    return SvgPlot(len(load), layers, demand, float(load.sum()), levels, marks)
 
 
 def _stairs(heights: Floats, direction: int) -> str:

@@ -15,7 +15,7 @@ HEADERS = {
     ),
     "Cache-Control": "no-store",
     "Referrer-Policy": "same-origin",  # a link is its game's only key
-    "X-Content-Type-Options": "nosniff",
+    "X-Content-Type-ServeOptions": "nosniff",
 }
 
 

@@ -10,17 +10,17 @@ from city_sim.files.toml import read_toml
 from city_sim.planning.boards.board import Board
 from city_sim.planning.boards.finding import built_in_boards, load_board
 from city_sim.planning.game import Game, new_game
-from city_sim.planning.saves import save_text
+from city_sim.planning.saves import OPENING_FILE, save_text
 from city_sim.planning.web.games.room import Room
 from city_sim.planning.web.games.roster import Lesson, new_key
-from city_sim.planning.web.games.table import GameTable, Progress, UnreadableGameError
+from city_sim.planning.web.games.served import GameProgress, ServedGame, UnreadableGameError
 from city_sim.scenario.reading.finding import built_in_scenarios
 
 MOST_TEAMS = 200
 
 
 @dataclass(frozen=True)
-class Options:
+class ServeOptions:
     """What the command line asked for. Only this may name a file: a browser picks from a list."""
 
     board: str | None = None
@@ -66,28 +66,30 @@ class Options:
         return new_city_game(city, board, seed)
 
 
-def prepare(room: Room, options: Options, teams: int | None) -> None:
+def prepare(room: Room, options: ServeOptions, teams: int | None) -> None:
     """Starts or resumes a class, or checks one player's options before the server starts."""
-    roster, table = room.roster, GameTable(room.folder / "opening.json", room.data)
+    roster, served = room.roster, ServedGame(room.folder / OPENING_FILE, room.data)
     if teams is not None and not 1 <= teams <= MOST_TEAMS:
         raise InputError(f"A class has from 1 to {MOST_TEAMS} teams, not {teams:,}.")
     if roster.lesson:
-        _check_same_class(room, table, options, teams)
+        _check_same_class(room, served, options, teams)
     elif teams is None:
         options.game()
     elif roster.seats:
         raise InputError(f"{room.folder} holds one player's games. Name a new folder for a class.")
     else:
         game = options.game()
-        table.keep(Progress(game, game))
+        served.keep(GameProgress(game, game))
         room.amend(lesson=Lesson(watch_key=new_key()))
     while len(room.roster.seats) < (teams or 0):
-        room.add(table.progress, "Team")
+        room.add(served.progress, "Team")
 
 
-def _check_same_class(room: Room, table: GameTable, options: Options, teams: int | None) -> None:
+def _check_same_class(
+    room: Room, served: ServedGame, options: ServeOptions, teams: int | None
+) -> None:
     try:
-        opening = table.progress.game
+        opening = served.progress.game
     except UnreadableGameError as error:
         raise InputError(f"The class in {room.folder} cannot be resumed. {error}") from None
     count, anew = len(room.roster.seats), "For a new class, name a new folder."
@@ -95,6 +97,11 @@ def _check_same_class(room: Room, table: GameTable, options: Options, teams: int
         raise InputError(f"{room.folder} holds a class of {count} teams, not {teams}. {anew}")
     if (teams or 0) > count and room.reveals_luck:
         raise InputError(f"The class in {room.folder} has ended, so no team can join. {anew}")
+    if options.data and not opening.outside_data:
+        raise InputError(
+            f"The class in {room.folder} does not play on outside data. To resume it, leave --data "
+            f"out. {anew}"
+        )
     other_game = (options.board or options.city) and not _is_same_game(
         options.game(opening.seed), opening
     )

@@ -8,12 +8,12 @@ from fastapi import Depends, HTTPException, Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
 from city_sim.core.words import FIFTH_NAMES, counted, money
-from city_sim.planning.town_record import STAGE_YEARS, dark_hours_note, shown
-from city_sim.planning.units import figure
+from city_sim.planning.town_record import STAGE_YEARS, dark_hours_note
+from city_sim.planning.units import figure, shown
 from city_sim.planning.web.games.room import Room, same_key
 from city_sim.planning.web.games.roster import LONGEST_NAME
 from city_sim.planning.web.guard import LARGEST_UPLOAD_BYTES, TOO_LARGE
-from city_sim.planning.web.options import Options
+from city_sim.planning.web.options import ServeOptions
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("city_sim.planning.web"),
@@ -41,7 +41,7 @@ class ReplacedLinkError(Exception):
 @dataclass(frozen=True)
 class Site:
     room: Room
-    options: Options
+    options: ServeOptions
     loopback_only: bool
 
     @property
@@ -49,7 +49,7 @@ class Site:
         return f"/host/{self.room.roster.host_key}"
 
     @property
-    def has_open_door(self) -> bool:
+    def needs_no_key(self) -> bool:
         """Whether `/` leads to the host's page: only for one player, at their own computer."""
         return self.loopback_only and self.room.roster.lesson is None
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from city_sim.core.errors import InputError
 from city_sim.core.words import counted
-from city_sim.planning.saves import Save, read_save, save_game
+from city_sim.planning.saves import REPLACED_FOLDER, Save, read_save, save_game
 from city_sim.planning.web.games import turns
 from city_sim.planning.web.games.room import Room
-from city_sim.planning.web.games.roster import Entry, Seat, new_key
-from city_sim.planning.web.games.table import Progress, replayed
+from city_sim.planning.web.games.roster import RecordEntry, Seat, new_key
+from city_sim.planning.web.games.served import GameProgress, replayed
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Repair:
 
 
 @dataclass(frozen=True)
-class Point:
+class RestorePoint:
     """One that a game can be put back to."""
 
     title: str
@@ -44,7 +44,9 @@ def end_class(room: Room) -> Repair:
         for seat in room.roster.seats
         if seat.set_aside
     ]
-    entry = Entry(text=f"Ended the class, with {counted(len(unfinished), 'team')} unfinished.")
+    entry = RecordEntry(
+        text=f"Ended the class, with {counted(len(unfinished), 'team')} unfinished."
+    )
     return Repair("End the class?", warnings, lambda: room.amend_lesson(entry, ended=True))
 
 
@@ -57,8 +59,7 @@ def _loss(seat: Seat) -> str:
 
 def _unrecovered(room: Room, seat: Seat) -> str:
     """A game cannot be restored after the end without reopening a class that has seen the seed."""
-    record = room.roster.lesson.record if room.roster.lesson else ()
-    scores = [each.earlier_score for each in record if each.team == seat.number]
+    scores = [each.earlier_score for each in room.roster.record if each.team == seat.number]
     best = max((score for score in scores if score is not None), default=seat.standing.score)
     if best <= seat.standing.score:
         return ""
@@ -71,15 +72,15 @@ def reopen_class(room: Room) -> Repair:
         "Play goes on from where each team stood, and marks can change.",
         "The seed has been on show, so a team may know the luck of the stages that it has left.",
     ]
-    entry = Entry(text="Reopened the class.")
+    entry = RecordEntry(text="Reopened the class.")
     return Repair("Reopen the class?", warnings, lambda: room.amend_lesson(entry, ended=False))
 
 
 def replace_link(room: Room, seat: Seat) -> Repair:
     def carry_out() -> None:
-        with room.table(seat).lock:
+        with room.served(seat).lock:
             now = room.latest(seat)
-            entry = Entry(text=f"Replaced the link of team {seat.number}.", team=seat.number)
+            entry = RecordEntry(text=f"Replaced the link of team {seat.number}.", team=seat.number)
             room.amend_seat(seat, entry, key=new_key(), old_keys=(*now.old_keys, now.key))
 
     warnings = [
@@ -95,7 +96,7 @@ def set_aside(room: Room, seat: Seat) -> Repair:
         "No team will wait for it, and it leaves the leaderboard.",
         "Its game and link stay as they are, and you can bring it back.",
     ]
-    entry = Entry(text=f"Set team {seat.number} aside.", team=seat.number)
+    entry = RecordEntry(text=f"Set team {seat.number} aside.", team=seat.number)
     question = f"Set {seat.title} aside?"
     return Repair(question, warnings, lambda: room.amend_seat(seat, entry, set_aside=True))
 
@@ -105,18 +106,18 @@ def bring_back(room: Room, seat: Seat) -> Repair:
     warnings = [
         "It is ranked again. Other teams wait for it to catch up, unless you open their stage."
     ]
-    entry = Entry(text=f"Brought team {seat.number} back.", team=seat.number)
+    entry = RecordEntry(text=f"Brought team {seat.number} back.", team=seat.number)
     question = f"Bring {seat.title} back?"
     return Repair(question, warnings, lambda: room.amend_seat(seat, entry, set_aside=False))
 
 
-def points_in(save: Save) -> dict[str, Point]:
+def points_in(save: Save) -> dict[str, RestorePoint]:
     """Those that would take back a move, latest first, by the value that the form sends."""
-    stage, points = save.board.start.stage, dict[str, Point]()
+    stage, points = save.board.start.stage, dict[str, RestorePoint]()
 
     def add(name: str, title: str, moves: int) -> None:
         if moves < len(save.moves) and moves not in {each.moves for each in points.values()}:
-            points[f"{stage}-{name}"] = Point(title.format(stage), moves)
+            points[f"{stage}-{name}"] = RestorePoint(title.format(stage), moves)
 
     add("start", "the start of stage {}", 0)
     for made, move in enumerate(save.moves):
@@ -130,8 +131,8 @@ def points_in(save: Save) -> dict[str, Point]:
 
 
 def put_back(room: Room, seat: Seat, to: str, revision: str) -> Repair:
-    table = room.table(seat)
-    save = table.stored()
+    served = room.served(seat)
+    save = served.stored()
     point = points_in(save).get(to)
     if point is None:
         raise InputError(f"Choose a point that {seat.title} has passed.")
@@ -144,10 +145,10 @@ def put_back(room: Room, seat: Seat, to: str, revision: str) -> Repair:
         )
     warnings.append("Teams that are ahead wait for it to catch up, unless you open their stage.")
 
-    def earlier(now: Progress) -> Progress:
+    def earlier(now: GameProgress) -> GameProgress:
         if (kept := point.moves - len(now.opening.moves)) >= 0:
             return now.with_stage_moves(now.stage_moves[:kept])
-        return replayed(save.with_moves(save.moves[: point.moves]), table.path.name, room.data)
+        return replayed(save.with_moves(save.moves[: point.moves]), served.path.name, room.data)
 
     done = f"back to {point.title}"
     return _change_game(room, seat, revision, earlier, done, warnings)
@@ -155,8 +156,7 @@ def put_back(room: Room, seat: Seat, to: str, revision: str) -> Repair:
 
 def restore(room: Room, seat: Seat, place: str, revision: str) -> Repair:
     """`place` is that of an entry in the record, from 1. Its copy replaces the game."""
-    record = room.roster.lesson.record if room.roster.lesson else ()
-    entry = {str(at): each for at, each in enumerate(record, start=1)}.get(place)
+    entry = {str(at): each for at, each in enumerate(room.roster.record, start=1)}.get(place)
     if not (entry and entry.team == seat.number and entry.stage):
         raise InputError(f"The record has no such change to the game of {seat.title}.")
     path = _copy_path(room, seat, entry)
@@ -172,26 +172,26 @@ def _change_game(
     room: Room,
     seat: Seat,
     revision: str,
-    change: Callable[[Progress], Progress],
+    change: Callable[[GameProgress], GameProgress],
     done: str,
     warnings: list[str],
 ) -> Repair:
     """`revision` is the seat's when the lecturer was asked, so that a form sent twice acts once."""
     _require(not room.has_ended, "The class has ended. Reopen it first.")
-    table = room.table(seat)
+    served = room.served(seat)
 
     def carry_out() -> None:
-        with table.lock:
+        with served.lock:
             latest = room.latest(seat).revision
             is_current = revision in ("", str(latest))
             _require(
                 is_current, "That game has changed since you were asked. This is how it stands."
             )
-            before = table.progress
+            before = served.progress
             after = change(before)
             was, now = before.game.score, after.game.score
             rescored = f" Its score went from {was} to {now}." if was != now else ""
-            entry = Entry(
+            entry = RecordEntry(
                 text=f"Put team {seat.number} {done}.{rescored}",
                 team=seat.number,
                 stage=after.game.position.stage + 1,
@@ -199,15 +199,15 @@ def _change_game(
                 earlier_score=was,
             )
             save_game(before.game, _copy_path(room, seat, entry))
-            table.hint = None
+            served.hint = None
             turns.revise(room, seat, after, entry=entry)
 
     kept = "A copy of the game as it stands is kept, and the record can restore it."
     return Repair(f"Put {seat.title} {done}?", [*warnings, kept], carry_out)
 
 
-def _copy_path(room: Room, seat: Seat, entry: Entry) -> Path:
-    return room.folder / "replaced" / f"{seat.id}-{entry.revision}.json"
+def _copy_path(room: Room, seat: Seat, entry: RecordEntry) -> Path:
+    return room.folder / REPLACED_FOLDER / f"{seat.id}-{entry.revision}.json"
 
 
 def _require(holds: bool, refusal: str) -> None:

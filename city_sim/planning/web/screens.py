@@ -16,7 +16,7 @@ from city_sim.planning.scoring import Trial
 from city_sim.planning.units import unit_for
 from city_sim.planning.web.charts import HEIGHT, week_plot, year_plot
 from city_sim.planning.web.games import turns
-from city_sim.planning.web.games.roster import Entry, Seat
+from city_sim.planning.web.games.roster import RecordEntry, Seat
 from city_sim.planning.web.pages import Site, page
 from city_sim.planning.web.transfer import gives_bookmark
 
@@ -33,7 +33,7 @@ class Screens:
     def __post_init__(self) -> None:
         room = self.site.room
         self.news = room.roster.news_for(self.seat)  # first, so that it is never ahead of the page
-        with room.table(self.seat).lock:
+        with room.served(self.seat).lock:
             self.progress, self.turn = room.progress(self.seat), turns.turn_of(room, self.seat)
         self.seat = room.latest(self.seat)
         self.game = self.progress.game
@@ -78,29 +78,28 @@ class Screens:
     def show(self, name: str, status: int = 200, problem: str = "", **values: Any) -> HTMLResponse:
         view, room = self.game.view(), self.site.room
         return page(
-            name,
+            f"player/{name}",
             status,
             problem,
             view=view,
-            titles={card["name"]: card["title"] for card in view["resources"]},
+            titles=self.game.board.titles,
             unit=self.unit,
             turn=self.turn,
             news=self.news,
             seat=self.seat,
             name_is_fixed=room.why_name_is_fixed(self.seat),
-            home=f"/play/{self.seat.key}",
+            home=self.seat.home,
             in_class=room.roster.lesson is not None,
             ended=room.has_ended,
             repair=self._repair(),
             gives_bookmark=gives_bookmark(room, self.game),
-            open_door=self.site.has_open_door,
+            needs_no_key=self.site.needs_no_key,
             **values,
         )
 
-    def _repair(self) -> Entry | None:
+    def _repair(self) -> RecordEntry | None:
         """The lecturer's last change to this game, until the stage that it led to is played."""
-        lesson, now = self.site.room.roster.lesson, self.game.position
-        record = reversed(lesson.record if lesson else ())
+        record, now = reversed(self.site.room.roster.record), self.game.position
         last = next((each for each in record if each.team == self.seat.number and each.stage), None)
         return last if last and last.stage == now.stage + 1 and not self.game.is_over else None
 
@@ -129,7 +128,7 @@ class Screens:
         }
 
     def _hint(self) -> dict[str, Any] | None:
-        hint = self.site.room.table(self.seat).hint
+        hint = self.site.room.served(self.seat).hint
         if hint is None or not hint.suits(self.game):
             return None
         if not hint.advice.done():

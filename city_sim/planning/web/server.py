@@ -9,10 +9,11 @@ from pathlib import Path
 import uvicorn
 
 from city_sim.core.errors import InputError
+from city_sim.core.serving import listen
 from city_sim.planning.web.app import make_app
 from city_sim.planning.web.games.room import Room, sole_use_of
 from city_sim.planning.web.guard import is_loopback
-from city_sim.planning.web.options import Options, prepare
+from city_sim.planning.web.options import ServeOptions, prepare
 from city_sim.planning.web.pages import Site
 
 # Longer than clients keep an idle connection. If the server closed first, a move could be cut off.
@@ -38,9 +39,15 @@ class Server:
 
 @contextmanager
 def open_server(
-    folder: Path, options: Options, teams: int | None = None, host: str = "127.0.0.1", port: int = 0
+    folder: Path,
+    options: ServeOptions,
+    teams: int | None = None,
+    host: str = "127.0.0.1",
+    port: int = 0,
 ) -> Iterator[Server]:
-    with _listen(host, port) as listener, sole_use_of(folder):
+    if not host.strip():  # which the system would take to mean every address
+        raise InputError("--host needs an address, such as 127.0.0.1 or 0.0.0.0.")
+    with listen(host, port, "--port or --host") as listener, sole_use_of(folder):
         bound, port = listener.getsockname()[:2]
         site = Site(Room(folder, options.data), options, is_loopback(bound))
         prepare(site.room, options, teams)
@@ -51,23 +58,7 @@ def open_server(
             ws="none",
             timeout_keep_alive=_IDLE_SECONDS,
         )
-        name = {"0.0.0.0": socket.gethostname(), "::": socket.gethostname()}.get(bound, host)
+        name = socket.gethostname() if bound in ("0.0.0.0", "::") else host
         name = bound if site.loopback_only else name
         address = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
         yield Server(site, address, listener, uvicorn.Server(config))
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    if not host.strip():  # which the system would take to mean every address
-        raise InputError("--host needs an address, such as 127.0.0.1 or 0.0.0.0.")
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        listener = socket.create_server((host, port), family=family)
-    except OSError as error:
-        reason = str(error.strerror).partition(" (while")[0]
-        raise InputError(
-            f"Port {port} of {host} cannot be used: {reason}. Give another --port or --host."
-        ) from None
-    # Connections inherit this. Without it, each page waits for its headers to be acknowledged.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener

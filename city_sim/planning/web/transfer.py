@@ -4,13 +4,13 @@ from typing import Any, Literal
 
 from city_sim.core.errors import InputError
 from city_sim.files.text import decode
-from city_sim.planning.boards.board import Part
-from city_sim.planning.checking import check_version, checked
+from city_sim.files.validation.field_types import Part
+from city_sim.planning.checking import check_version, checked, json_object
 from city_sim.planning.game import Game
 from city_sim.planning.saves import Save, parse_save, save_text
 from city_sim.planning.web.games.room import Room
-from city_sim.planning.web.games.roster import Seat, json_object
-from city_sim.planning.web.games.table import Progress, replayed
+from city_sim.planning.web.games.roster import Seat
+from city_sim.planning.web.games.served import GameProgress, replayed
 from city_sim.scenario.reading.loading import scenario_from_settings
 from city_sim.scenario.scenario import setup_of
 
@@ -38,7 +38,7 @@ def download(room: Room, seat: Seat, game: Game) -> str:
     return Bookmark(game=seat.id, moves=game.moves).model_dump_json(indent=1) + "\n"
 
 
-def uploaded(room: Room, content: bytes, origin: str) -> Progress:
+def uploaded(room: Room, content: bytes, origin: str) -> GameProgress:
     text = decode(content, origin)
     settings = json_object(text, origin, "a saved game")
     if settings.get("kind") == "bookmark":
@@ -76,4 +76,4 @@ def _completed(room: Room, bookmark: Bookmark, origin: str) -> Save:
             f"{origin} was saved before its game ended, so its luck is kept in the folder where "
             "that game began. Serve that folder, or load the game's file from its saves folder."
         )
-    return room.table(seat).stored().with_moves(bookmark.moves)
+    return room.served(seat).stored().with_moves(bookmark.moves)

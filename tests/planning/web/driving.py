@@ -7,7 +7,7 @@ from threading import Thread
 
 import httpx
 
-from city_sim.planning.web.options import Options
+from city_sim.planning.web.options import ServeOptions
 from city_sim.planning.web.server import open_server
 
 SEED = 7_351_902_846_113
@@ -35,7 +35,7 @@ outage_chance = 0.612345
 
 @contextmanager
 def serving(folder, teams=None, port=0, **options):
-    with open_server(folder, Options(**options), teams, port=port) as server:
+    with open_server(folder, ServeOptions(**options), teams, port=port) as server:
         thread = Thread(target=server.run)
         thread.start()
         try:

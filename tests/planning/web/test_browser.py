@@ -127,7 +127,7 @@ def test_a_double_click_spends_once_even_if_the_answer_comes_between(page, alone
 def test_moves_made_while_the_server_is_slow_are_played_in_turn(page, alone):
     player = alone.new_game()
     page.goto(alone.address + player.link)
-    with alone.room.table(alone.room.roster.seats[0]).lock:  # no answer can come
+    with alone.room.served(alone.room.roster.seats[0]).lock:  # no answer can come
         page.locator("#more-solar_pv").press("Enter")
         page.locator("#more-solar_pv").press("Enter")
         page.locator("#buy").click()
@@ -142,7 +142,7 @@ def test_moves_that_waited_on_a_refused_one_are_not_played(page, alone):
     player = alone.new_game()
     page.goto(alone.address + player.link)
     player.play("build battery 1")
-    with alone.room.table(alone.room.roster.seats[0]).lock:
+    with alone.room.served(alone.room.roster.seats[0]).lock:
         page.locator("#more-solar_pv").click()
         page.locator("#buy").click()
     expect(page.locator("#problem")).to_contain_text("had moved on")
@@ -204,7 +204,7 @@ def test_every_quick_press_counts_and_the_button_stays_put(page, alone):
     expect(page.locator("#build-tokens")).to_have_text("6")
     page.mouse.up()
     expect(page.locator("#build-tokens")).to_have_text("5")
-    with alone.room.table(alone.room.roster.seats[0]).lock:
+    with alone.room.served(alone.room.roster.seats[0]).lock:
         page.locator("#undo").click(click_count=3)
         page.get_by_role("link", name="Test this portfolio").click(no_wait_after=True)
     shows(page, "Dispatch Simulator")

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from city_sim.planning import Year, dispatch
-from city_sim.planning.units import Unit
+from city_sim.planning.units import PowerUnit
 from city_sim.planning.web.charts import HEIGHT, week_plot, year_plot
 
-MW = Unit("MW", 1e3)
+MW = PowerUnit("MW", 1e3)
 
 
 def test_layers_are_stacked_to_the_scale_of_the_axis():

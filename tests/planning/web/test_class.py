@@ -116,6 +116,6 @@ def test_a_class_resumes_with_its_links_and_can_grow(tmp_path, small_board):
     with serving(folder, 3, board=small_board) as lesson:
         assert lesson.room.roster.seats[:2] == before.seats
     assert len({load_game(path).seed for path in (folder / "saves").iterdir()}) == 1
-    for options in ({"teams": 2}, {"board": "hard"}, {"seed": 1}):
+    for options in ({"teams": 2}, {"board": "hard"}, {"seed": 1}, {"data": tmp_path}):
         with pytest.raises(InputError, match="name a new folder"), serving(folder, **options):
             pass

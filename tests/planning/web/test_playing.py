@@ -6,7 +6,6 @@ import pytest
 from city_sim.core.errors import InputError
 from city_sim.planning import advise, load_game, new_game
 from city_sim.planning.saves import save_text
-from city_sim.planning.web.games import table
 from tests.planning.web.driving import BUILDING, SEED, WHOLE_GAME, Player, serving, words
 
 
@@ -75,7 +74,7 @@ def test_a_move_that_cannot_be_saved_is_not_played(alone, monkeypatch):
         raise InputError("The disk is full.")
 
     player = alone.new_game()
-    monkeypatch.setattr(table, "save_game", fail)
+    monkeypatch.setattr("city_sim.planning.web.games.served.save_game", fail)
     assert "The disk is full" in words(player.send(move="buy build"))
     assert player.moves() == ()
 
@@ -112,7 +111,7 @@ def test_a_hint_is_the_advisor_s_and_following_it_ends_no_phase(tmp_path, small_
         player = served.new_game(board="")
         player.play("build solar_pv 5")
         player.send(tool="hint")
-        served.room.table(served.room.roster.seats[0]).hint.advice.result()
+        served.room.served(served.room.roster.seats[0]).hint.advice.result()
         shown = words(player.get())
         assert "for 60 MW in all" in shown
         assert "GW" not in shown

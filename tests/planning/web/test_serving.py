@@ -4,7 +4,6 @@ import sys
 import pytest
 
 from city_sim.cli.app import main
-from city_sim.cli.plan import serve
 from city_sim.planning.web.guard import LARGEST_UPLOAD_BYTES
 from city_sim.planning.web.server import Server
 from tests.planning.web.driving import words
@@ -99,7 +98,7 @@ def test_a_port_or_folder_in_use_is_named(command, alone):
 
 
 def test_a_missing_extra_is_named(command, monkeypatch):
-    monkeypatch.setattr(serve, "find_spec", lambda _: None)
+    monkeypatch.setattr("city_sim.core.serving.find_spec", lambda _: None)
     status, said = command()
     assert status == 2
     assert 'pip install ".[web]"' in said

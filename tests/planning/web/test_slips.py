@@ -11,7 +11,7 @@ PASS = ("commit", "simulate")
 
 def ask_and_wait(served, player):
     player.send(tool="hint")
-    served.room.table(served.room.roster.seats[0]).hint.advice.result()
+    served.room.served(served.room.roster.seats[0]).hint.advice.result()
     return words(player.get())
 
 

@@ -9,13 +9,14 @@ from threading import RLock
 from typing import Any
 
 from city_sim.core.errors import InputError
-from city_sim.files.folders import FolderInUseError, check_writable, claimed
+from city_sim.files.folders import FolderInUseError, check_writable, claimed, making_file
 from city_sim.files.text import folded
 from city_sim.files.writing import write_text
 from city_sim.planning.game import Data
+from city_sim.planning.saves import ROSTER_FILE, SAVES_FOLDER
 from city_sim.planning.web.games.roster import (
     ROSTER_FORMAT,
-    Entry,
+    RecordEntry,
     Roster,
     Seat,
     Standing,
@@ -23,7 +24,7 @@ from city_sim.planning.web.games.roster import (
     read_roster,
     tidy_name,
 )
-from city_sim.planning.web.games.table import GameTable, Progress
+from city_sim.planning.web.games.served import GameProgress, ServedGame
 
 
 @contextmanager
@@ -39,12 +40,12 @@ def sole_use_of(folder: Path) -> Iterator[None]:
 
 
 class Room:
-    """A seat is a snapshot. A table's lock is taken before the roster's, never after it."""
+    """A seat is a snapshot. A served game's lock is taken before the roster's, never after."""
 
     def __init__(self, folder: Path, data: Data) -> None:
         self.folder, self.data = folder, data
-        self._path, self._lock = folder / "roster.json", RLock()
-        self._tables: dict[str, GameTable] = {}
+        self._path, self._lock = folder / ROSTER_FILE, RLock()
+        self._served: dict[str, ServedGame] = {}
         if self._path.exists():
             self.roster = read_roster(self._path)
         else:
@@ -73,30 +74,30 @@ class Room:
     def latest(self, seat: Seat) -> Seat:
         return next(each for each in self.roster.seats if each.id == seat.id)
 
-    def table(self, seat: Seat) -> GameTable:
+    def served(self, seat: Seat) -> ServedGame:
         with self._lock:
-            if seat.id not in self._tables:
-                self._tables[seat.id] = GameTable(
-                    self.folder / "saves" / f"{seat.id}.json", self.data
+            if seat.id not in self._served:
+                self._served[seat.id] = ServedGame(
+                    self.folder / SAVES_FOLDER / f"{seat.id}.json", self.data
                 )
-            return self._tables[seat.id]
+            return self._served[seat.id]
 
-    def add(self, progress: Progress, name: str) -> Seat:
+    def add(self, progress: GameProgress, name: str) -> Seat:
         """The name gets the seat's number after it."""
         with self._lock:
             number, standing = len(self.roster.seats) + 1, Standing.of(progress.game)
             stem = f"{'team' if self.roster.lesson else 'game'}-{number:02}-{secrets.token_hex(4)}"
             name = f"{name} {number}"
             seat = Seat(id=stem, number=number, key=new_key(), name=name, standing=standing)
-            self.table(seat).keep(progress)
+            self.served(seat).keep(progress)
             self.amend(seats=(*self.roster.seats, seat))
             return seat
 
-    def progress(self, seat: Seat) -> Progress:
+    def progress(self, seat: Seat) -> GameProgress:
         """It also brings the seat's standing up to date."""
-        table = self.table(seat)
-        with table.lock:
-            progress = table.progress
+        served = self.served(seat)
+        with served.lock:
+            progress = served.progress
             self.amend_seat(seat, standing=Standing.of(progress.game))
             return progress
 
@@ -113,7 +114,7 @@ class Room:
             if self.roster.lesson and numbered and int(numbered[1]) != seat.number:
                 raise InputError(f"This is team {seat.number}, so it cannot be named {name}.")
             text = f"Renamed team {seat.number} from {seat.name} to {name}."
-            entry = Entry(text=text, team=seat.number) if by_lecturer else None
+            entry = RecordEntry(text=text, team=seat.number) if by_lecturer else None
             self.amend_seat(seat, entry, name=name, named_by_lecturer=by_lecturer)
 
     def why_name_is_fixed(self, seat: Seat) -> str:
@@ -121,12 +122,12 @@ class Room:
             return "The class has ended, so only the lecturer can change a name."
         return "The lecturer gave this name, and alone can change it." * seat.named_by_lecturer
 
-    def amend_lesson(self, entry: Entry | None = None, **changes: Any) -> None:
+    def amend_lesson(self, entry: RecordEntry | None = None, **changes: Any) -> None:
         with self._lock:
             lesson = self.roster.lesson
             self.amend(entry, lesson=lesson and lesson.model_copy(update=changes))
 
-    def amend_seat(self, seat: Seat, entry: Entry | None = None, **changes: Any) -> None:
+    def amend_seat(self, seat: Seat, entry: RecordEntry | None = None, **changes: Any) -> None:
         with self._lock:
             seats = tuple(
                 each.model_copy(update=changes) if each.id == seat.id else each
@@ -135,17 +136,15 @@ class Room:
             if entry or seats != self.roster.seats:
                 self.amend(entry, seats=seats)
 
-    def amend(self, entry: Entry | None = None, **changes: Any) -> None:
+    def amend(self, entry: RecordEntry | None = None, **changes: Any) -> None:
         """A change and its entry in the lecturer's record are written together."""
         with self._lock:
             roster = self.roster.model_copy(update=changes | {"format_version": ROSTER_FORMAT})
             if entry and (lesson := roster.lesson):
                 lesson = lesson.model_copy(update={"record": (*lesson.record, entry)})
                 roster = roster.model_copy(update={"lesson": lesson})
-            try:
+            with making_file(self._path):
                 write_text(self._path, roster.model_dump_json(indent=1) + "\n")
-            except OSError as error:
-                raise InputError(f"{self._path} cannot be written: {error.strerror}.") from None
             self.roster = roster
 
 

@@ -1,6 +1,5 @@
 """`roster.json`: who has which link, and how a class is run. Each game is an ordinary save."""
 
-import json
 import secrets
 import unicodedata
 from datetime import datetime
@@ -11,15 +10,15 @@ from pydantic import Field, field_validator
 
 from city_sim.core.errors import InputError
 from city_sim.files.text import read_text
-from city_sim.planning.boards.board import Part
-from city_sim.planning.checking import check_version, checked
+from city_sim.files.validation.field_types import Part
+from city_sim.planning.checking import check_version, checked, json_object
 from city_sim.planning.game import Game
 from city_sim.planning.position import Phase
 
 ROSTER_FORMAT = 2  # every key that it adds has a default, but for a seat's number
 LONGEST_NAME = 60
 
-Key = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
+LinkKey = Annotated[str, Field(pattern=r"^[0-9a-f]{32}$")]
 
 
 def new_key() -> str:
@@ -45,7 +44,7 @@ class Standing(Part):
         return self.stage > stage or (self.stage == stage and self.phase != "resources")
 
 
-class Layout(Part):
+class AdvisedLayout(Part):
     """A stage's moves as the advisor laid them, and those that Undo brings back."""
 
     advised: tuple[str, ...]
@@ -55,14 +54,19 @@ class Layout(Part):
 class Seat(Part):
     id: Annotated[str, Field(pattern=r"^[a-z0-9-]{1,40}$")]  # names the save, and is no secret
     number: int  # from 1. Unlike the name, it never changes
-    key: Key
+    key: LinkKey
     name: str
     standing: Standing
     named_by_lecturer: bool = False
     set_aside: bool = False  # neither waited for nor ranked
-    old_keys: tuple[Key, ...] = ()
+    old_keys: tuple[LinkKey, ...] = ()
     revision: int = 0  # how often moves have been taken back
-    layouts: tuple[Layout, ...] = ()
+    layouts: tuple[AdvisedLayout, ...] = ()
+
+    @property
+    def home(self) -> str:
+        """The address of its game."""
+        return f"/play/{self.key}"
 
     @property
     def has_own_name(self) -> bool:
@@ -73,7 +77,7 @@ class Seat(Part):
         return f"Team {self.number}" + f" ({self.name})" * self.has_own_name
 
 
-class Entry(Part):
+class RecordEntry(Part):
     """Something that the lecturer did."""
 
     at: datetime = Field(default_factory=lambda: datetime.now().astimezone().replace(microsecond=0))
@@ -86,16 +90,16 @@ class Entry(Part):
 
 
 class Lesson(Part):
-    watch_key: Key
+    watch_key: LinkKey
     open_stages: int = 0  # that a team may simulate without waiting for the others
     hints: bool = False
     ended: bool = False
-    record: tuple[Entry, ...] = ()
+    record: tuple[RecordEntry, ...] = ()
 
 
 class Roster(Part):
     format_version: int = ROSTER_FORMAT
-    host_key: Key
+    host_key: LinkKey
     lesson: Lesson | None = None  # only a class has one
     seats: tuple[Seat, ...] = ()
 
@@ -107,6 +111,11 @@ class Roster(Part):
             return seats
         listed = enumerate(seats, start=1)
         return [{"number": at} | seat if isinstance(seat, dict) else seat for at, seat in listed]
+
+    @property
+    def record(self) -> tuple[RecordEntry, ...]:
+        """What the lecturer has done, oldest first."""
+        return self.lesson.record if self.lesson else ()
 
     @property
     def playing(self) -> list[Seat]:
@@ -125,7 +134,7 @@ class Roster(Part):
         """It changes whenever the lecturer does something that this team's pages show."""
         if self.lesson is None:
             return ""
-        changes = sum(entry.team in (None, seat.number) for entry in self.lesson.record)
+        changes = sum(entry.team in (None, seat.number) for entry in self.record)
         return f"{changes}-{self.lesson.hints:d}"
 
     def awaited(self, stage: int) -> list[Seat]:
@@ -149,13 +158,3 @@ def tidy_name(typed: str) -> str:
     if kinds & {"Cc", "Cs"}:
         raise InputError("A name cannot hold a control character.")
     return name
-
-
-def json_object(text: str, origin: str, what: str) -> dict[str, Any]:
-    try:
-        found = json.loads(text)
-    except (RecursionError, ValueError):
-        found = None
-    if not isinstance(found, dict):
-        raise InputError(f"{origin} is not {what}: it holds no JSON object.")
-    return found

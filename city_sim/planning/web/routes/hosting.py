@@ -9,7 +9,7 @@ from starlette.datastructures import UploadFile
 from city_sim.core.errors import InputError
 from city_sim.planning.game import Game
 from city_sim.planning.web.games.room import same_key
-from city_sim.planning.web.games.table import Progress
+from city_sim.planning.web.games.served import GameProgress
 from city_sim.planning.web.pages import Hosted, Site, ThisSite, go_to, page
 from city_sim.planning.web.routes import lecturing
 from city_sim.planning.web.transfer import uploaded
@@ -20,8 +20,8 @@ _FEWEST_ROWS, _MOST_IN_ONE_COLUMN = 8, 12
 
 
 @router.get("/")
-def door(site: ThisSite) -> Response:
-    if site.has_open_door:
+def front_page(site: ThisSite) -> Response:
+    if site.needs_no_key:
         return go_to(site.home)
     return page("notice", heading="Welcome", text="To play, open the link that you were given.")
 
@@ -32,7 +32,7 @@ def projector(site: ThisSite, key: str) -> Response:
     if not (roster.lesson and same_key(roster.lesson.watch_key, key)):
         raise HTTPException(404)
     ranked = roster.ranked()
-    return page("projector", ranked=ranked, rows=_rows_on_a_screen(len(ranked)))
+    return page("lecturer/projector", ranked=ranked, rows=_rows_on_a_screen(len(ranked)))
 
 
 def _rows_on_a_screen(teams: int) -> int:
@@ -42,7 +42,7 @@ def _rows_on_a_screen(teams: int) -> int:
 
 
 @router.get("/host/{key}")
-def desk(site: Hosted, request: Request) -> Response:
+def host_page(site: Hosted, request: Request) -> Response:
     return lecturing.desk(site, request) if site.room.roster.lesson else _lobby(site)
 
 
@@ -60,14 +60,14 @@ def _open_a_game(site: Site, fields: dict[str, str], file: UploadFile | str | No
         match fields.get("action"):
             case "new":
                 game = site.options.chosen(fields.get("board", ""), fields.get("town", ""))
-                progress = Progress(game, game)
+                progress = GameProgress(game, game)
             case "load":
                 if not (isinstance(file, UploadFile) and file.filename):
                     raise InputError("Choose a saved game to load.")
                 progress = uploaded(site.room, file.file.read(), file.filename)
             case _:
                 raise InputError("That cannot be done here.")
-        return go_to(f"/play/{site.room.add(progress, _title(progress.game)).key}")
+        return go_to(site.room.add(progress, _title(progress.game)).home)
     except InputError as error:
         return _lobby(site, 400, str(error))
 

@@ -11,7 +11,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from city_sim.core.errors import InputError
 from city_sim.files.folders import temporary_scratch
 from city_sim.files.writing import write_csv
-from city_sim.planning.saves import read_save
+from city_sim.planning.saves import OPENING_FILE, read_save
 from city_sim.planning.web import repairs
 from city_sim.planning.web.games.roster import Seat
 from city_sim.planning.web.guard import host_name, is_loopback
@@ -107,7 +107,7 @@ def qr_code(site: Hosted, request: Request, number: int) -> Response:
 def marks(site: Hosted) -> Response:
     """By team number, and with no key in it, so that it can be filed or passed on."""
     roster = site.room.roster
-    places, record = roster.places(), roster.lesson.record if roster.lesson else ()
+    places, record = roster.places(), roster.record
     rows = [
         {
             "number": seat.number,
@@ -159,14 +159,14 @@ def _numbered(site: Site, number: int) -> Seat:
 
 
 def _stages(site: Site) -> int:
-    return len(read_save(site.room.folder / "opening.json", "opening.json").board.stages)
+    return len(read_save(site.room.folder / OPENING_FILE, OPENING_FILE).board.stages)
 
 
 def _team_page(
     site: Site, request: Request, seat: Seat, status: int = 200, problem: str = ""
 ) -> Response:
     try:
-        points = repairs.points_in(site.room.table(seat).stored())
+        points = repairs.points_in(site.room.served(seat).stored())
     except InputError as error:  # its link and name can still be seen to
         points, problem = {}, problem or str(error)
     return _page("team", site, request, status, problem, seat=seat, points=points)
@@ -177,4 +177,12 @@ def _page(
 ) -> Response:
     room = site.room
     where = {"home": site.home, "base": request.base_url, "local": is_loopback(host_name(request))}
-    return page(name, status, problem, roster=room.roster, folder=room.folder, **where, **values)
+    return page(
+        f"lecturer/{name}",
+        status,
+        problem,
+        roster=room.roster,
+        folder=room.folder,
+        **where,
+        **values,
+    )

@@ -26,7 +26,7 @@ async def _seat(key: str, site: ThisSite) -> Seat:
 
 
 ThisSeat = Annotated[Seat, Depends(_seat)]
-Field = Annotated[str, Form()]
+FormText = Annotated[str, Form()]
 
 
 @router.get("")
@@ -38,10 +38,10 @@ def board(site: ThisSite, seat: ThisSeat) -> Response:
 def act(
     site: ThisSite,
     seat: ThisSeat,
-    turn: Field = "",
-    move: Field = "",
-    tool: Field = "",
-    confirmed: Field = "",
+    turn: FormText = "",
+    move: FormText = "",
+    tool: FormText = "",
+    confirmed: FormText = "",
 ) -> Response:
     """Plays a move, or uses a tool that is none: `undo`, `hint` or `follow`."""
     tools: dict[str, Callable[[], object]] = {
@@ -50,14 +50,14 @@ def act(
         "follow": lambda: _follow_hint(site, seat, turn),
     }
     try:
-        with site.room.table(seat).lock:
+        with site.room.served(seat).lock:
             if tool not in tools:
                 return _play(site, seat, turn, move, bool(confirmed))
             tools[tool]()
     except InputError as error:
         status = 409 if isinstance(error, turns.StaleTurnError) else 400
         return Screens(site, seat).board(status, str(error))
-    return go_to(f"/play/{seat.key}")
+    return go_to(seat.home)
 
 
 def _play(site: ThisSite, seat: Seat, turn: str, text: str, confirmed: bool) -> Response:
@@ -73,12 +73,12 @@ def _play(site: ThisSite, seat: Seat, turn: str, text: str, confirmed: bool) -> 
     if warnings and not confirmed:
         return Screens(site, seat).show("confirm", move=move, warnings=warnings)
     turns.play(room, seat, turn, str(move))
-    return go_to(f"/play/{seat.key}" + f"/stage/{stage}" * (move.verb == "simulate"))
+    return go_to(seat.home + f"/stage/{stage}" * (move.verb == "simulate"))
 
 
 def _ask_for_hint(site: ThisSite, seat: Seat) -> None:
-    table = site.room.table(seat)
-    game, old = table.progress.game, table.hint
+    served = site.room.served(seat)
+    game, old = served.progress.game, served.hint
     if not site.room.gives_hints:
         raise InputError("The lecturer has turned hints off.")
     if game.is_over:
@@ -86,11 +86,11 @@ def _ask_for_hint(site: ThisSite, seat: Seat) -> None:
     if old and old.suits(game) and not old.is_outrun(game) and not old.has_failed:
         return
     # Teams that open a stage alike then share one answer.
-    table.hint = hints.ask(table.progress.opening if game.position.phase == "resources" else game)
+    served.hint = hints.ask(served.progress.opening if game.position.phase == "resources" else game)
 
 
 def _follow_hint(site: ThisSite, seat: Seat, turn: str) -> None:
-    hint, game = site.room.table(seat).hint, turns.at(site.room, seat, turn).game
+    hint, game = site.room.served(seat).hint, turns.at(site.room, seat, turn).game
     if not (hint and hint.suits(game) and hint.is_ready and site.room.gives_hints):
         raise InputError("There is no hint to follow. Ask the advisor first.")
     turns.follow(site.room, seat, turn, hint.advice.result().moves)
@@ -103,12 +103,12 @@ async def news(site: ThisSite, seat: ThisSeat) -> Response:
 
 
 @router.post("/name")
-def rename(site: ThisSite, seat: ThisSeat, name: Field = "") -> Response:
+def rename(site: ThisSite, seat: ThisSeat, name: FormText = "") -> Response:
     try:
         site.room.rename(seat, name)
     except InputError as error:
         return Screens(site, seat).board(400, str(error))
-    return go_to(f"/play/{seat.key}")
+    return go_to(seat.home)
 
 
 @router.get("/simulator")

@@ -1,6 +1,5 @@
 """The planning game in words and tables. Nothing here is read as markup."""
 
-import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -9,7 +8,7 @@ from typing import Any
 from city_sim.core import words
 from city_sim.core.words import FIFTH_NAMES, counted, money
 from city_sim.dispatch.result import Dispatch
-from city_sim.planning.boards.board import Board, as_name
+from city_sim.planning.boards.board import as_name
 from city_sim.planning.bots.advice import Advice
 from city_sim.planning.game import Game
 from city_sim.planning.review.replays import Debrief
@@ -17,14 +16,14 @@ from city_sim.planning.review.risk import Risk
 from city_sim.planning.review.worst_hour import worst_hour
 from city_sim.planning.scoring import Trial, perfect_score
 from city_sim.planning.stage import StageResult
-from city_sim.planning.town_record import STAGE_YEARS, dark_hours_note, shown
-from city_sim.planning.units import Unit, figure, unit_for
+from city_sim.planning.town_record import STAGE_YEARS, dark_hours_note
+from city_sim.planning.units import PowerUnit, figure, shown, unit_for
 
 _WIDTH = 88
 
 
 def wrapped(text: str) -> str:
-    return textwrap.fill(text, _WIDTH, subsequent_indent="  ")
+    return words.wrapped(text, _WIDTH, indent="  ")
 
 
 def printable(text: str) -> str:
@@ -40,11 +39,7 @@ def table(rows: Sequence[Sequence[object]], align: str) -> str:
     return "\n".join("  ".join(map(format, row, forms)).rstrip() for row in cells)
 
 
-def titles(board: Board) -> dict[str, str]:
-    return {card.name: card.title for card in board.resources}
-
-
-def unit_of(game: Game) -> Unit:
+def unit_of(game: Game) -> PowerUnit:
     """With a plain space, so that the output can be searched and pasted."""
     return replace(unit_for(game), space=" ")
 
@@ -130,7 +125,7 @@ def dispatch_text(done: Dispatch, trial: Trial | None = None) -> str:
 
 def stage_text(game: Game, result: StageResult) -> str:
     board = game.board
-    named, shock, unit = titles(board), result.demand_shock, unit_of(game)
+    named, shock, unit = board.titles, result.demand_shock, unit_of(game)
     lines = [f"Demand was {abs(shock):.1%} {'below' if shock < 0 else 'above'} the forecast."]
     if disaster := result.disaster:
         hit = ", ".join(named[name] for name in disaster.resources if result.gw[name])

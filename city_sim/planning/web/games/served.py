@@ -17,7 +17,7 @@ _ONE_TOWN_AT_A_TIME = Lock()
 
 
 @dataclass(frozen=True)
-class Progress:
+class GameProgress:
     """A game, and that game as its stage opened. A player can take back no earlier move."""
 
     opening: Game
@@ -27,38 +27,40 @@ class Progress:
     def stage_moves(self) -> tuple[str, ...]:
         return self.game.moves[len(self.opening.moves) :]
 
-    def play(self, move: str) -> "Progress":
+    def play(self, move: str) -> "GameProgress":
         with _ONE_TOWN_AT_A_TIME if move == "simulate" and self.game.record else nullcontext():
             game = self.game.play(move)
-        return Progress(game if len(game.results) > len(self.game.results) else self.opening, game)
+        return GameProgress(
+            game if len(game.results) > len(self.game.results) else self.opening, game
+        )
 
-    def with_stage_moves(self, moves: Sequence[str]) -> "Progress":
+    def with_stage_moves(self, moves: Sequence[str]) -> "GameProgress":
         """With these in place of the moves made since the stage opened."""
         game = self.opening
         for move in moves:
             game = game.play_saved(move)
-        return Progress(self.opening, game)
+        return GameProgress(self.opening, game)
 
 
-def replayed(save: Save, origin: str, data: Data) -> Progress:
+def replayed(save: Save, origin: str, data: Data) -> GameProgress:
     try:
         with _ONE_TOWN_AT_A_TIME if save.record else nullcontext():
-            return Progress(*replay_with_opening(save, origin, data))
+            return GameProgress(*replay_with_opening(save, origin, data))
     except IllegalMoveError as error:
         raise InputError(f"A move cannot be played. {error}") from None
 
 
-class GameTable:
+class ServedGame:
     """Hold `lock` from reading `progress` until its successor is kept."""
 
     def __init__(self, path: Path, data: Data) -> None:
         self.path, self.lock = path, RLock()
         self.hint: Hint | None = None
         self._data = data
-        self._progress: Progress | None = None
+        self._progress: GameProgress | None = None
 
     @property
-    def progress(self) -> Progress:
+    def progress(self) -> GameProgress:
         """Replayed when it is first wanted, since a town's game takes seconds."""
         with self.lock:
             if self._progress is None:
@@ -71,7 +73,7 @@ class GameTable:
     def stored(self) -> Save:
         return read_save(self.path, self.path.name)
 
-    def keep(self, progress: Progress) -> None:
+    def keep(self, progress: GameProgress) -> None:
         save_game(progress.game, self.path)
         self._progress = progress
 

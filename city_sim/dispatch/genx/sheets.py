@@ -17,6 +17,17 @@ _WEIGHT_TOLERANCE = 0.01  # GenX stretches 52 weeks to 8,760 hours, by 0.3%
 _MOST_WEEKS = 54
 
 
+def is_of_genx(path: Path) -> bool:
+    """Whether a folder that holds this is to be read as GenX's."""
+    name = path.name.casefold().removesuffix(".gz")
+    stems = ("load_data", "fuels_data", "resources_data", "generators_data")
+    return (
+        name.endswith("_variability.csv")
+        or name.removesuffix(".csv") in stems
+        or (name == "system" and path.is_dir())
+    )
+
+
 def find_sheet(folder: Path, *names: str) -> Sheet | None:
     """The first of these files, in the folder itself or in its `system` or `resources`."""
     inner = [each for each in folder.iterdir() if folded(each.name) in ("system", "resources")]
@@ -82,9 +93,9 @@ def weighted_rows(demand: Sheet, notes: list[Note]) -> Ints:
     ):
         raise InputError(
             f"{demand.origin}: its Sub_Weights cannot be dispatched. Each period must be a week of "
-            f"168 hours that stands for a whole number of weeks, at most {_MOST_WEEKS} in all; "
-            f"these are of {period:,} hours, and stand for {weights.sum():,g}. Name the folder "
-            "that holds the full year."
+            f"{WEEK_HOURS} hours that stands for a whole number of weeks, at most {_MOST_WEEKS} in "
+            f"all; these are of {period:,} hours, and stand for {weights.sum():,g}. Name the "
+            "folder that holds the full year."
         )
     else:
         rows = rows.reshape(-1, period).repeat(times.astype(np.int64), axis=0).ravel()

@@ -1,9 +1,7 @@
 """An hourly file's load and shares, as arrays for a dispatch."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime
-from pathlib import Path
 
 import numpy as np
 
@@ -13,7 +11,7 @@ from city_sim.core.units import KW_PER_MW
 from city_sim.dispatch.resources import STANDARD_RESOURCES, WEATHER_DRIVEN
 from city_sim.dispatch.year import Year
 from city_sim.files.hourly.joining import read_each_download, side_by_side
-from city_sim.files.hourly.request import Choices, Hours, Note, Request
+from city_sim.files.hourly.request import Hours, Note, Request
 from city_sim.files.hourly.source import HourlyFile
 
 
@@ -52,15 +50,6 @@ class HourlyData:
             if name in self.availability or name not in WEATHER_DRIVEN
         )
         return Year(self.load_mw, self.availability, resources, notes=self.notes)
-
-
-def read_hourly_csv(
-    path: Path, own_names: Collection[str] = (), choices: Choices | None = None
-) -> HourlyData:
-    """`own_names` are resources, beyond the standard ones, whose columns are to be read."""
-    return hourly_data(
-        HourlyFile.at(path), Request("dispatch", choices or Choices(), frozenset(own_names))
-    )
 
 
 def hourly_data(file: HourlyFile, request: Request) -> HourlyData:

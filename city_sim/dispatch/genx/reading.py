@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from city_sim.core.errors import InputError
-from city_sim.dispatch.genx_files import (
+from city_sim.dispatch.genx.sheets import (
     check_counts_hours,
     find_sheet,
     needed_sheet,
