@@ -38,6 +38,13 @@ def test_a_variant_with_more_load_gets_the_bases_plants_and_goes_short(tmp_path)
     assert replayed["lost_load_kwh"] == cold["lost_load_kwh"][1]
 
 
+def test_a_built_in_rule_that_adds_demand_earns_no_larger_plants():
+    lossy = scenario("lossy", **{"rules.LineLosses": {}})
+    found = compare(scenario("base"), lossy, seeds=2, jobs=1)
+    assert "It has the base's automatic plants." in " ".join(found.summary)
+    assert found.differences.filter(metric="plants_price_usd")["verdict"].item() == "no change"
+
+
 def test_settings_of_one_size_share_their_plants(tmp_path):
     vary = f'"city.residents" = [100, 200]\n{DRAW} = [30, 60]'
     found = sweep(study(tmp_path, "seeds = 1", vary), jobs=1)

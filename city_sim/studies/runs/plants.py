@@ -10,6 +10,7 @@ from functools import reduce
 from operator import getitem
 from typing import Any
 
+from city_sim.scenario.built_in_rules import rule_files
 from city_sim.scenario.reading.loading import changed
 from city_sim.scenario.scenario import Scenario, setup_of
 from city_sim.scenario.setup import Setup
@@ -26,10 +27,7 @@ _SIZING_KEYS = (
     "params.town.starting_supply_mix",
     "params.town.starting_tower_neighbours",
 )
-_AFTER_THE_SIZING = (
-    *("title", "description", "seed", "years", "months"),
-    *("trace", "events", "rules", "code"),
-)
+_AFTER_THE_SIZING = ("title", "description", "seed", "years", "months", "trace", "events", "code")
 
 
 def is_sized(scenario: Scenario) -> bool:
@@ -50,15 +48,17 @@ def sized_for(base: Scenario, variant: Scenario) -> Scenario | None:
     """The scenario whose plants a variant gets, or None if its own sizing serves."""
     if not is_sized(variant) or sizing_changes(base, variant):
         return None
-    before, after = (
-        {
-            key: value
-            for key, value in setup_of(each).settings.items()
-            if key not in _AFTER_THE_SIZING
-        }
-        for each in (base, variant)
-    )
-    return None if before == after else base
+    return None if _seen_by_the_sizing(base) == _seen_by_the_sizing(variant) else base
+
+
+def _seen_by_the_sizing(scenario: Scenario) -> Values:
+    """A built-in rule, such as line losses, can change the demand. A user's starts later."""
+    settings = setup_of(scenario).settings
+    built_in = {
+        name: each for name, each in settings.get("rules", {}).items() if name in rule_files()
+    }
+    seen = {key: value for key, value in settings.items() if key not in _AFTER_THE_SIZING}
+    return seen | {"rules": built_in}
 
 
 def setting_sized_for(base: Scenario, setting: Scenario) -> Scenario | None:
