@@ -128,12 +128,20 @@ def test_runs_of_another_model_of_the_same_version_are_never_reused(done, monkey
 
 @pytest.mark.parametrize(
     ("file", "counts"),
-    [("economy/jobs.py", True), ("studies/runs/measuring.py", True), ("cli/app.py", False)],
+    [
+        ("economy/jobs.py", True),
+        ("studies/runs/measuring.py", True),
+        ("params/economy.toml", True),
+        ("params/rules/LineLosses.toml", True),
+        ("params/validation/stability.toml", False),
+        ("cli/app.py", False),
+    ],
 )
 def test_the_fingerprint_follows_the_rules_and_not_the_interface(
     tmp_path, monkeypatch, file, counts
 ):
     monkeypatch.setattr(fingerprint, "PACKAGE", tmp_path)
+    monkeypatch.setattr(fingerprint, "data_folder", lambda name: tmp_path / name)
     (tmp_path / file).parent.mkdir(parents=True)
     prints = set()
     for text in (b"a = 1\n", b"a = 1\r\n", b"a = 2\n"):

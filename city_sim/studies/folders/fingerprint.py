@@ -3,15 +3,20 @@
 import hashlib
 import json
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from city_sim.core.resources import PACKAGE, data_folder
 from city_sim.core.version import __version__
 
 # What only starts runs or shows them. Any other source may change a run's figures.
-_BESIDE_THE_MODEL = ("cli/", "planning/", "results/plots/", "results/report/", "studies/")
-_MEASURING = ("studies/runs/measuring.py", "studies/metrics.py", "studies/runs/plants.py")
+_BESIDE_THE_MODEL = (
+    *("cli/", "planning/", "results/plots/", "results/report/", "studies/", "view/"),
+    "params/validation/",
+)
+_MEASURING = (
+    *("studies/metrics.py", "studies/paired_panels.py"),
+    *("studies/runs/jobs.py", "studies/runs/measuring.py", "studies/runs/plants.py"),
+)
 
 
 def checksum(data: bytes) -> str:
@@ -25,12 +30,13 @@ def digest(value: Any) -> str:
 @cache
 def model_fingerprint() -> str:
     """The version, and a digest of the rules and defaults, which can change within a version."""
-    files: dict[str, Path] = {}
-    for path in PACKAGE.rglob("*.py"):
-        name = path.relative_to(PACKAGE).as_posix()
-        if name in _MEASURING or not name.startswith(_BESIDE_THE_MODEL):
-            files[name] = path
-    files |= {path.name: path for path in data_folder("params").glob("*.toml")}
+    params = data_folder("params")
+    files = {path.relative_to(PACKAGE).as_posix(): path for path in PACKAGE.rglob("*.py")}
+    files |= {path.relative_to(params.parent).as_posix(): path for path in params.rglob("*.toml")}
     # As text, so that a checkout with Windows line ends is the same model.
-    texts = {name: path.read_text(encoding="utf-8") for name, path in files.items()}
+    texts = {
+        name: path.read_text(encoding="utf-8")
+        for name, path in files.items()
+        if name in _MEASURING or not name.startswith(_BESIDE_THE_MODEL)
+    }
     return f"{__version__} (model {digest(texts)})"
