@@ -24,6 +24,7 @@ from city_sim.studies.inputs.settings import Values, settings_table
 from city_sim.studies.inputs.study_file import Study, StudySource, read_study
 from city_sim.studies.reporting.contexts import study_cautions, varied_context
 from city_sim.studies.reporting.wording.summary import worded
+from city_sim.studies.reporting.wording.warnings import never_measured
 from city_sim.studies.runs.plants import sizing_changes, with_plants
 from city_sim.studies.runs.progress import warn
 from city_sim.studies.runs.runner import (
@@ -123,15 +124,17 @@ def _findings(
             runner.plants([plan.case(best.values)], [*seeds, *check_seeds]),
         )
     table = _trials_table(plan, tried)
+    runs, context = _runs_table(plan, runner, tried, table, stages), _context(plan, goals, scenario)
+    unmeasured = never_measured(runs, [goal.name for goal in goals if goal.kind != "series"])
     found = Calibration(
         title=plan.title,
-        runs=_runs_table(plan, runner, tried, table, stages),
+        runs=runs,
         trials=table,
         fit=_fit_table(goals if best else [], fitted, checked, len(check_seeds)),
         series=_series_table(plan, goals, checked),
         values=best.values if best else {},
         scenario=scenario,
-        _context=_context(plan, goals, scenario),
+        _context=replace(context, cautions=[*unmeasured, *context.cautions]),
     )
     return worded(found)
 

@@ -151,7 +151,7 @@ METRICS |= {
     "public_works_usd": Metric("Public works", "usd", "spending on public works"),
 }
 
-# Only a run with a `[utility]` has these.
+# A run has these only with the rules that record them, most of which come with a `[utility]`.
 OF_A_UTILITY = {
     "home_energy_usd": Metric(
         "Power and heating bills a month", "usd", "a household's power and heating bill a month"
@@ -225,7 +225,8 @@ OF_PURCHASES = {
         plural=True,
     ),
 }
-METRICS |= OF_A_UTILITY | OF_PURCHASES
+OF_SOME_TOWNS = OF_A_UTILITY | OF_PURCHASES
+METRICS |= OF_SOME_TOWNS
 
 # What a comparison follows month by month.
 SERIES = {

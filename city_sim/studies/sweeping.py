@@ -21,6 +21,7 @@ from city_sim.studies.inputs.settings import settings_table, value_at
 from city_sim.studies.inputs.study_file import Study, StudySource, read_study
 from city_sim.studies.reporting.contexts import period_of, study_cautions, varied_context
 from city_sim.studies.reporting.wording.summary import worded
+from city_sim.studies.reporting.wording.warnings import never_measured
 from city_sim.studies.runs.plants import sizing_changes, with_plants
 from city_sim.studies.runs.progress import warn
 from city_sim.studies.runs.runner import StudyOptions, running
@@ -135,6 +136,7 @@ def _findings(
         indices = sensitivity.indices(
             design.kind, design.keys, design.shares, outcomes, plan.sampler_seed
         )
+    context = replace(context, cautions=[*never_measured(runs, metrics), *context.cautions])
     # Whatever was asked, the reader is told of money that the budget rule moved.
     paired = list(dict.fromkeys([*metrics, *["public_works_usd"] * context.budget_rule]))
     found = Sweep(

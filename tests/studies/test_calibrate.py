@@ -100,3 +100,11 @@ def test_a_search_goes_on_past_failed_runs(tmp_path):
     assert list(found.values.values()) == [1]
     assert set(found.failures["events.0.building.count"]) == {RUINOUS_COUNT}
     assert found.trials.filter(pl.col("loss").is_null()).height == found.failures.height
+
+
+def test_a_goal_that_the_town_does_not_measure_is_named(tmp_path):
+    top = f'{ONE_SEED}trials = 1\nminimise = "peak_mw"'
+    found = calibrate(study(tmp_path, top, "policy.income_tax = [0.1]"), jobs=1)
+    assert found.scenario is None
+    assert found.warnings[0].startswith("No run has a figure for peak_mw. Only some towns")
+    assert "none finished with a figure for every goal" in found.summary[-1]

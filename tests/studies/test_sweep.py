@@ -159,3 +159,10 @@ def test_resuming_drops_a_file_that_the_study_no_longer_gives(tmp_path):
             store.write(Findings(title="", runs=pl.DataFrame({"seed": [1]})), texts)
     kept = {"study.json", "finished", "mine.toml", "runs.csv", "runs.parquet"}
     assert {path.name for path in tmp_path.iterdir()} == kept
+
+
+def test_a_metric_or_a_sampler_seed_that_can_do_nothing_is_warned_of(tmp_path):
+    top = 'seeds = 1\nsampler_seed = 7\nmetrics = ["peak_mw", "residents"]'
+    unmeasured, idle = sweep(study(tmp_path, top, "policy.income_tax = [0.1]"), jobs=1).warnings
+    assert unmeasured.startswith("No run has a figure for peak_mw.")
+    assert idle.endswith('sampler_seed does nothing, since design = "grid" draws no sample.')

@@ -1,6 +1,7 @@
 """A study's sentences against its tables, on made-up runs."""
 
 import re
+from dataclasses import replace
 from datetime import date
 from itertools import product
 
@@ -106,7 +107,7 @@ def test_a_comparison_claims_no_noise_and_hides_no_clear_result(seed, seeds):
     assert len(clear - named - {"public_works_usd"}) == (int(counted[1]) if counted else 0)
     assert len(named - {"public_works_usd"}) <= len(TOPICS)
     assert ("pay the tariff" in said) == (
-        "power_cost_usd" in clear and "home_energy_usd" not in verdicts
+        "power_cost_usd" in clear and "home_energy_usd" not in found.runs
     )
     assert ("coal burned for export" in said) == bool(clear & {*TOPICS["carbon"][:3]})
     assert all(named & {*names} for names in TOPICS.values() if clear & {*names})
@@ -122,6 +123,18 @@ def test_a_comparison_claims_no_noise_and_hides_no_clear_result(seed, seeds):
         ("more demand unmet", "delivered_share", "lower"),
     ):
         assert phrase not in said or verdicts[name] == verdict
+
+
+def test_customers_are_not_said_to_be_spared_a_cost_where_only_the_variant_has_a_utility():
+    found = made_up_comparison(1, 3)
+    is_variant = pl.col("scenario") == "variant"
+    dearer = found.runs.with_columns(power_cost_usd=is_variant * 1e6)
+    metered = dearer.with_columns(home_energy_usd=pl.when(is_variant).then(150.0))
+    said = [
+        prose(replace(found, runs=runs, differences=contrasts.differences(runs)))
+        for runs in (dearer, metered)
+    ]
+    assert ["pay the tariff" in each for each in said] == [True, False]
 
 
 @settings(max_examples=10)

@@ -57,7 +57,7 @@ def show_calibration(found: Calibration, out: Path, as_json: bool) -> None:
             print(f"Scenario: {fitted}")
     _exit_if_runs_failed(found)
     if not fitted:
-        print("Failed: no trial kept within the limits.", file=sys.stderr)
+        print("Failed: no setting was found.", file=sys.stderr)
         raise typer.Exit(1)
 
 

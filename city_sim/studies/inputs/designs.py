@@ -46,13 +46,22 @@ class Design:
 
 
 def read_design(study: Study) -> Design:
-    given, factors = study.keys, study.factors
+    given = study.keys
     assert isinstance(given, SweepKeys)
     kind = given.design or ("grid" if given.settings is None else "csv")
     unused = {"grid": ("samples", "settings"), "csv": ("samples", "vary")}.get(kind, ("settings",))
     for key in unused:
         if key in given.model_fields_set:
             raise study.fault(key, f'design = "{kind}" has no use for this. Change one of them.')
+    design = _design_of(study, given, kind)
+    if kind in ("grid", "csv") and "sampler_seed" in given.model_fields_set:
+        idle = f'{study.path}: sampler_seed does nothing, since design = "{kind}" draws no sample.'
+        design.cautions.append(idle)
+    return design
+
+
+def _design_of(study: Study, given: SweepKeys[str], kind: str) -> Design:
+    factors = study.factors
     if kind == "csv":
         if given.settings is None:
             raise study.fault("settings", "is missing. It takes a CSV file's name, in quotes.")

@@ -46,7 +46,7 @@ class Goal:
     def reached(self, records: Sequence[RunRecord]) -> Estimate:
         """For a series, the root mean square of its misses."""
         if self.kind != "series":
-            return estimate([record["metrics"][self.name] for record in records])
+            return estimate([record["metrics"].get(self.name) for record in records])
         months, values = zip(*self.observed, strict=True)
         means = self.monthly(records).mean(axis=0)[list(months)]
         return estimate([np.sqrt(np.mean((means - values) ** 2))])

@@ -21,10 +21,9 @@ from city_sim.studies.inputs.settings import leaves, value_at
 from city_sim.studies.metrics import (
     GROUP_MEASURES,
     METRICS,
-    OF_A_UTILITY,
     OF_HOMES_THAT_BUY,
     OF_HOMES_WITH_A_UTILITY,
-    OF_PURCHASES,
+    OF_SOME_TOWNS,
     SERIES,
     is_output,
     outputs_in,
@@ -128,7 +127,7 @@ def differences(runs: pl.DataFrame) -> pl.DataFrame:
         for variant in variants
         for metric in (*METRICS, *outputs_in(runs.columns))
         # A rule's figure has nothing to differ from, where one side lacks the rule.
-        if not (is_output(metric) or metric in OF_A_UTILITY | OF_PURCHASES)
+        if not (is_output(metric) or metric in OF_SOME_TOWNS)
         or (metric in runs and base[metric].count() and variant[metric].count())
     ]
     return _frame(rows, ("scenario", "metric"), DIFFERENCE_COLUMNS)

@@ -11,8 +11,10 @@ from city_sim.studies.reporting.wording.sections import ReportTable, Row, Sectio
 def sections(found: Calibration) -> list[Section]:
     tried, context = counted(found.trials.height, "trial"), context_of(found)
     if found.scenario is None:
-        advice = "Widen the ranges, ease the limits or add trials."
-        text = f"Of {tried}, none finished within the limits. {advice}"
+        text = f"Of {tried}, none finished with a figure for every goal. The warnings may say why."
+        if found.trials["loss"].count():
+            advice = "Widen the ranges, ease the limits or add trials."
+            text = f"Of {tried}, none finished within the limits. {advice}"
         return [Section("No setting was found", [text], leads=True)]
     labels = {key: context.labels.get(key, key) for key in found.values}
     best = [f"{labels[key]} at {value_text(key, each)}" for key, each in found.values.items()]

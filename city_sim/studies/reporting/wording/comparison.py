@@ -81,7 +81,7 @@ def sections(found: Comparison) -> list[Section]:
         runs = found.runs.filter(pl.col("scenario").is_in([base, name]))
         said = [
             " ".join(context.variants.get(name, ())),
-            *_results(rows, context.period, carbon_left_out(runs, rows.values())),
+            *_results(rows, context.period, runs),
             _budget_rule(rows, context.budget_rule and not _starts_with_other_works(found, name)),
             *households.sentences(found, name),
         ]
@@ -100,7 +100,7 @@ def _hours_are_days(rows: Rows) -> bool:
     return all(math.isclose(hours[key] or 0, days[key] * HOURS_PER_DAY) for key in ("base", "mean"))
 
 
-def _results(rows: Rows, period: str, on_carbon: list[str]) -> Iterator[str]:
+def _results(rows: Rows, period: str, runs: pl.DataFrame) -> Iterator[str]:
     verdicts = {row["verdict"] for row in rows.values()}
     if verdicts <= {"too few runs"}:
         yield "Too few runs finished to compare them."
@@ -112,7 +112,8 @@ def _results(rows: Rows, period: str, on_carbon: list[str]) -> Iterator[str]:
     own = {topic: [rows[name] for name in names if name in rows] for topic, names in topics.items()}
     clear = {topic: [row for row in own[topic] if row["verdict"] in CLEAR] for topic in topics}
     room, unsaid = _MOST_CLAIMS - sum(map(bool, clear.values())), 0
-    has_a_utility = "home_energy_usd" in rows
+    # On either side, since a figure that only one has is not among the differences.
+    has_a_utility = "home_energy_usd" in runs and runs["home_energy_usd"].count()
     of_the_grid: list[str] = []
     of_the_town: list[str] = []
     for topic in filter(clear.get, topics):
@@ -123,7 +124,7 @@ def _results(rows: Rows, period: str, on_carbon: list[str]) -> Iterator[str]:
         paragraph.append(f"{capitalised(claims)}.")
         metrics = {row["metric"] for row in named}
         if topic == "carbon" and "export_carbon_tonnes" not in metrics:
-            paragraph += on_carbon
+            paragraph += carbon_left_out(runs, rows.values())
         if topic == "who has equipment":
             paragraph.append(_NO_FORECAST)
         if "outage_cost_usd" in metrics:

@@ -1,13 +1,19 @@
 """What a study's reader should know before its findings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import polars as pl
 
 from city_sim.core.words import counted, listed
 from city_sim.studies.findings import Calibration, Comparison, Findings, context_of
-from city_sim.studies.metrics import BETWEEN_WARNINGS, METRICS, kind_of_warning, outputs_in
+from city_sim.studies.metrics import (
+    BETWEEN_WARNINGS,
+    METRICS,
+    OF_SOME_TOWNS,
+    kind_of_warning,
+    outputs_in,
+)
 from city_sim.studies.reporting.wording.inputs import value_text
 from city_sim.studies.reporting.wording.sections import (
     MOST_ROWS,
@@ -18,6 +24,7 @@ from city_sim.studies.reporting.wording.sections import (
 )
 
 _MOST_OF_A_KIND = 5
+_SEE_THE_TABLE = " Only some towns have it: see the table of metrics in docs/studies.md."
 
 
 def of_study(found: Findings) -> list[str]:
@@ -29,6 +36,16 @@ def of_study(found: Findings) -> list[str]:
         *_at_most(context_of(found).cautions, "about the inputs", 2 * _MOST_OF_A_KIND),
         *idle,
         *_at_most(list(_from_the_runs(found)), "from the runs, in runs.csv", _MOST_OF_A_KIND),
+    ]
+
+
+def never_measured(runs: pl.DataFrame, asked: Iterable[str]) -> list[str]:
+    """A caution for each metric that was asked for, and that none of the finished runs has."""
+    finished = runs.filter(pl.col("error").is_null())
+    return [
+        f"No run has a figure for {name}." + _SEE_THE_TABLE * (name in OF_SOME_TOWNS)
+        for name in dict.fromkeys(asked)
+        if finished.height and not finished[name].count()
     ]
 
 
