@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from rich.console import Console
 
+from city_sim.cli.options import as_overrides
 from city_sim.cli.studies.tables import print_table
 from city_sim.studies.reporting import reports
 from city_sim.studies.reporting.wording.sections import ReportTable
@@ -81,6 +82,8 @@ def test_calibrate_writes_a_scenario_only_within_its_limits(call, least, expecte
         ("sweep safety_nets --out taxed.toml/out", "taxed.toml is a file"),
         ("sweep recover_parameters", "city-sim calibrate"),
         ("compare baseline taxed.toml --years 1 --months 1", "not both"),
+        ("validate --set rules.Grant.usd=1", "Grant"),
+        ("validate --set params.economy={unemployment_benefit_max_months=3}", "sets this itself"),
         ("compare baseline missing.toml", "neither a file nor a built-in scenario"),
     ],
 )
@@ -89,6 +92,15 @@ def test_bad_input_exits_2_and_writes_nothing(call, command, message):
     assert status == 2
     assert message in err
     assert not Path("runs").exists()
+
+
+def test_a_study_keeps_every_part_of_a_key_that_is_set_twice():
+    given = ["months=3", "policy={income_tax=0.3}", "years=1", "policy={sales_tax=0.1}"]
+    assert list(as_overrides(given, months=2).items()) == [
+        ("years", 1),
+        ("policy", {"income_tax": 0.3, "sales_tax": 0.1}),
+        ("months", 2),
+    ]
 
 
 def test_the_commands_open_a_study_of_an_earlier_version(call):

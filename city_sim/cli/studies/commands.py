@@ -6,7 +6,6 @@ from typing import Annotated, Any
 import typer
 
 from city_sim.cli.arguments import AsJson, RuleFiles
-from city_sim.core.errors import InputError
 
 studies_app = typer.Typer()
 
@@ -64,14 +63,11 @@ def compare(
     as_json: FindingsAsJson = False,
 ) -> None:
     """Set variants against a base on the same seeds, with 95% intervals."""
+    from city_sim.cli.options import as_overrides
     from city_sim.cli.studies import folders, output
-    from city_sim.scenario.reading.loading import parse_assignment
     from city_sim.studies import comparison
 
-    if years is not None and months is not None:
-        raise InputError("Give --years or --months, not both.")
-    overrides: dict[str, Any] = dict(map(parse_assignment, assignments or ()))
-    overrides |= {key: n for key, n in (("years", years), ("months", months)) if n is not None}
+    overrides = as_overrides(assignments, years=years, months=months)
     where: Any = {"jobs": jobs, "scheduler": scheduler, "resume": resume, "force": force}
     what = _code_and_burn_in(rule_files, burn_in)
     with (
@@ -163,7 +159,7 @@ def validate(
     ),
     as_json: AsJson = False,
 ) -> None:
-    """Hold the model against published figures. It takes some minutes."""
+    """Hold the model against published figures. It can take a quarter of an hour."""
     from city_sim.cli.studies.validating import run_validation
 
     chosen = range(first_seed, first_seed + seeds)

@@ -3,12 +3,13 @@
 import json
 from pathlib import Path
 
-from city_sim.cli.options import scenario_from_options
+from city_sim.cli.options import as_overrides, scenario_from_options
+from city_sim.cli.own_code import checked_with
 from city_sim.cli.progress import progress_bar
 from city_sim.cli.studies.tables import print_checks
 from city_sim.core.errors import InputError
 from city_sim.files.folders import making_file
-from city_sim.scenario.reading.loading import parse_assignment
+from city_sim.studies.inputs.settings import leaves
 from city_sim.studies.validation import report
 from city_sim.studies.validation.chart import chart
 from city_sim.studies.validation.replicates import TOWNS, Settings
@@ -47,11 +48,12 @@ def run_validation(
 
 def _checked_settings(plan: ValidationPlan, assignments: list[str]) -> Settings:
     for town in dict.fromkeys(town for town, _ in plan.targets):
-        scenario_from_options(town, assignments)
-    settings = dict(map(parse_assignment, assignments))
+        checked_with(None, scenario_from_options(town, assignments))
+    settings = as_overrides(assignments)
     for key in settings:
         if not key.startswith(("params.", "policy.", "rules.")):
             raise InputError(f"--set {key}: validate takes only params., policy. and rules. keys.")
+    for key, _ in leaves(settings):
         if key in plan.keys_set:
             raise InputError(
                 f"--set {key}: an experiment sets this itself. --only can leave that one out."
