@@ -1,4 +1,4 @@
-"""The commands that read a finished run: report, explain and export."""
+"""The commands that read a finished run: report, explain, hours and export."""
 
 import sys
 from contextlib import nullcontext

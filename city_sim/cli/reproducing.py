@@ -7,7 +7,6 @@ from dataclasses import asdict
 import typer
 
 from city_sim.cli.arguments import AsJson, RuleFiles, RunFolder
-from city_sim.core.words import printable
 
 reproduce_app = typer.Typer()
 
@@ -32,6 +31,6 @@ def reproduce(
         print(json.dumps({"repeats": found.repeats, **asdict(found)}, indent=2, default=str))
     else:
         for sentence in found.sentences():
-            print_wrapped(printable(sentence), indent=0, hang=0)
+            print_wrapped(sentence, indent=0, hang=0)
     if not found.repeats:
         raise typer.Exit(1)

@@ -17,10 +17,12 @@ TECHNOLOGY_WORDS = {
 }
 
 
+def plural(noun: str) -> str:
+    return re.sub(r"(?<![aeiou])y$", "ie", noun) + ("" if noun.endswith("s") else "s")
+
+
 def counted(number: int, noun: str) -> str:
-    if number != 1:
-        noun = re.sub(r"(?<![aeiou])y$", "ie", noun) + ("" if noun.endswith("s") else "s")
-    return f"{number:,} {noun}"
+    return f"{number:,} {noun if number == 1 else plural(noun)}"
 
 
 def in_words(name: str) -> str:

@@ -25,15 +25,10 @@ from city_sim.studies.inputs.study_file import Study, StudySource, read_study
 from city_sim.studies.reporting.contexts import study_cautions, varied_context
 from city_sim.studies.reporting.wording.summary import worded
 from city_sim.studies.reporting.wording.warnings import never_measured
+from city_sim.studies.runs.jobs import RunRecord
 from city_sim.studies.runs.plants import sizing_changes, with_plants
 from city_sim.studies.runs.progress import warn
-from city_sim.studies.runs.runner import (
-    Runner,
-    RunRecord,
-    StudyOptions,
-    check_run_count,
-    running,
-)
+from city_sim.studies.runs.runner import Runner, StudyOptions, check_run_count, running
 from city_sim.studies.search import Trial, load_optuna, search
 from city_sim.studies.statistics.intervals import Estimate
 
@@ -76,7 +71,8 @@ def calibrate(
     assert isinstance(given, CalibrationKeys)
     trials, batch, checks = given.trials, given.batch, given.check_seeds
     unused = (seed for seed in count(1) if seed not in seeds)
-    check_run_count(str(plan.path), trials * len(seeds) + checks)
+    runs = trials * len(seeds) + checks
+    check_run_count(str(plan.path), runs)
     check_seeds = list(islice(unused, checks))
     _check_factors(plan)
     goals = read_goals(plan)
@@ -89,9 +85,9 @@ def calibrate(
         return earlier
     for caution in _cautions(plan, plan.base, goals):
         warn(caution)
-    with running(options, identity, plan.scenario_identity, trials * len(seeds) + checks) as runner:
+    with running(options, identity, plan.scenario_identity, runs) as runner:
         objective = _Objective(plan, goals, runner)
-        tried = search(plan.factors, objective.trials, trials, batch, plan.sampler_seed)
+        tried = search(plan.factors, objective.trials, trials, batch, plan.keys.sampler_seed)
         found = _findings(plan, goals, runner, tried, check_seeds)
         if out is not None:
             texts = {SCENARIO_FILE: plan.base.to_toml()}
@@ -150,7 +146,7 @@ def _context(plan: Study, goals: list[Goal], fitted: Scenario | None) -> Context
     context = varied_context(plan.base, keys, sizing, burn_in_months=plan.burn_in_months)
     return replace(
         context,
-        description=plan.description,
+        description=plan.keys.description,
         settings=[f"Each trial ran on {counted(len(plan.seeds), 'seed')}.", *context.settings],
         cautions=_cautions(plan, fitted or plan.base, goals),
         aim=(goals[0].kind, goals[0].name),
@@ -257,9 +253,7 @@ def _series_table(plan: Study, goals: list[Goal], checked: list[RunRecord]) -> p
         if goal.kind == "series" and checked:
             observed = dict(goal.observed)
             for at, runs in enumerate(goal.monthly(checked).T):
-                month, figures = (
-                    add_months(plan.base.start, at),
-                    (runs.min(), runs.mean(), runs.max()),
-                )
+                month = add_months(plan.base.start, at)
+                figures = runs.min(), runs.mean(), runs.max()
                 rows.append((number, goal.name, month, observed.get(at), *map(float, figures)))
     return pl.DataFrame(rows, _SERIES, orient="row").fill_nan(None)

@@ -15,9 +15,9 @@ from city_sim.studies.metrics import SERIES
 from city_sim.studies.paired_panels import Recording
 from city_sim.studies.reporting.contexts import comparison_cautions, comparison_context
 from city_sim.studies.reporting.wording.summary import worded
-from city_sim.studies.runs.jobs import Job, Wanted
+from city_sim.studies.runs.jobs import Job, RunRecord, Wanted
 from city_sim.studies.runs.plants import sized_for, with_plants
-from city_sim.studies.runs.runner import Case, Runner, RunRecord
+from city_sim.studies.runs.runner import Case, Runner
 from city_sim.studies.statistics import contrasts
 
 

@@ -30,9 +30,7 @@ class Context:
     budget_rule: bool = False  # whether it is ever on
     burn_in_months: int = 0
     # Of a comparison:
-    variants: dict[str, list[str]] = field(
-        default_factory=dict
-    )  # sentences on what sets each apart
+    variants: dict[str, list[str]] = field(default_factory=dict)  # what sets each apart, in words
     cohorts: dict[str, str] = field(default_factory=dict)  # when each one's were grouped, in words
     # Of a sweep or a calibration:
     labels: dict[str, str] = field(default_factory=dict)  # each varied key, in words

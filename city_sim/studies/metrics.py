@@ -2,7 +2,6 @@
 
 import math
 import re
-from calendar import month_name
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
@@ -10,9 +9,6 @@ from typing import Literal
 from city_sim.core.words import MINUS, TECHNOLOGY_WORDS
 
 _SMALLEST_IN_FULL = 1e-9  # below it, a figure is written with an exponent
-BETWEEN_WARNINGS = " | "  # in a run's `warning`
-_FIGURE_OR_MONTH = re.compile("|".join([r"[\d,.]+", *month_name[1:]]))
-_TELLING_CHARACTERS = 40
 _CLASSES = {"homes": "homes", "shops": "shops", "industry": "industry", "civic": "civic buildings"}
 Unit = Literal["number", "usd", "share"]
 
@@ -286,8 +282,3 @@ def metric_of(kind: str, name: str) -> Metric:
         "share" if name.endswith(("_rate", "_share", "_spare")) else "number"
     )
     return Metric(f"Monthly {words}", "usd" if name.endswith("_usd") else unit, f"monthly {words}")
-
-
-def kind_of_warning(text: str) -> str:
-    """The same for warnings that differ only in their figures and dates."""
-    return _FIGURE_OR_MONTH.sub("", text)[:_TELLING_CHARACTERS]

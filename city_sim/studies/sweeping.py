@@ -115,7 +115,7 @@ def _checked_settings(
     )
     context = replace(
         context,
-        description=plan.description,
+        description=plan.keys.description,
         settings=[size, *context.settings],
         cautions=[*context.cautions, *notes],
         design=design.kind,
@@ -134,7 +134,7 @@ def _findings(
     elif design.kind in sensitivity.METHODS:
         outcomes = {name: effects.outcome(runs, name) for name in metrics}
         indices = sensitivity.indices(
-            design.kind, design.keys, design.shares, outcomes, plan.sampler_seed
+            design.kind, design.keys, design.shares, outcomes, plan.keys.sampler_seed
         )
     context = replace(context, cautions=[*never_measured(runs, metrics), *context.cautions])
     # Whatever was asked, the reader is told of money that the budget rule moved.

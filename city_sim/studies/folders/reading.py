@@ -109,10 +109,8 @@ def _from_format_1(found: Any, folder: Path) -> Any:
     keys = [key for key in settings.columns if key not in ("setting", "name")]
     dates = settings.select(key for key in keys if key in ("start", "years", "months"))
     periods = {period_of(changed(base, row, str(folder))) for row in dates.unique().to_dicts()}
-    design, metrics = (
-        _design_of(found, settings, keys),
-        found.means["metric"].unique(maintain_order=True),
-    )
+    design = _design_of(found, settings, keys)
+    metrics = found.means["metric"].unique(maintain_order=True)
     return replace(
         found,
         differences=effects.differences(found.runs, metrics, design),

@@ -15,8 +15,8 @@ from city_sim.files.values import day_comes_first, looks_like_a_number, parse_ti
 from city_sim.scenario.reading.loading import parse_assignment
 from city_sim.studies.inputs.factors import Range
 from city_sim.studies.inputs.keys import SweepKeys
-from city_sim.studies.inputs.settings import Values
-from city_sim.studies.inputs.study_file import Study, check_one_length, checked_key
+from city_sim.studies.inputs.settings import Values, check_one_length
+from city_sim.studies.inputs.study_file import Study, checked_key
 from city_sim.studies.inputs.user_sheets import only_columns, summary_rows, without_dollar_signs
 from city_sim.studies.runs.runner import MOST_RUNS, check_run_count
 from city_sim.studies.statistics import sensitivity
@@ -100,9 +100,9 @@ def _sample(study: Study, kind: str, samples: int | None) -> Any:
             "samples", f"a Sobol sample is even only at a power of two: {above // 2} or {above}."
         )
     if kind in sensitivity.METHODS:
-        return sensitivity.sample(kind, factors, samples, study.sampler_seed)
+        return sensitivity.sample(kind, factors, samples, study.keys.sampler_seed)
     sampler = qmc.Sobol if kind == "sobol" else qmc.LatinHypercube
-    return sampler(factors, seed=np.random.default_rng(study.sampler_seed)).random(samples)
+    return sampler(factors, seed=np.random.default_rng(study.keys.sampler_seed)).random(samples)
 
 
 def _from_sheet(study: Study, sheet: Sheet) -> Design:

@@ -23,7 +23,7 @@ from city_sim.studies.inputs.user_sheets import (
     without_rows,
 )
 from city_sim.studies.metrics import METRICS
-from city_sim.studies.runs.runner import RunRecord
+from city_sim.studies.runs.jobs import RunRecord
 from city_sim.studies.statistics.intervals import Estimate, estimate
 
 _USUAL_TOLERANCE = 0.05  # of the target's size

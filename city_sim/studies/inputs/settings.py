@@ -1,11 +1,12 @@
 """Reads and changes a loaded scenario by dotted keys."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import polars as pl
 
+from city_sim.core.errors import InputError
 from city_sim.files.text import as_choice, folded
 from city_sim.files.toml import toml_text
 from city_sim.scenario.scenario import Scenario, setup_of
@@ -52,6 +53,12 @@ def leaves(node: Any, key: str = "") -> Iterator[tuple[str, Any]]:
         return
     for name, item in node.items():
         yield from leaves(item, f"{key}.{name}" if key else name)
+
+
+def check_one_length(keys: Collection[str], origin: str) -> None:
+    """The later would silently replace the earlier."""
+    if "years" in keys and "months" in keys:
+        raise InputError(f"{origin}: years, months: give one of them, not both.")
 
 
 def describe(values: Values) -> str:

@@ -8,6 +8,7 @@ from city_sim.core.errors import InputError
 from city_sim.scenario.reading.draft import ADDED_LISTS
 from city_sim.scenario.reading.loading import amended, changed, load_quietly
 from city_sim.scenario.scenario import Scenario
+from city_sim.studies.inputs.settings import check_one_length
 
 ScenarioSource = str | Path | Scenario | Mapping[str, Any]
 
@@ -26,8 +27,7 @@ def scenario_from(source: ScenarioSource, origin: str, base: Scenario | None = N
     values = dict(source)
     if "extends" in values or base is None:
         base = scenario_from(values.pop("extends", "baseline"), f"{origin}: extends")
-    if {"years", "months"} <= values.keys():
-        raise InputError(f"{origin}: years, months: give one of them, not both.")
+    check_one_length(values, origin)
     added = {key: values.pop(key) for key in ADDED_LISTS if key in values}
     scenario = changed(base, values, origin)
     return amended(scenario, origin, added) if added else scenario

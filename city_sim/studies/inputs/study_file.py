@@ -28,7 +28,7 @@ from city_sim.studies.inputs.keys import (
     Version,
 )
 from city_sim.studies.inputs.own_code import OwnCode
-from city_sim.studies.inputs.settings import Values, describe, proper_key
+from city_sim.studies.inputs.settings import Values, check_one_length, describe, proper_key
 from city_sim.studies.inputs.sources import scenario_from
 from city_sim.studies.metrics import METRICS, is_output
 from city_sim.studies.runs.jobs import Job, Wanted
@@ -59,10 +59,8 @@ class Study:
     written: dict[str, Any]  # the file's values, untouched
     keys: StudyKeys  # the same, validated
     title: str
-    description: str
     base: Scenario  # with [set] applied
     seeds: list[int]
-    sampler_seed: int
     factors: list[Factor]
     files: DataFiles
     code: OwnCode
@@ -138,18 +136,18 @@ def read_study(
     if len(vary) > _MOST_FACTORS:
         raise InputError(f"{origin}: vary: the limit is {_MOST_FACTORS} keys.")
     study = Study(
-        path,
-        written,
-        keys,
-        path.stem.strip() if keys.title is None else keys.title,
-        keys.description,
-        base,
-        keys.seeds if isinstance(keys.seeds, list) else list(range(1, keys.seeds + 1)),
-        keys.sampler_seed,
-        [],
-        files,
-        code,
-        keys.burn_in_months if burn_in_months is None else checked_burn_in(burn_in_months),
+        path=path,
+        written=written,
+        keys=keys,
+        title=path.stem.strip() if keys.title is None else keys.title,
+        base=base,
+        seeds=keys.seeds if isinstance(keys.seeds, list) else list(range(1, keys.seeds + 1)),
+        factors=[],
+        files=files,
+        code=code,
+        burn_in_months=checked_burn_in(
+            keys.burn_in_months if burn_in_months is None else burn_in_months
+        ),
     )
     factors = [read_factor(*each, study.scenario, f"{origin}: vary") for each in vary.items()]
     return replace(study, factors=factors)
@@ -220,12 +218,6 @@ def checked_key(base: Scenario, typed: str, taken: Collection[str], origin: str)
     return key
 
 
-def check_one_length(keys: Collection[str], origin: str) -> None:
-    """The later would silently replace the earlier."""
-    if "years" in keys and "months" in keys:
-        raise InputError(f"{origin}: years, months: give one of them, not both.")
-
-
 def _by_dotted_key(
     table: Values, base: Scenario, leaf_keys: Collection[str], origin: str
 ) -> Values:
@@ -233,11 +225,10 @@ def _by_dotted_key(
 
     def walk(node: Mapping[str, Any], parts: list[str]) -> Iterator[tuple[str, Any]]:
         for name, item in node.items():
+            switches_a_rule_on = item == {} and [*parts, name][0].startswith("rules")
             if (
                 isinstance(item, dict)
-                and (
-                    item or not [*parts, name][0].startswith("rules")
-                )  # an empty table switches a rule on
+                and not switches_a_rule_on
                 and len(parts) < _DEEPEST_KEY
                 and all(isinstance(item.get(key, []), list | dict) for key in leaf_keys)
             ):

@@ -10,6 +10,7 @@ from city_sim.scenario.built_in_rules import rule_files
 from city_sim.scenario.cautions import cautions
 from city_sim.scenario.keys.events import SetPolicy
 from city_sim.scenario.reading.data_files import KEPT_KEYS
+from city_sim.scenario.reading.draft import ADDED_LISTS
 from city_sim.scenario.scenario import Scenario, setup_of
 from city_sim.studies.findings import Context
 from city_sim.studies.inputs.own_code import code_in_use
@@ -118,7 +119,7 @@ def _what_differs(base: Scenario, variant: Scenario) -> str:
         for key in keys
         if key not in KEPT_KEYS or key.removesuffix("_csv") not in keys
     ]
-    for kind in ("buildings", "events"):
+    for kind in ADDED_LISTS:
         dropped, added = changed_entries(base, variant, kind)
         parts += [f"it adds {entry_text(entry)}" for entry in added]
         parts += [f"it lacks {entry_text(entry)}" for entry in dropped]

@@ -56,10 +56,8 @@ def _over_time(found: Comparison) -> Iterator[Picture]:
 def _by_group(found: Comparison) -> Iterator[Picture]:
     if found.monthly.is_empty():
         return
-    fifths, interval = (
-        households.fifth_rows(found),
-        "The difference from the base, with its 95% interval,",
-    )
+    fifths = households.fifth_rows(found)
+    interval = "The difference from the base, with its 95% interval,"
     alike: dict[str, list[str]] = {}  # variants share a chart only if they share a period
     for name in fifths["scenario"].unique(maintain_order=True):
         alike.setdefault(households.who_and_when(found, name), []).append(name)
@@ -83,10 +81,13 @@ def _months_drawn(found: Findings) -> str:
     return context.period + ", and the burn-in before it" * bool(context.burn_in_months)
 
 
+def _keys_drawn(found: Findings) -> dict[str, str]:
+    return dict(list(context_of(found).labels.items())[:_MOST_KEYS_DRAWN])
+
+
 def _of_sweep(found: Sweep) -> Iterator[Picture]:
     context = context_of(found)
-    labels = dict(list(context.labels.items())[:_MOST_KEYS_DRAWN])
-    labels = {"name": "setting"} if "name" in found.means.columns else labels
+    labels = {"name": "setting"} if "name" in found.means.columns else _keys_drawn(found)
     for means in found.means.drop_nulls("mean").partition_by("metric"):
         name = means["metric"][0]
         metric, indices = METRICS[name], found.sensitivity.filter(metric=name)
@@ -115,7 +116,6 @@ def _of_calibration(found: Calibration) -> Iterator[Picture]:
         yield partial(charts.series_chart, rows, metric), metric.label, caption
     if found.trials["loss"].is_not_null().any():
         kind, name = context.aim
-        labels = dict(list(context.labels.items())[:_MOST_KEYS_DRAWN])
         pushed = METRICS[name] if kind in ("minimise", "maximise") else None
         score = pl.col("loss") * (-1 if kind == "maximise" else 1)
         what = pushed.label if pushed else "The sum of squared misses, each in tolerances,"
@@ -123,5 +123,5 @@ def _of_calibration(found: Calibration) -> Iterator[Picture]:
             f"{what} for each trial{f', over {context.period}' * bool(context.period)}. Where "
             "trials far apart on a key do equally well, the goals do not pin that key down."
         )
-        draw = partial(sweep_charts.search_chart, found.trials, labels, score, pushed)
+        draw = partial(sweep_charts.search_chart, found.trials, _keys_drawn(found), score, pushed)
         yield draw, "The search", caption

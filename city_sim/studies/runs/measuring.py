@@ -39,16 +39,20 @@ from city_sim.simulation.readings import power_assets_usd, who_lives_with_whom
 from city_sim.studies.folders.fingerprint import checksum, digest
 from city_sim.studies.inputs.settings import value_at
 from city_sim.studies.metrics import (
-    BETWEEN_WARNINGS,
     GROUP_MEASURES,
     OF_HOMES_THAT_BUY,
-    OF_HOMES_WITH_A_UTILITY,
     is_averaged,
     is_output,
-    kind_of_warning,
 )
 from city_sim.studies.runs.compiling import compile_once
-from city_sim.studies.runs.jobs import Job, Wanted, cohorts_key
+from city_sim.studies.runs.jobs import (
+    BETWEEN_WARNINGS,
+    Job,
+    RunRecord,
+    Wanted,
+    cohorts_key,
+    kind_of_warning,
+)
 from city_sim.studies.runs.packed_code import PackedCode
 from city_sim.studies.runs.plants import with_plants
 
@@ -58,6 +62,13 @@ _MONTHLY_TABLES = (
     *("city_monthly", "grid_monthly", "flows_monthly"),
     *("cohorts_monthly", "fifths_monthly", "sectors_monthly", "meters_monthly"),
 )
+_OF_HOMES: dict[str, Callable[[pl.DataFrame], float | None]] = {
+    "home_energy_usd": home_energy_usd,
+    "home_energy_burden": home_energy_burden,
+    "power_kwh": lambda rows: mean(rows, "power_kwh"),
+    "going_without_share": going_without_share,
+    "after_energy_usd": after_energy_usd,
+}
 _WARNINGS_KEPT = 5
 _MOST_KEPT_OF_BASES = 64
 _found_of_bases: dict[Any, Any] = {}
@@ -65,7 +76,7 @@ _CPU_SECONDS_BETWEEN_COLLECTIONS = 3.0
 _collected_at = time.process_time()
 
 
-def measure(job: Job, seed: int, wanted: Wanted) -> dict[str, Any]:
+def measure(job: Job, seed: int, wanted: Wanted) -> RunRecord:
     compile_once(value_at(job.scenario, "grid.resolution"))
     _free_earlier_cities()
     given = job.plants_of and _plants_of(job.plants_of, seed)
@@ -253,15 +264,6 @@ def _groups(results: Results, cohorts_after: Sequence[int]) -> dict[str, Any]:
     }
 
 
-_OF_HOMES: dict[str, Callable[[pl.DataFrame], float | None]] = {
-    "home_energy_usd": home_energy_usd,
-    "home_energy_burden": home_energy_burden,
-    "power_kwh": lambda rows: mean(rows, "power_kwh"),
-    "going_without_share": going_without_share,
-    "after_energy_usd": after_energy_usd,
-}
-
-
 def _group_means(
     results: Results, table: pl.DataFrame, kind: str
 ) -> dict[str, dict[str, float | None]]:
@@ -270,7 +272,7 @@ def _group_means(
     def measured(rows: pl.DataFrame, name: str) -> float | None:
         if name in OF_HOMES_THAT_BUY:
             return bought_usd_month(results, rows, kind, name)
-        if name in OF_HOMES_WITH_A_UTILITY:
+        if name in _OF_HOMES:
             return _OF_HOMES[name](rows) if has_a_utility else None
         if name == "power_bill_usd":  # what was paid would hide a rise that some cannot meet
             return power_billed_usd(rows)

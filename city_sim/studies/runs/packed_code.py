@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING, Any, get_type_hints
 import cloudpickle
 
 from city_sim.core.errors import InputError
+from city_sim.files.text import MEGABYTE
 from city_sim.studies.folders.code_digest import is_users_module
 
 if TYPE_CHECKING:
     from city_sim.simulation.own_code.code import Code
 
-MOST_BYTES = 100 * 2**20  # it goes with every run
+MOST_BYTES = 100 * MEGABYTE  # it goes with every run
 _CACHED: Any = type(lru_cache(abs))
 
 
@@ -48,8 +49,8 @@ def _packed(code: "Code") -> bytes:
         raise InputError(f"Your code cannot be sent to workers: {error}\n{advice}") from error
     if len(packed := file.getvalue()) > MOST_BYTES:
         raise InputError(
-            f"Your code and its data come to {len(packed) / 2**20:,.0f} MB, and workers are sent "
-            f"at most {MOST_BYTES // 2**20} MB. {advice}"
+            f"Your code and its data come to {len(packed) / MEGABYTE:,.0f} MB, and workers are sent "
+            f"at most {MOST_BYTES // MEGABYTE} MB. {advice}"
         )
     return packed
 

@@ -18,12 +18,11 @@ from city_sim.studies.findings import Findings
 from city_sim.studies.folders.manifest import REPORT_FILE
 from city_sim.studies.folders.store import Store
 from city_sim.studies.metrics import METRICS
-from city_sim.studies.runs.jobs import Job, Wanted
+from city_sim.studies.runs.jobs import Job, RunRecord, Wanted
 from city_sim.studies.runs.progress import ProgressLine, warn
 
 MOST_RUNS = 100_000
 MOST_JOBS = 256
-RunRecord = dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from city_sim.core.names import SECTOR_LETTERS
 from city_sim.files.toml import toml_text
 from city_sim.scenario.changes import describe_entry
 from city_sim.scenario.reading.data_files import KEPT_KEYS
+from city_sim.scenario.reading.draft import ADDED_LISTS
 from city_sim.scenario.scenario import Scenario, setup_of
 from city_sim.studies.folders.fingerprint import digest
 from city_sim.studies.inputs.own_code import CODE_TABLES, code_in_use
@@ -28,8 +29,7 @@ from city_sim.studies.metrics import (
     is_output,
     outputs_in,
 )
-from city_sim.studies.runs.jobs import cohorts_key
-from city_sim.studies.runs.runner import RunRecord
+from city_sim.studies.runs.jobs import RunRecord, cohorts_key
 from city_sim.studies.statistics.intervals import (
     DIFFERENCE_COLUMNS,
     changes,
@@ -41,8 +41,7 @@ from city_sim.studies.statistics.intervals import (
 BySeed = Sequence[RunRecord | None]  # None for a run that failed
 
 _GROUPS = {"cohort": "12345", "fifth": "12345", "sector": SECTOR_LETTERS}
-_ENTRIES = ("buildings", "events")
-_NOT_INPUTS = ("title", "description", "seed", "years", "months", *_ENTRIES, *CODE_TABLES)
+_NOT_INPUTS = ("title", "description", "seed", "years", "months", *ADDED_LISTS, *CODE_TABLES)
 
 
 def _frame(rows: Sequence[Any], texts: Sequence[str], others: Mapping[str, Any]) -> pl.DataFrame:
@@ -57,7 +56,7 @@ def inputs(scenarios: Mapping[str, Scenario]) -> pl.DataFrame:
         rows += [
             (name, key, before.get(key), after.get(key)) for key in changed_keys(base, variant)
         ]
-        for key in _ENTRIES:
+        for key in ADDED_LISTS:
             dropped, added = changed_entries(base, variant, key)
             rows += [(name, key, _entry_text(entry), None) for entry in dropped]
             rows += [(name, key, None, _entry_text(entry)) for entry in added]
@@ -167,10 +166,9 @@ def groups(
         skipped = months_before if kind == "cohort" else burn_in
         kept_as = cohorts_key(skipped) if kind == "cohort" else kind
         for cell in product(_GROUPS[kind], measures):
-            sides = [values(each, kept_as, *cell) for each in (before, after)]
             if cell[1] in lacking:
                 continue
-            found = difference(*sides)
+            found = difference(*(values(each, kept_as, *cell) for each in (before, after)))
             rows.append((name, kind, *cell, *astuple(found), add_months(base.start, skipped), last))
     period = dict.fromkeys(("first_month", "last_month"), pl.Date)
     return _frame(rows, ("scenario", "by", "group", "measure"), {**DIFFERENCE_COLUMNS, **period})

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from city_sim.core.calendar import add_months
+from city_sim.results.results import Results
 from city_sim.scenario.reading.loading import load_quietly
 from city_sim.simulation.city import City
 
@@ -47,7 +48,7 @@ class Experiment:
 def experiment(
     residents: int, most_seeds: int | None = None, sets: tuple[str, ...] = ()
 ) -> Callable[[Callable[[Replicate], Measures]], Experiment]:
-    """Marks a function as an experiment. A dear one runs on only `most_seeds` of every eight.
+    """Marks a function as an experiment. A slow one runs on only `most_seeds` of every eight.
 
     `sets` lists the keys that it varies itself, which `--set` must therefore refuse.
     """
@@ -61,3 +62,11 @@ def advance(city: City, months: int, each_day: Callable[[City], None] | None = N
         city.step()
         if each_day:
             each_day(city)
+
+
+def run_fork(city: City, length_months: int, **event: Any) -> Results:
+    """Runs a fork of the city, which has the event from today if one is given."""
+    fork = city.fork()
+    if event:
+        fork.add_event(**event)
+    return fork.run(length_months)

@@ -1,6 +1,6 @@
 """Switches off each rule of the economy's rule book in turn, and sees whether anything changes.
 
-Two towns are built alike and meet the same luck, so any difference is the rule's doing.
+Two towns are built alike and get the same random draws, so any difference is the rule's doing.
 """
 
 import json
@@ -21,7 +21,7 @@ from city_sim.studies.validation.replicates import Settings
 from city_sim.studies.validation.targets import read_folder
 
 IN_EFFECT, EXPLAINED, NO_SWITCH, NO_EFFECT = "in_effect", "explained", "no_switch", "no_effect"
-_MONTHS_BETWEEN_LOOKS = (2, 6, 12)  # the last is repeated; most rules show at the first look
+_MONTHS_BETWEEN_CHECKS = (2, 6, 12)  # the last is repeated; most rules show at the first one
 _ROUNDING = 1e-6
 _SEEDS_TRIED = 3  # a rule about a rare event may have nothing to act on in one run
 
@@ -82,10 +82,8 @@ def monthly_outcome(results: Results, outcome: str) -> Floats:
     kind, _, name = outcome.rpartition(".")
     months = results.city_monthly
     if kind == "paid":
-        rows, value = (
-            results.flows_monthly.filter(purpose=name),
-            pl.col("paid_cents") / CENTS_PER_USD,
-        )
+        rows = results.flows_monthly.filter(purpose=name)
+        value = pl.col("paid_cents") / CENTS_PER_USD
     else:
         rows, value = results.sectors_monthly if kind == "sectors" else months, pl.col(name)
     totals = dict(rows.group_by("month").agg(value.sum()).rows())
@@ -108,7 +106,7 @@ class _Control:
     def first_divergence(self, switch: Switch) -> Divergence | None:
         city = City(self.scenario, self.seed)
         switch.turn_off(city)
-        for months in _looks(self.scenario.months):
+        for months in _months_checked(self.scenario.months):
             without = monthly_outcome(city.run(months - city.months_closed), switch.outcome)
             usual = self.outcome(switch.outcome, months)
             for at in np.flatnonzero(abs(usual - without) > _ROUNDING)[:1]:
@@ -116,10 +114,10 @@ class _Control:
         return None
 
 
-def _looks(last_month: int) -> Iterator[int]:
-    month, gaps = 0, iter(_MONTHS_BETWEEN_LOOKS)
+def _months_checked(last_month: int) -> Iterator[int]:
+    month, gaps = 0, iter(_MONTHS_BETWEEN_CHECKS)
     while month < last_month:
-        month = min(last_month, month + next(gaps, _MONTHS_BETWEEN_LOOKS[-1]))
+        month = min(last_month, month + next(gaps, _MONTHS_BETWEEN_CHECKS[-1]))
         yield month
 
 

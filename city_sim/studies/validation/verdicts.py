@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
+from city_sim.studies.statistics.intervals import student_margin
 from city_sim.studies.validation.replicates import TOWNS
 from city_sim.studies.validation.targets import Target
-
-_CONFIDENCE = 0.95
 
 # The groups are counted apart, since holding a target that the model was tuned to proves less.
 HELD_OUT, GUIDED, STABILITY, REPORTED = "held_out", "guided_calibration", "stability", "reported"
@@ -68,7 +67,7 @@ def judge(target: Target, town: str, residents: int, values: list[float]) -> Ver
         least, most = float(np.min(values)), float(np.max(values))
         holds, group = all(map(target.admits, values)), STABILITY
     else:
-        margin = float(stats.sem(values) * stats.t.ppf((1 + _CONFIDENCE) / 2, len(values) - 1))
+        margin = student_margin(stats.sem(values), len(values) - 1)
         least, most = mean - margin, mean + margin
         holds, group = target.admits(mean), GUIDED if target.guided(town) else HELD_OUT
     return Verdict(

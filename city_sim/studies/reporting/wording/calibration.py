@@ -5,7 +5,7 @@ from city_sim.files.toml import toml_text
 from city_sim.studies.findings import Calibration, context_of
 from city_sim.studies.metrics import metric_of
 from city_sim.studies.reporting.wording.inputs import heading_of, value_text
-from city_sim.studies.reporting.wording.sections import ReportTable, Row, Section
+from city_sim.studies.reporting.wording.sections import ReportTable, Row, Section, totals_note
 
 
 def sections(found: Calibration) -> list[Section]:
@@ -29,13 +29,10 @@ def sections(found: Calibration) -> list[Section]:
     rows = [_goal_row(row) for row in found.fit.iter_rows(named=True)]
     heading = ["Goal", "Wanted", "On its own seeds", "On unused seeds", "95% interval", "Holds"]
     said: list[str | ReportTable] = [f"The best of {tried} has {listed(best)}.", *_check(found)]
-    period = (
-        f"Amounts and counts are totals for {context.period}, unless their names say otherwise."
-    )
     return [
         Section("What it found", said, leads=True),
         Section(f"The best of {tried}", [ReportTable(["Input", "Key", "Value"], fitted, (0, 1))]),
-        Section("The check", [period, ReportTable(heading, rows, (0, 1, 5))]),
+        Section("The check", [totals_note(context.period), ReportTable(heading, rows, (0, 1, 5))]),
     ]
 
 

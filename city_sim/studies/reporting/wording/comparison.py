@@ -22,6 +22,7 @@ from city_sim.studies.reporting.wording.sections import (
     change_clause,
     first_rows,
     interval_cells,
+    totals_note,
 )
 
 # Every metric but the budget rule's, by topic, the most telling first.
@@ -191,9 +192,9 @@ def _differences(found: Comparison, name: str, rows: Rows) -> Iterator[str | Rep
     if all(row["verdict"] == "too few runs" for row in moved.values()):
         return
     yield (
-        f"Amounts and counts are totals for {context_of(found).period}, unless their names say "
-        "otherwise. A difference is the variant less the base on the same seed. Among many that "
-        "are really none, about one in twenty will still be called higher or lower."
+        f"{totals_note(context_of(found).period)} A difference is the variant less the base on the "
+        "same seed. Among many that are really none, about one in twenty will still be called "
+        "higher or lower."
     )
     cells = [
         [metric.label, metric.text(row["base"]), *interval_cells(metric, row)]

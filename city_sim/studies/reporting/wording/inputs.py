@@ -9,12 +9,13 @@ from functools import cache
 from typing import Any
 
 from city_sim.core.names import SECTOR_NAMES
-from city_sim.core.words import MINUS, counted, listed
+from city_sim.core.words import MINUS, counted, listed, plural
 from city_sim.files.toml import toml_text
 from city_sim.scenario.catalogue import all_parameters
 from city_sim.scenario.keys.events import ChangeTariff
 from city_sim.scenario.scenario import Scenario
 from city_sim.studies.inputs.settings import value_at
+from city_sim.studies.reporting.wording.sections import capitalised
 
 _LONGEST_VALUE = 80
 # Where a key's own name would read badly.
@@ -47,6 +48,13 @@ _LABELS = {
     "worker_kwh_per_seat_day": "a worker's daily draw",
     "automatic_supply_by_seed": "the automatic supply",
 }
+_EVENTS = {
+    "close_companies": "closure of companies",
+    "close_road": "road closure",
+    "open_road": "road opening",
+    "demolish": "demolition",
+    "turn_tower": "turn of a tower",
+}
 _SPELLINGS = {"kwh": "kWh", "kw": "kW", "january": "January", "ceo": "CEO", "ubi": "basic income"}
 _UNIT_IN_A_NAME = re.compile(r"_usd(_per_[a-z]+)?$")
 
@@ -65,14 +73,8 @@ def _named(name: str, within: Sequence[str] = ()) -> str:
     return f"{label} ({', '.join(parts)})" if parts else label
 
 
-def _plural(kind: str) -> str:
-    return re.sub(r"([^aeiou])ys$", r"\1ies", f"{_words(kind)}s").replace(
-        "ss", "s", kind[-1] == "s"
-    )
-
-
 def _of_building(building: Mapping[str, Any], name: str, within: Sequence[str]) -> str:
-    which = _plural(building.get("kind", "building"))
+    which = plural(_words(building.get("kind", "building")))
     which += f' named "{building["name"]}"' if building.get("name") else ""
     which += f" facing {building['faces']}" if "faces" in building and name != "faces" else ""
     return f"the number of {which}" if name == "count" else f"{_named(name, within)} of {which}"
@@ -117,7 +119,7 @@ def key_labels(scenario: Scenario, keys: Sequence[str]) -> dict[str, str]:
 
 def heading_of(label: str) -> str:
     label = label.removeprefix("the ")
-    return label if label.startswith("kW") else label[:1].upper() + label[1:]
+    return label if label.startswith("kW") else capitalised(label)
 
 
 @cache
@@ -166,7 +168,7 @@ def entry_text(entry: Mapping[str, Any]) -> str:
     """A building or an event, as the object of "it adds"."""
     if "on" not in entry:
         count = entry.get("count", 1)
-        kind = _words(entry["kind"]) if count == 1 else _plural(entry["kind"])
+        kind = _words(entry["kind"]) if count == 1 else plural(_words(entry["kind"]))
         return f"{count:,} {kind}{_details(entry, 'count')}"
     when = day_text(entry["on"])
     if entry["kind"] == "policy":
@@ -181,15 +183,6 @@ def entry_text(entry: Mapping[str, Any]) -> str:
         )
     kind = _EVENTS.get(entry["kind"], _words(entry["kind"]))
     return f"{'an' if kind[0] in 'aeiou' else 'a'} {kind} on {when}{_details(entry)}"
-
-
-_EVENTS = {
-    "close_companies": "closure of companies",
-    "close_road": "road closure",
-    "open_road": "road opening",
-    "demolish": "demolition",
-    "turn_tower": "turn of a tower",
-}
 
 
 def _details(entry: Mapping[str, Any], *said: str) -> str:

@@ -1,7 +1,7 @@
 """The shape of what a study says, and the phrases that its kinds share."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
@@ -32,15 +32,19 @@ class ReportTable:
 @dataclass(frozen=True)
 class Section:
     title: str
-    parts: list[str | ReportTable] = field(default_factory=list)
+    parts: list[str | ReportTable]
     leads: bool = False  # its sentences are the study's summary
 
 
 def first_rows(table: ReportTable, name: str) -> list[str | ReportTable]:
     if len(table.rows) <= MOST_ROWS:
         return [table]
-    short = ReportTable(table.heading, table.rows[:MOST_ROWS], table.words, table.keys)
+    short = replace(table, rows=table.rows[:MOST_ROWS])
     return [short, f"These are the first {MOST_ROWS} rows. {name}.csv has them all."]
+
+
+def totals_note(period: str) -> str:
+    return f"Amounts and counts are totals for {period}, unless their names say otherwise."
 
 
 def capitalised(text: str) -> str:

@@ -22,6 +22,7 @@ from city_sim.studies.reporting.wording.sections import (
     first_rows,
     interval_cells,
     moves,
+    totals_note,
     with_margin,
 )
 from city_sim.studies.statistics.effects import settings_of
@@ -187,8 +188,7 @@ class _Wording:
 
     def _means(self) -> list[str | ReportTable]:
         table = self._by_setting(self._found.means, change=False)
-        totals = f"Amounts and counts are totals for {self._context.period}"
-        return [f"{totals}, unless their names say otherwise.", *first_rows(table, "means")]
+        return [totals_note(self._context.period), *first_rows(table, "means")]
 
     def _by_setting(self, rows: pl.DataFrame, change: bool) -> ReportTable:
         metrics = rows["metric"].unique(maintain_order=True)

@@ -8,10 +8,8 @@ import polars as pl
 from city_sim.core.words import counted, listed
 from city_sim.studies.findings import Calibration, Comparison, Findings, context_of
 from city_sim.studies.metrics import (
-    BETWEEN_WARNINGS,
     METRICS,
     OF_SOME_TOWNS,
-    kind_of_warning,
     outputs_in,
 )
 from city_sim.studies.reporting.wording.inputs import value_text
@@ -22,6 +20,7 @@ from city_sim.studies.reporting.wording.sections import (
     capitalised,
     first_rows,
 )
+from city_sim.studies.runs.jobs import BETWEEN_WARNINGS, kind_of_warning
 
 _MOST_OF_A_KIND = 5
 _SEE_THE_TABLE = " Only some towns have it: see the table of metrics in docs/studies.md."

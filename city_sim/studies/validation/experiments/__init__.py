@@ -1,1 +1,1 @@
-"""What is run to measure the targets. Each file here serves the targets' file of the same name."""
+"""What is run to measure the targets. Each file of targets has one here of the same name."""

@@ -10,7 +10,7 @@ _LOST_SHARE = 0.05  # of all jobs: the least that brought a county into the samp
 _YEARS_AFTER = 4
 
 
-@experiment(residents=30_000, most_seeds=8)
+@experiment(residents=30_000)
 def factory_closure(replicate: Replicate) -> Measures:
     """The first year is the base year, and the factories close on the day after it."""
     calm = replicate.city()
@@ -32,10 +32,8 @@ def closure_ratios(struck: Results, calm: Results) -> Measures:
     usual = _yearly_means(calm)
     gaps, base = _yearly_means(struck) - usual, usual.row(0, named=True)
     lost = -gaps["factory_jobs"] / base["jobs"]
-    residents, rate = (
-        -gaps["residents"] / base["residents"] / lost,
-        gaps["unemployment_rate"] / lost,
-    )
+    residents = -gaps["residents"] / base["residents"] / lost
+    rate = gaps["unemployment_rate"] / lost
     return {
         "closure_jobs_year_4": -gaps["jobs"][4] / base["jobs"] / lost[4],
         "closure_residents_year_2": residents[2],

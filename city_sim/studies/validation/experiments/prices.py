@@ -1,7 +1,6 @@
 """How often prices change, whether they stay put, and how much of a cost reaches them."""
 
 import math
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -9,13 +8,19 @@ import polars as pl
 from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.results.results import Results
 from city_sim.results.summary import total
-from city_sim.studies.validation.replicates import Measures, Replicate, advance, experiment
+from city_sim.studies.validation.experiments.responses import MODEST_MINIMUM_WAGE_USD
+from city_sim.studies.validation.replicates import (
+    Measures,
+    Replicate,
+    advance,
+    experiment,
+    run_fork,
+)
 
 _LOCAL = list("FGIKLNR")
 _ON_THE_SHOPS_TARIFF = list("FIKLNR")  # retail also has warehouses, which pay as industry
 _YEARS = 10
 _BEFORE, _SETTLING, _AFTER = MONTHS_PER_YEAR, 2 * MONTHS_PER_YEAR, 3 * MONTHS_PER_YEAR
-_MINIMUM_WAGE_USD = 2_600  # as in the experiment on its effect on jobs
 _POWER_PRICE_MULTIPLE = 3  # power is 2% of local sales, so a smaller rise is lost in the noise
 
 
@@ -35,18 +40,11 @@ def calm_prices(replicate: Replicate) -> Measures:
 @experiment(residents=30_000, most_seeds=4, sets=("policy.minimum_wage_usd",))
 def pass_through(replicate: Replicate) -> Measures:
     """In the third year after a cost rises, against the same seed without the rise."""
-
-    def run(**event: Any) -> Results:
-        city = eve.fork()
-        if event:
-            city.add_event(**event)
-        return city.run(_AFTER)
-
     eve = replicate.city()
     advance(eve, _BEFORE)
-    calm = run()
-    floor = run(kind="policy", set={"minimum_wage_usd": _MINIMUM_WAGE_USD})
-    power = run(kind="tariff", customers="shops", scale=_POWER_PRICE_MULTIPLE)
+    calm = run_fork(eve, _AFTER)
+    floor = run_fork(eve, _AFTER, kind="policy", set={"minimum_wage_usd": MODEST_MINIMUM_WAGE_USD})
+    power = run_fork(eve, _AFTER, kind="tariff", customers="shops", scale=_POWER_PRICE_MULTIPLE)
     wages_usd = _sum(calm, "wages_usd", ["I"])
     pay_rise = _pay_usd(floor) / _pay_usd(calm) - 1
     dearer_kwh_usd = _shops_usd_per_kwh(power) - _shops_usd_per_kwh(calm)

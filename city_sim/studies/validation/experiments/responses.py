@@ -12,14 +12,18 @@ from city_sim.results.results import Results
 from city_sim.results.summary import total
 from city_sim.simulation.city import City
 from city_sim.simulation.readings import claimants
-from city_sim.studies.validation.replicates import Measures, Replicate, advance, experiment
+from city_sim.studies.validation.replicates import (
+    Measures,
+    Replicate,
+    advance,
+    experiment,
+    run_fork,
+)
 
 _BEFORE = MONTHS_PER_YEAR  # months from the start to the shock
 _AFTER = 5 * MONTHS_PER_YEAR
 _CLOSED_JOBS_PER_RESIDENT = 0.03
-_MODEST_MINIMUM_WAGE_USD = (
-    2_600  # a tenth above the pay of the lowest-paid trade, and below the next
-)
+MODEST_MINIMUM_WAGE_USD = 2_600  # a tenth above the lowest-paid trade's pay, and below the next
 _BENEFITS_USD = (2_400, 3_200)  # the default lies below every wage, where it would change little
 _BENEFIT_MONTHS = 6  # as in the United States, where the spending figures were measured
 _CLAIM_MONTHS = 24  # in which claims are counted, and for which each is followed
@@ -44,12 +48,6 @@ def _mean(results: Results, column: str, first: int, last: int, sectors: str = "
 
 @experiment(_RESIDENTS, most_seeds=3, sets=("policy.minimum_wage_usd",))
 def town_wide_shocks(replicate: Replicate) -> Measures:
-    def run(length: int, **event: Any) -> Results:
-        city = eve.fork()
-        if event:
-            city.add_event(**event)
-        return city.run(length)
-
     def ratio(shocked: Results, *where: Any) -> float:
         return _mean(shocked, *where) / _mean(calm, *where)
 
@@ -58,15 +56,15 @@ def town_wide_shocks(replicate: Replicate) -> Measures:
 
     eve = replicate.city()
     advance(eve, _BEFORE)
-    calm = run(_AFTER)
+    calm = run_fork(eve, _AFTER)
     half_the_factories = _mean(calm, "jobs", 0, 1, "C") / 2
     jobs = round(min(replicate.residents * _CLOSED_JOBS_PER_RESIDENT, half_the_factories))
-    closure = run(_AFTER, kind="close_companies", sector="C", jobs=jobs)
-    oil = run(24, kind="oil_crisis", months=18)
-    floor = run(_AFTER, kind="policy", set={"minimum_wage_usd": _MODEST_MINIMUM_WAGE_USD})
+    closure = run_fork(eve, _AFTER, kind="close_companies", sector="C", jobs=jobs)
+    oil = run_fork(eve, 24, kind="oil_crisis", months=18)
+    floor = run_fork(eve, _AFTER, kind="policy", set={"minimum_wage_usd": MODEST_MINIMUM_WAGE_USD})
     jobs_kept = ratio(floor, "jobs", 0, _AFTER, "I")
     pay_rise = ratio(floor, "wages_usd", 0, _AFTER, "I") / jobs_kept
-    cycle = run(48, kind="recession", months=12).city_monthly
+    cycle = run_fork(eve, 48, kind="recession", months=12).city_monthly
     openings = cycle["vacancies"] / (cycle["vacancies"] + cycle["jobs"])
     return {
         "local_multiplier": gap(closure, "jobs", 48, _AFTER)

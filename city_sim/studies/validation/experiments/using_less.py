@@ -2,7 +2,6 @@
 
 import math
 from calendar import SATURDAY
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,19 +11,17 @@ from city_sim.results.results import Results
 from city_sim.results.summary import total
 from city_sim.simulation.city import City
 from city_sim.simulation.readings import homes_hours_kwh
-from city_sim.studies.validation.replicates import Measures, Replicate, advance, experiment
+from city_sim.studies.validation.replicates import (
+    Measures,
+    Replicate,
+    advance,
+    experiment,
+    run_fork,
+)
 
 _RISE = 1.25
 _SOON, _LATER = 6, 24  # months
 _PEAK_FROM, _PEAK_TO = 16, 21
-
-
-def _after(city: City, months: int, event: dict[str, Any] | None = None) -> Results:
-    twin = city.fork()
-    if event:
-        twin.add_event(**event)
-    advance(twin, months)
-    return twin.results
 
 
 @experiment(residents=10_000, most_seeds=4)
@@ -32,11 +29,11 @@ def dearer_energy(replicate: Replicate) -> Measures:
     """Each elasticity is taken in one month, from the kWh and the mean price on the bills."""
     city = replicate.city()
     advance(city, 1)
-    usual = _after(city, _LATER)
-    homes = _after(city, _LATER, {"kind": "tariff", "customers": "homes", "scale": _RISE})
-    industry = _after(city, _SOON, {"kind": "tariff", "customers": "industry", "scale": _RISE})
+    usual = run_fork(city, _LATER)
+    homes = run_fork(city, _LATER, kind="tariff", customers="homes", scale=_RISE)
+    industry = run_fork(city, _SOON, kind="tariff", customers="industry", scale=_RISE)
     spike = {"kind": "fuel_price", "fuel": "petrol", "scale": _RISE, "months": MONTHS_PER_YEAR}
-    petrol = _after(city, MONTHS_PER_YEAR, spike)
+    petrol = run_fork(city, MONTHS_PER_YEAR, **spike)
 
     def elasticity(dearer: Results, customers: str, months: int) -> float:
         month = add_months(city.today, months - 1)
