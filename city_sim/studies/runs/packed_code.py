@@ -49,8 +49,8 @@ def _packed(code: "Code") -> bytes:
         raise InputError(f"Your code cannot be sent to workers: {error}\n{advice}") from error
     if len(packed := file.getvalue()) > MOST_BYTES:
         raise InputError(
-            f"Your code and its data come to {len(packed) / MEGABYTE:,.0f} MB, and workers are sent "
-            f"at most {MOST_BYTES // MEGABYTE} MB. {advice}"
+            f"Your code and its data come to {len(packed) / MEGABYTE:,.0f} MB, and workers are "
+            f"sent at most {MOST_BYTES // MEGABYTE} MB. {advice}"
         )
     return packed
 
