@@ -5,6 +5,7 @@ import io
 import re
 import zipfile
 import zlib
+from pathlib import Path
 
 from city_sim.core.errors import InputError
 from city_sim.files.text import MEGABYTE, check_size
@@ -14,7 +15,7 @@ _LARGEST_WORKBOOK_XML_BYTES = 1_024 * MEGABYTE
 MOST_CELLS = 20_000_000
 _CHUNK_BYTES, _LONGEST_TAG_BYTES = 4 * MEGABYTE, 256
 _FILLED_CELL = re.compile(rb'[<:]c\s[^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>/]*>\s*<[^/]')
-_GZIP, _ZIP, _OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+GZIP_START, ZIP_START, _OLD_EXCEL_START = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
 DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, ValueError)
 
@@ -22,19 +23,23 @@ DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError, Value
 def unpacked(data: bytes, origin: str) -> bytes:
     """The file inside, or the same bytes if they are not packed."""
     try:
-        if data.startswith(_GZIP):
+        if data.startswith(GZIP_START):
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(LARGEST_DATA_BYTES + 1)
-        elif data.startswith(_ZIP):
+        elif data.startswith(ZIP_START):
             data = _unzipped(data, origin)
         check_size(len(data), LARGEST_DATA_BYTES, f"{origin}, unpacked,")
-        if data.startswith(_ZIP):
+        if data.startswith(ZIP_START):
             size = sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(data)).infolist())
             check_size(size, _LARGEST_WORKBOOK_XML_BYTES, f"{origin}, unpacked,")
     except InputError:
         raise
     except DAMAGE as error:
-        raise InputError(f"{origin} cannot be unpacked: {error}. Download it again.") from None
+        raise damaged(origin, error) from None
     return data
+
+
+def damaged(origin: str | Path, error: Exception) -> InputError:
+    return InputError(f"{origin} cannot be unpacked: {error}. Download it again.")
 
 
 def _unzipped(data: bytes, origin: str) -> bytes:
@@ -50,14 +55,14 @@ def _unzipped(data: bytes, origin: str) -> bytes:
 
 
 def is_workbook(data: bytes) -> bool:
-    return data.startswith((_ZIP, _OLD_EXCEL))
+    return data.startswith((ZIP_START, _OLD_EXCEL_START))
 
 
 def workbook_sheets(data: bytes, origin: str) -> dict[str, list[list[str]]]:
     """Each visible sheet's cells as text, from its first row. A formula gives its saved value."""
     import fastexcel  # with polars, slow to import
 
-    if data.startswith(_ZIP):
+    if data.startswith(ZIP_START):
         _check_extent(data, origin)
     try:
         book = fastexcel.read_excel(data)
@@ -82,7 +87,7 @@ def _check_extent(data: bytes, origin: str) -> None:
         try:
             letters, rows = _far_corner(archive, name)
         except DAMAGE as error:
-            raise InputError(f"{origin} cannot be unpacked: {error}. Download it again.") from None
+            raise damaged(origin, error) from None
         cells += rows * sum((ord(each) - 64) * 26**at for at, each in enumerate(letters[::-1]))
         if cells > MOST_CELLS:
             raise InputError(

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 _SPACES = re.compile(r"(?<=\d)[\s_'’](?=\d{3}(?!\d))")  # noqa: RUF001 - Swiss thousands
-_EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+AMBIGUOUS_NUMBER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _WITH_MARK = {
     mark: re.compile(
         rf"[-+]?([1-9]\d{{0,2}}(\{other}\d{{3}})+|\d*)(\{mark}\d*)?([eE][-+]?\d+)?", re.ASCII
@@ -48,7 +48,7 @@ def parse_number(text: str, mark: str | None = None) -> float:
     marks = _marks(bare)
     if not marks:
         raise ValueError(f'"{text}" is not a number' if bare else "a number is missing")
-    if mark is None and _EITHER.fullmatch(bare):
+    if mark is None and AMBIGUOUS_NUMBER.fullmatch(bare):
         whole, part = re.split("[.,]", bare)
         raise AmbiguousError(
             f'"{text}" could mean {whole}{part} or a number near {whole}. '

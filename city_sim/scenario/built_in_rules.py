@@ -6,14 +6,14 @@ recompiles nothing.
 
 import tomllib
 from collections.abc import Iterator
-from copy import deepcopy
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from pydantic import create_model
 
 from city_sim.core.resources import data_folder
+from city_sim.core.words import listed
 from city_sim.files.toml import merged, toml_text
 from city_sim.files.validation.schemas import Key
 from city_sim.files.validation.validating import examined, validated
@@ -42,12 +42,12 @@ class RuleFile:
     off_without: str | None = None  # another rule, whose switching off takes this one with it
     needs: tuple[str, ...] = ()  # other rules, without which it cannot run
 
-    @property
+    @cached_property
     def defaults(self) -> dict[str, Any]:
-        values = {name: deepcopy(each.value) for name, each in self.parameters.items()}
-        return {"enabled": True} | values
+        """Shared, so never to be changed."""
+        return {"enabled": True} | {name: each.value for name, each in self.parameters.items()}
 
-    @property
+    @cached_property
     def switch(self) -> str:
         """What a scenario adds to switch it on."""
         if self.on_with is None:
@@ -57,11 +57,19 @@ class RuleFile:
         return f"{self.on_with} = {toml_text(self.on_with_value)}"
 
     def is_on(self, settings: dict[str, Any]) -> bool:
+        return not self.lacks(settings)
+
+    def lacks(self, settings: dict[str, Any]) -> list[str]:
+        """All that a scenario would have to add for the rule to run."""
+        lacking = rule_files()[self.off_without].lacks(settings) if self.off_without else []
         table = settings.get("rules", {}).get(self.name)
-        if table is not None and table.get("enabled") is False:
-            return False
-        if self.off_without and not rule_files()[self.off_without].is_on(settings):
-            return False
+        if not self._has_switch(settings, table) and self.switch not in lacking:
+            lacking.append(self.switch)
+        if table and table.get("enabled") is False:
+            lacking.append(f"rules.{self.name}.enabled = true")
+        return lacking
+
+    def _has_switch(self, settings: dict[str, Any], table: dict[str, Any] | None) -> bool:
         if self.on_with is None:
             return self.on_by_default or table is not None
         value: Any = settings
@@ -105,29 +113,21 @@ def rule_values(settings: dict[str, Any], name: str) -> dict[str, Any] | None:
     return file.values(settings.get("rules", {}).get(name, {})) if file.is_on(settings) else None
 
 
+def rule_needs(settings: dict[str, Any], name: str) -> str:
+    """What would switch a rule on, as a sentence has it after "needs" or "without"."""
+    return listed(rule_files()[name].lacks(settings))
+
+
 def rule_faults(settings: dict[str, Any]) -> Iterator[tuple[Key, str]]:
     files = rule_files()
     for name, file in files.items():
         if table := settings.get("rules", {}).get(name):
             found = examined(rule_model(name), merged(file.defaults, table), ScenarioWording())
             yield from ((["rules", name, *key], why) for key, why in found.faults)
-            for listed, way in ({} if found.faults else _ORDERED.get(name, {})).items():
-                if (values := file.values(table)[listed]) != sorted(values, reverse=way == "fall"):
-                    yield ["rules", name, listed], f"its values must {way} from first to last."
-        for other in (files[each] for each in file.needs if file.is_on(settings)):
-            if not other.is_on(settings):
+            for ordered, way in ({} if found.faults else _ORDERED.get(name, {})).items():
+                if (values := file.values(table)[ordered]) != sorted(values, reverse=way == "fall"):
+                    yield ["rules", name, ordered], f"its values must {way} from first to last."
+        for other in file.needs if file.is_on(settings) else ():
+            if lacking := rule_needs(settings, other):
                 key: Key = [*(file.on_with or f"rules.{name}").split(".")]
-                yield key, f"the rule {name} needs {other.name}, which is off. See {other.switch}."
-
-
-def idle_rule_settings(settings: dict[str, Any]) -> Iterator[str]:
-    """A table cannot switch on a rule that another key does."""
-    for name, table in settings.get("rules", {}).items():
-        file = rule_files().get(name)
-        if file and table.get("enabled", True) and not file.is_on(settings):
-            also = f" and the rule {file.off_without}" if file.off_without else ""
-            needs = f"{file.switch}{also}"
-            if file.off_without and file.on_with is None:
-                other = rule_files()[file.off_without]
-                needs = f"the rule {other.name}, which is off. See {other.switch}"
-            yield f"rules.{name} does nothing, since that rule runs only with {needs}."
+                yield key, f"the rule {name} needs {other}, which is off without {lacking}."

@@ -1,7 +1,6 @@
 """The parameters in `params/`: each one's default, meaning and allowed values."""
 
 import tomllib
-from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal
@@ -50,9 +49,12 @@ def all_parameters() -> list[Parameter]:
 
 
 def default_sections() -> dict[str, Any]:
-    """The `city`, `policy` and `params` sections of a scenario that changes nothing."""
+    """The `city`, `policy` and `params` sections of a scenario that changes nothing.
+
+    Its lists and tables are the catalogue's own, so they must not be changed in place.
+    """
     values = {
-        topic: {name: deepcopy(parameter.value) for name, parameter in parameters.items()}
+        topic: {name: parameter.value for name, parameter in parameters.items()}
         for topic, parameters in catalogue().items()
     }
     sections = {topic: values.pop(topic) for topic in TOP_LEVEL_TOPICS}

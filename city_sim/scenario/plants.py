@@ -8,6 +8,14 @@ from city_sim.scenario.built_in_rules import rule_files, rule_values
 from city_sim.scenario.catalogue import catalogue
 from city_sim.scenario.keys.entries import Blueprint, PlantBlueprint
 
+# The kind that power = "auto" builds for each source.
+AUTOMATIC_PLANTS = {
+    "wind": "wind_farm",
+    "solar": "solar_farm",
+    "nuclear": "nuclear_plant",
+    "coal": "coal_plant",
+}
+
 
 def with_plants_rated(
     blueprints: dict[str, Blueprint], settings: dict[str, Any]

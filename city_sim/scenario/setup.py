@@ -7,7 +7,7 @@ from typing import Any
 
 from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
 from city_sim.files.hourly.source import HourlyFile
-from city_sim.scenario.built_in_rules import rule_values
+from city_sim.scenario.built_in_rules import rule_needs, rule_values
 from city_sim.scenario.keys.document import Document, UtilitySection
 from city_sim.scenario.keys.entries import Blueprint, Building, Buyer, Neighbour
 from city_sim.scenario.keys.events import Build, Event
@@ -53,6 +53,13 @@ class Setup:
         # The validators are built at run time, so their instances do not pickle.
         return Setup, (self.settings,), {"inputs": self.inputs}
 
+    def __copy__(self) -> "Setup":
+        """Shares all that was validated, as nothing changes it in place."""
+        twin = object.__new__(Setup)
+        vars(twin).update(vars(self))
+        vars(twin).pop("blueprints", None)  # they follow the rules, which a copy may be given
+        return twin
+
     @cached_property
     def blueprints(self) -> dict[str, Blueprint]:
         return with_plants_rated(self._given_blueprints, self.settings)
@@ -66,12 +73,20 @@ class Setup:
     def treasury_usd(self) -> float:
         if self.city["treasury_usd"] != "auto":
             return float(self.city["treasury_usd"])
+        return self.usual_treasury_usd
+
+    @property
+    def usual_treasury_usd(self) -> float:
         rule = self.params["treasury"]["starting_treasury_usd"]
         return float(max(rule["at_least"], rule["per_resident"] * self.city["residents"]))
 
     def rule(self, name: str) -> dict[str, Any] | None:
         """A built-in rule's parameters at the start of the run, or None where it is off."""
         return rule_values(self.settings, name)
+
+    def rule_needs(self, name: str) -> str:
+        """What would switch a built-in rule on, for a sentence."""
+        return rule_needs(self.settings, name)
 
     def listed_buildings(self) -> Iterator[tuple[list[str | int], Building]]:
         """Every building entry with its key, whether it stands on day one or is ordered later."""

@@ -27,9 +27,14 @@ def policies_before(setup: Setup, scaled: Mapping[str, Any] = {}) -> dict[int, d
     return before
 
 
-def is_ever(setup: Setup, policy: str, value: object) -> bool:
+def policy_values(setup: Setup, policy: str) -> list[Any]:
+    """Its first value, and each that an event gives it."""
     changes = (event.changes for event in setup.events if isinstance(event, SetPolicy))
-    return any(each.get(policy) == value for each in (setup.policy, *changes))
+    return [each[policy] for each in (setup.policy, *changes) if policy in each]
+
+
+def is_ever(setup: Setup, policy: str, value: object) -> bool:
+    return value in policy_values(setup, policy)
 
 
 def reopens_nothing(setup: Setup) -> set[int]:

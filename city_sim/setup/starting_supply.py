@@ -10,6 +10,7 @@ from city_sim.core.tables import Floats
 from city_sim.energy.climate.climate import USUAL_YEAR
 from city_sim.energy.grid.grid import Grid
 from city_sim.energy.weather import by_day
+from city_sim.scenario.plants import AUTOMATIC_PLANTS
 from city_sim.state.buildings import add_buildings, find_sites
 from city_sim.state.town import Town
 
@@ -17,12 +18,6 @@ Ratings = dict[str, float]  # kWh a day, by source of plant and by side of tower
 
 _MOST_OF_A_KIND = 5_000  # past this, the plants grow instead
 _YEARS_OF_WEATHER = 5  # not the run's length, so that a longer run has the same plants
-_KINDS = {
-    "wind": "wind_farm",
-    "solar": "solar_farm",
-    "nuclear": "nuclear_plant",
-    "coal": "coal_plant",
-}
 
 
 def build_starting_supply(grid: Grid) -> None:
@@ -34,7 +29,7 @@ def build_starting_supply(grid: Grid) -> None:
     # Towers go up in the order of the neighbours, which settles their ids and sites.
     for side in dict.fromkeys([*(each.side for each in town.setup.neighbours), *labels(Side)]):
         _build(town, "transmission_tower", "carries_kwh_day", ratings.get(side, 0), side)
-    for source, kind in _KINDS.items():
+    for source, kind in AUTOMATIC_PLANTS.items():
         _build(town, kind, "output_kwh_day", ratings.get(source, 0), label(Side.NORTH))
     grid.buildings_changed()
     _say_what_was_built(grid, ratings, was_sized=given is None)
@@ -77,9 +72,9 @@ def size_supply(grid: Grid) -> Ratings:
 
 
 def _weather(town: Town, source: str) -> Weather:
-    if source not in _KINDS:
+    if source not in AUTOMATIC_PLANTS:
         return Weather.STEADY
-    return Weather[town.setup.blueprints[_KINDS[source]].weather.upper()]
+    return Weather[town.setup.blueprints[AUTOMATIC_PLANTS[source]].weather.upper()]
 
 
 def _design_years(grid: Grid) -> range:
@@ -122,7 +117,7 @@ def _most_lacking_kwh(grid: Grid, weather_driven: Ratings, wanted_share: float) 
 
 
 def _say_what_was_built(grid: Grid, ratings: Ratings, was_sized: bool) -> None:
-    town, parts = grid.town, {source: ratings.get(source, 0) for source in _KINDS}
+    town, parts = grid.town, {source: ratings.get(source, 0) for source in AUTOMATIC_PLANTS}
     parts["towers"] = sum(ratings.get(side, 0) for side in labels(Side))
     built = ", ".join(f"{name} {kwh:,.0f}" for name, kwh in parts.items() if round(kwh) > 0)
     if not built:

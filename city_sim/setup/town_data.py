@@ -23,9 +23,7 @@ class TownData:
     unemployment_rate: float
     job_weights: Floats  # by sector
     empty_homes_share: float
-    kind_weights: dict[
-        str, float
-    ]  # each kind of building's part of the homes, or of a sector's jobs
+    kind_weights: dict[str, float]  # each kind of building's part of the homes, or a sector's jobs
     amenities: dict[str, int]  # how many of each kind of building that houses neither
     members: Members | None = None  # drawn by the scenario's parameters if not given
     jobs_per_workplace: Floats | None = None  # by sector; where it is 0, the blueprints' seats say

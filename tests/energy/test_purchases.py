@@ -326,7 +326,7 @@ def test_loans_and_prices_survive_a_save(hurried, tmp_path):
     ("base", "settings", "words"),
     [
         ("baseline", {"policy.solar_rebate_usd_per_kw": 9}, "no effect while nobody buys"),
-        ("baseline", {"rules.EquipmentPurchases.enabled": True}, "OwnEquipment, which is off"),
+        ("baseline", {"rules.EquipmentPurchases.enabled": True}, "only with [climate]."),
         ("us_town", {"policy.rebates_up_to_fifth": 2}, "no effect without a rebate"),
         ("us_town", {"policy.adoption_path_year": 2030}, "no effect without a stated path"),
         ("us_town", {"policy.heat_pump_path_share": 0.3, "years": 2}, "only part of the way"),

@@ -6,7 +6,7 @@ from polars.testing import assert_frame_equal
 from city_sim import load_scenario
 from city_sim.scenario.catalogue import all_parameters
 from city_sim.scenario.cautions import cautions
-from city_sim.scenario.cautions.idle_settings import idle_among
+from city_sim.scenario.cautions.idle.reasons import idle_among
 from city_sim.scenario.reading.finding import built_in_scenarios
 from city_sim.scenario.scenario import setup_of
 from tests.helpers import building, event, town
@@ -65,6 +65,7 @@ def test_no_built_in_scenario_gets_a_warning(name):
         ({"params.treasury.bond_term_years": 10}, "without a bond"),
         ({"trace.cohorts_on": "2050-01-01"}, "not a day of the run"),
         ({"rules.OutsideTrade.enabled": True}, "runs only with [profile]"),
+        ({"city.residents": 999}, "under 1,000 residents"),
         ({"profile.wages_usd_year_by_sector.C": 60_000}, "a single entry has no effect"),
         ({"profile.heating_fuel.gas": 0.9}, "no effect without [climate]"),
         ({"profile.owner_share": 0.7}, "without the rule HomeTenure"),
@@ -111,6 +112,25 @@ def test_a_minimum_wage_by_the_hour(later):
     assert "has no effect" in idle
 
 
+@pytest.mark.parametrize(
+    ("base", "off", "remedy"),
+    [
+        ("baseline", {}, "[climate] and [rules.EquipmentPurchases]"),
+        ("baseline", {"climate.like": "cold"}, "[rules.EquipmentPurchases]"),
+        ("us_town", {"rules.EndUses.enabled": False}, "rules.EndUses.enabled = true"),
+        ("us_town", {"rules.Climate.enabled": "False"}, "rules.Climate.enabled = true"),
+    ],
+)
+def test_a_warning_names_just_what_would_switch_its_rule_on(base, off, remedy):
+    said = warned(off | {"policy.solar_rebate_usd_per_kw": 500}, base)
+    assert any(each.endswith(f"nobody buys equipment. Add {remedy}.") for each in said)
+    if base == "us_town":
+        assert (
+            f"rules.EquipmentPurchases does nothing, since that rule runs only with {remedy}."
+            in said
+        )
+
+
 def test_a_weather_files_load_replaces_the_hours(load):
     own = {"params.hourly.load_by_hour.homes": [1] * 24, **HOURLY}
     (hours,) = warned(own | {"grid.weather": load["grid.load"]})
@@ -138,6 +158,8 @@ def test_a_load_file_replaces_the_seasons_and_the_hours(load):
         {"policy.minimum_wage_usd": 5_000} | happening("policy", set={"minimum_wage_usd": 1_000}),
         listing("battery", count=500, power_kw=5, stores_kwh=13.5) | HOURLY,
         {"params.buildings.prison.town_share": 0},
+        {"city.residents": 300, "months": 24},
+        {"city.residents": 1_000},
     ],
 )
 def test_a_bold_experiment_gets_none(changes):
@@ -183,7 +205,7 @@ def test_what_is_said_to_have_no_effect_has_none(setting):
 
 
 def test_python_users_are_told(caplog):
-    city = town(100, policy__sales_tax=7)
+    city = town(100, months=1, policy__sales_tax=7)
     city.set_policy(home_power_usd_per_kwh=18)
     tax, price = caplog.messages
     assert "write 0.07." in tax

@@ -247,3 +247,25 @@ road = "A1-B1"
 def test_an_ambiguous_value_is_refused_with_its_fix(key, value, fix):
     with pytest.raises(InputError, match=f"{key}: .*{fix}"):
         load_scenario("baseline", {key: value})
+
+
+def test_two_seeds_for_one_day_are_refused():
+    twice = [{"on": "2028-01-01", "seed": seed} for seed in (3, 2)]
+    with pytest.raises(InputError, match="reseed: two entries have the same date"):
+        load_scenario("baseline", {"reseed": twice})
+
+
+def test_a_change_reaches_neither_its_source_nor_the_defaults():
+    first = load_scenario("us_town")
+    before = first.to_toml()
+    changes = {
+        "tariffs.homes": {"usd_per_kwh": 0.3},
+        "climate.like": "cold",
+        "grid.weather": "seeded",
+        "profile.home_types": {"detached": 1},
+        "params.energy.carbon_g_per_kwh.coal": 800,
+        "params.region.neighbours.0.price_multiplier": 2,
+        "rules.EndUses.fuel_usd_per_kwh.gas": 0.09,
+    }
+    assert first.replace(changes).to_toml() != before
+    assert first.to_toml() == load_scenario("us_town").to_toml() == before

@@ -18,8 +18,11 @@ from city_sim.files.county.table import CountyTable
 from city_sim.files.county.usda import UsdaTable
 from city_sim.files.packed import (
     DAMAGE,
+    GZIP_START,
     LARGEST_DATA_BYTES,
     WORKBOOK_PARTS,
+    ZIP_START,
+    damaged,
     is_workbook,
     unpacked,
     workbook_sheets,
@@ -42,17 +45,17 @@ def tables_in(path: Path, areas: Collection[str] | None) -> list[CountyTable]:
     except DAMAGE as error:
         if isinstance(error, OSError) and error.strerror:
             raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-        raise InputError(f"{path} cannot be unpacked: {error}. Download it again.") from None
+        raise damaged(path, error) from None
 
 
 def _contents(path: Path) -> Iterator[tuple[str, bytes]]:
     """The file, or each member of a zip, whose start holds a word of some layout's header."""
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
-    if head.startswith(b"\x1f\x8b"):
+    if head.startswith(GZIP_START):
         with gzip.open(path) as packed:
             head = packed.read(_HEAD_BYTES)
-    elif head.startswith(b"PK\x03\x04"):
+    elif head.startswith(ZIP_START):
         with zipfile.ZipFile(path) as archive:
             if not WORKBOOK_PARTS & set(archive.namelist()):
                 yield from _members(archive, path)
@@ -79,7 +82,7 @@ def _is_marked(head: bytes) -> bool:
 
 
 def _is_marked_workbook(data: bytes) -> bool:
-    if not data.startswith(b"PK"):
+    if not data.startswith(ZIP_START):
         return _is_marked(data[:_WORKBOOK_HEAD_BYTES])
     archive = zipfile.ZipFile(io.BytesIO(data))
     parts = islice(archive.infolist(), MOST_FILES)

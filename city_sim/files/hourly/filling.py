@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from city_sim.core.errors import InputError
-from city_sim.core.words import counted
-from city_sim.files.hourly.headers import LoadUnit, some_of
+from city_sim.core.words import counted, listed
+from city_sim.files.hourly.headers import LoadUnit
 from city_sim.files.hourly.request import Note, Request
 from city_sim.files.hourly.steps import Timeline
 from city_sim.files.hourly.tables.table import Numbers
@@ -67,7 +67,7 @@ def cleaned_load(series: Series, request: Request, notes: list[Note]) -> list[fl
     filled = _filled(values, series, request)
     _note_gaps(series, filled, notes, is_load=True)
     if spikes:
-        listed = [
+        found = [
             f"{series.power(series.values[at] or 0)} at {series.when(at)}" for at in sorted(spikes)
         ]
         option = request.option("spikes")
@@ -81,7 +81,7 @@ def cleaned_load(series: Series, request: Request, notes: list[Note]) -> list[fl
             done = f'Kept as given; set {option} to "fill" if they are false.'
         text = (
             f"{counted(len(spikes), 'spike')}, over {SPIKE_RATIO} times or under 1/{SPIKE_RATIO} "
-            f"of the hours on both sides: {some_of(listed, _SHOWN)}. {done}"
+            f"of the hours on both sides: {listed(found, _SHOWN)}. {done}"
         )
         notes.append(Note(text, is_warning=True))
     zeros = [hour for hour, value in enumerate(values) if value == 0 and hour not in spikes]
@@ -194,7 +194,7 @@ def _on_nearest_days(values: Numbers, hour: int) -> list[float]:
 def _note_gaps(series: Series, filled: list[float], notes: list[Note], is_load: bool) -> None:
     if not (gaps := list(_gaps(series.values))):
         return
-    listed = some_of((f"{len(gap)} from {series.when(gap[0])}" for gap in gaps), _SHOWN)
+    spans = listed([f"{len(gap)} from {series.when(gap[0])}" for gap in gaps], _SHOWN)
     rules = {
         "by a straight line"
         if len(gap) <= LONGEST_LINE_HOURS
@@ -205,6 +205,6 @@ def _note_gaps(series: Series, filled: list[float], notes: list[Note], is_load: 
     adds = f", which adds {series.energy(added)}" * is_load
     text = (
         f'"{series.name}" is missing {counted(sum(map(len, gaps)), "hour")}, in '
-        f"{counted(len(gaps), 'gap')}: {listed}. Filled {' or '.join(sorted(rules))}{adds}."
+        f"{counted(len(gaps), 'gap')}: {spans}. Filled {' or '.join(sorted(rules))}{adds}."
     )
     notes.append(Note(text, is_warning=True))

@@ -1,7 +1,7 @@
 """What a column's name says: its words, its unit, and the resource that it stands for."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 
 LOAD_WORDS = {"load", "demand", "consumption"}
@@ -21,7 +21,7 @@ _SHORT_NAMES = {
 _KW_BY_PREFIX = {"": 1e-3, "k": 1.0, "M": 1e3, "G": 1e6}
 _SPELT_OUT = re.compile(r"(?:(k)ilo|(m)ega|(g)iga)?watts?(?:[ _-]?(h)ours?)?")
 _SYMBOL = re.compile(r"(?<![^\W_])([kmg]?)w(h?)(?![^\W_]|\s*/\s*m)")
-_MOST_LISTED = 24
+MOST_LISTED = 24  # names in one message
 
 
 @dataclass(frozen=True)
@@ -80,9 +80,3 @@ def resource_of(column: str, own: Collection[str]) -> str | None:
     if bare in own or bare in _RESOURCES:
         return bare
     return _SHORT_NAMES.get(bare)
-
-
-def some_of(names: Iterable[str], most: int = _MOST_LISTED) -> str:
-    names = list(names)
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more

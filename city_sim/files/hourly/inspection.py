@@ -1,8 +1,7 @@
 """Looks over clean hours for signs that they were not read as meant."""
 
 from city_sim.core.errors import InputError
-from city_sim.core.words import counted
-from city_sim.files.hourly.headers import some_of
+from city_sim.core.words import counted, listed
 from city_sim.files.hourly.request import Hours, Note, Request
 from city_sim.files.hourly.series.choosing import Chosen
 from city_sim.files.hourly.tables.table import TextTable
@@ -16,13 +15,11 @@ def doubts(table: TextTable, chosen: Chosen, hours: Hours, request: Request) -> 
         raise InputError(f'{table.origin} has no load: "{chosen.load}" is 0 in every hour.')
     notes = []
     if lines := table.passed_over:
-        listed = some_of(map(str, lines), 4)
-        notes.append(
-            Note(f"Passed over {counted(len(lines), 'line')} of totals or text: {listed}.")
-        )
+        which = listed([*map(str, lines)], 4)
+        notes.append(Note(f"Passed over {counted(len(lines), 'line')} of totals or text: {which}."))
     if chosen.unread and (chosen.shares or not (chosen.notes or request.choices.column)):
         # Beside shares that were read, a column may be one whose name is misspelt.
-        text = f"These columns are not used: {some_of(chosen.unread, 12)}."
+        text = f"These columns are not used: {listed(chosen.unread, 12)}."
         notes.append(Note(text, is_warning=bool(chosen.shares) or _is_plain(chosen, request)))
     for choice in ("unit", "spikes"):
         if hours.load is None and getattr(request.choices, choice):

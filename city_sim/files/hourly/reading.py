@@ -7,10 +7,10 @@ the span, clean, and say what was done.
 from dataclasses import replace
 
 from city_sim.core.errors import InputError
-from city_sim.core.words import counted
+from city_sim.core.words import counted, listed
 from city_sim.files.hourly import echo, inspection, span
 from city_sim.files.hourly.filling import Series, cleaned_load, cleaned_shares
-from city_sim.files.hourly.headers import WEATHER_RESOURCES, some_of
+from city_sim.files.hourly.headers import WEATHER_RESOURCES
 from city_sim.files.hourly.request import LOAD, Clock, Hours, Note, Request
 from city_sim.files.hourly.series.choosing import Chosen, choose_series
 from city_sim.files.hourly.series.measures import read_series
@@ -65,7 +65,7 @@ def resources_alone(table: TextTable, request: Request) -> frozenset[str]:
 def _check_has_something(table: TextTable, chosen: Chosen, request: Request) -> None:
     if chosen.load or chosen.shares or chosen.output:
         return
-    held = f"Its columns: {some_of(table.header, 12)}."
+    held = f"Its columns: {listed(table.header, 12)}."
     if request.use == "weather":
         wanted = ", ".join(["load_kw", *WEATHER_RESOURCES])
         raise InputError(

@@ -28,7 +28,8 @@ def announce_cautions(setup: Setup, since: Setup | None = None) -> None:
     """With `since`, only those that the earlier scenario did not have."""
     if _IS_QUIET.get():
         return
-    said = cautions(since) if since else []
-    for caution in cautions(setup):
+    found = cautions(setup)
+    said = cautions(since) if since and found else []
+    for caution in found:
         if caution not in said:
             logging.getLogger("city_sim").warning("Warning: %s", caution)

@@ -20,15 +20,13 @@ _MOST_JOBS_LOST, _MOST_DEFICIT = 0.15, 0.05
 _JOBS_PER_RESIDENT, _HOMES_PER_RESIDENT = 0.5, 0.41  # about the most in a generated town
 
 
-def job_mix_faults(setup: Setup) -> Iterator[str]:
+def job_mix_cautions(setup: Setup) -> Iterator[str]:
     weights = setup.params["town"]["starting_jobs_by_sector"]
     default = catalogue()["town"]["starting_jobs_by_sector"].value
     if not setup.city["residents"] or weights == default:
         return
-    if setup.rule("TownProfile") or setup.rule(
-        "OutsideTrade"
-    ):  # these weights are idle, or balanced
-        return
+    if setup.rule("TownProfile") or setup.rule("OutsideTrade"):
+        return  # these weights are idle, or balanced
     if not any(weights.values()):
         yield f"{_KEY} gives the town no jobs."
         return
@@ -66,10 +64,8 @@ def _too_few_exporters(setup: Setup, mix: _Mix, usual: _Mix) -> Iterator[str]:
             f"roughly {covered:.0%} of its bills."
         )
     if faults:
-        own, needed = (
-            sum(map(mix.__getitem__, exporters)),
-            sum(map(usual.__getitem__, usual_exporters)),
-        )
+        own = sum(mix[letter] for letter in exporters)
+        needed = sum(usual[letter] for letter in usual_exporters)
         yield (
             f"The town cannot hold the job mix in {_KEY}. It lives on what the sectors "
             f"{', '.join(exporters)} sell outside, and they have {own:.0%} of its jobs, against "

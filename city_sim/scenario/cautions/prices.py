@@ -1,12 +1,8 @@
 """Prices that will not move as their author may expect."""
 
 from collections.abc import Iterator
-from functools import reduce
-from operator import getitem
 
-from city_sim.scenario.built_in_rules import rule_files
-from city_sim.scenario.cautions.uses import is_ever_on, kinds_present
-from city_sim.scenario.cautions.using_less import using_less_cautions
+from city_sim.scenario.cautions.uses import changed_rule_keys, is_ever_on, kinds_present
 from city_sim.scenario.keys.events import FuelPrice, SetPolicy
 from city_sim.scenario.plants import is_usual
 from city_sim.scenario.setup import Setup
@@ -47,7 +43,6 @@ def price_cautions(setup: Setup) -> Iterator[str]:
         )
     elif takes_back and not price_changes(setup):
         yield "rules.RateCases.takes_back_price_events has no effect: no event changes a price."
-    yield from using_less_cautions(setup)
     yield from _idle_real_costs(setup, kinds)
 
 
@@ -68,14 +63,13 @@ def _why_idle(setup: Setup, event: FuelPrice, supplies: set[str]) -> str | None:
 def _idle_real_costs(setup: Setup, kinds: set[str]) -> Iterator[str]:
     if (books := setup.rule("UtilityBooks")) is None:
         return
-    usual, table = rule_files()["UtilityBooks"].defaults, "rules.UtilityBooks"
     for name in ("plant_cost_usd_per_kw", "plant_upkeep_usd_per_kw_year"):
-        for kind in books[name]:
-            if kind not in kinds and books[name][kind] != usual[name][kind]:
-                yield f"{table}.{name}.{kind} has no effect with no {kind} in the town."
+        absent = [f"{name}.{kind}" for kind in books[name] if kind not in kinds]
+        for key in changed_rule_keys(setup, "UtilityBooks", *absent):
+            yield f"{key} has no effect with no {key.rpartition('.')[2]} in the town."
     for name, other in _REAL_PRICES.items():
-        given, default = (reduce(getitem, name.split("."), values) for values in (books, usual))
-        if given != default and not is_usual(setup.settings, other):
-            yield f"{table}.{name} has no effect: params.energy.{other} is set too, and stands."
+        if not is_usual(setup.settings, other):
+            for key in changed_rule_keys(setup, "UtilityBooks", name):
+                yield f"{key} has no effect: params.energy.{other} is set too, and stands."
     if is_usual(setup.settings, _BRACKETS) and not is_usual(setup.settings, _LIFELINE):
         yield f"params.energy.{_LIFELINE} has no effect: the utility buys at one price."

@@ -6,7 +6,7 @@ from statistics import fmean
 from city_sim.core.names import CIVIC_LETTERS
 from city_sim.core.words import listed
 from city_sim.scenario.catalogue import catalogue
-from city_sim.scenario.keys.events import OutsideDemand, SetPolicy
+from city_sim.scenario.keys.events import OutsideDemand
 from city_sim.scenario.keys.profile import INCOME_BAND_EDGES_USD, MIXES, are_shares
 from city_sim.scenario.profile import (
     POLICIES_IN_STEP_WITH_PAY,
@@ -15,6 +15,7 @@ from city_sim.scenario.profile import (
     income_at,
 )
 from city_sim.scenario.setup import Setup
+from city_sim.scenario.timeline import policy_values
 
 _ROUNDING = 0.03  # of a sum of shares
 _FURTHEST_MEDIANS = 1.5  # beyond what inflation between two surveys explains
@@ -46,10 +47,8 @@ def _unsure_mixes(setup: Setup) -> Iterator[str]:
     assert setup.profile is not None
     for key in (each for each in MIXES if each in setup.profile.given):
         given = setup.settings["profile"][key]
-        left_out, total = (
-            [p for p in getattr(setup.profile, key) if p not in given],
-            sum(given.values()),
-        )
+        left_out = [part for part in getattr(setup.profile, key) if part not in given]
+        total = sum(given.values())
         if not are_shares([*given.values()]):
             if left_out:
                 yield (
@@ -84,16 +83,15 @@ def _figures_not_met(setup: Setup, profile: Profile) -> Iterator[str]:
             f"of ${median:,.0f}. The town gets that median, and only its spread from the bands."
         )
     if "income_bands" in profile.given and not setup.rule("PersonalPay"):
-        yield (
-            "Without [rules.PersonalPay], incomes do not follow the spread of profile.income_bands."
-        )
+        lacking = setup.rule_needs("PersonalPay")
+        yield f"Without {lacking}, incomes do not follow the spread of profile.income_bands."
     if len(profile.wages_usd_year_by_sector) == 1:
         yield (
             "profile.wages_usd_year_by_sector sets pay in one sector against another, so a single "
             "entry has no effect. Give at least two."
         )
     if "heating_fuel" in profile.given and not setup.rule("EndUses"):
-        yield "profile.heating_fuel has no effect without [climate]."
+        yield f"profile.heating_fuel has no effect without {setup.rule_needs('EndUses')}."
     if civic := [each for each in CIVIC_LETTERS if each in profile.establishments_by_sector]:
         yield (
             f"profile.establishments_by_sector has no effect on {listed(civic)}, whose departments "
@@ -119,7 +117,7 @@ def _scaled_policies(setup: Setup) -> Iterator[str]:
                 "town's pay. `city-sim check` shows what it comes to. A policy event sets an "
                 "exact amount."
             )
-        if any(isinstance(each, SetPolicy) and each.changes.get(key) for each in setup.events):
+        if any(policy_values(setup, key)[1:]):
             yield (
                 f"An event sets {key} to an exact amount, but with a [profile] the town does not "
                 f"start at {setup.policy[key]:,.10g}. `city-sim check` shows what it starts at."

@@ -63,10 +63,9 @@ def wrong_units(setup: Setup) -> Iterator[str]:
         if parameter.topic == "buildings":
             yield from _of_a_building(key, key.split(".")[-1], value, default, count=1)
         elif key == "city.treasury_usd":
-            rule = setup.params["treasury"]["starting_treasury_usd"]
-            usual = max(rule["at_least"], rule["per_resident"] * setup.city["residents"])
             # A nearly empty treasury is a common experiment, so only a tiny number is in doubt.
-            yield from _slip(key, "USD", value, usual) if value < _LEAST_BOND_USD else ()
+            if value < _LEAST_BOND_USD:
+                yield from _slip(key, "USD", value, setup.usual_treasury_usd)
         elif parameter.topic != "region":
             yield from _of_a_parameter(parameter, key, value, default)
     for place, building in setup.listed_buildings():

@@ -1,21 +1,18 @@
 """What a scenario changes, and what it will ever have in it."""
 
 from collections.abc import Iterator
+from functools import reduce
+from operator import getitem
 from typing import Any
 
-from city_sim.core.names import Side, labels
-from city_sim.scenario.catalogue import Parameter, all_parameters
+from city_sim.core.words import listed
+from city_sim.scenario.built_in_rules import rule_files
+from city_sim.scenario.catalogue import Parameter, all_parameters, catalogue
 from city_sim.scenario.keys.entries import Blueprint, PlantBlueprint
-from city_sim.scenario.keys.events import Build, LargeLoad, SetPolicy
+from city_sim.scenario.keys.events import Build, LargeLoad
+from city_sim.scenario.plants import AUTOMATIC_PLANTS
 from city_sim.scenario.setup import Setup
-
-_AUTOMATIC_KINDS = {
-    "wind": "wind_farm",
-    "solar": "solar_farm",
-    "nuclear": "nuclear_plant",
-    "coal": "coal_plant",
-    **dict.fromkeys(("imports", *labels(Side)), "transmission_tower"),
-}
+from city_sim.scenario.timeline import policy_values
 
 
 def changed_values(setup: Setup) -> Iterator[tuple[Parameter, str, Any, Any]]:
@@ -31,10 +28,30 @@ def changed_values(setup: Setup) -> Iterator[tuple[Parameter, str, Any, Any]]:
             yield parameter, parameter.key, parameter.value, value
 
 
+def changed_rule_keys(setup: Setup, rule: str, *keys: str) -> list[str]:
+    """Those of a rule's dotted keys that are not at their defaults. None if the rule is off."""
+    if (values := setup.rule(rule)) is None:
+        return []
+    usual = rule_files()[rule].defaults
+    return [
+        f"rules.{rule}.{key}"
+        for key in keys
+        if reduce(getitem, key.split("."), values) != reduce(getitem, key.split("."), usual)
+    ]
+
+
 def is_ever_on(setup: Setup, policy: str) -> bool:
-    return bool(setup.policy[policy]) or any(
-        event.changes.get(policy) for event in setup.events if isinstance(event, SetPolicy)
-    )
+    return any(policy_values(setup, policy))
+
+
+def unusual_values(setup: Setup, policy: str) -> list[Any]:
+    """Those that it ever takes, but for its default."""
+    usual = catalogue()["policy"][policy].value
+    return [value for value in policy_values(setup, policy) if value != usual]
+
+
+def no_effect(keys: list[str], why: str) -> str:
+    return f"{listed(keys)} {'has' if len(keys) == 1 else 'have'} no effect {why}."
 
 
 def carries_debt(plan: Blueprint) -> bool:
@@ -71,5 +88,9 @@ def kinds_present(setup: Setup) -> set[str]:
         mix = setup.params["town"]["starting_supply_mix"]
         sized = mix | {"coal": mix["coal"] + mix["imports"]}  # coal stands in for neighbours
         for ratings in (dict(each) if each else sized for each in given):
-            kinds |= {_AUTOMATIC_KINDS[source] for source, kwh in ratings.items() if kwh}
+            kinds |= {
+                AUTOMATIC_PLANTS.get(source, "transmission_tower")
+                for source, kwh in ratings.items()
+                if kwh
+            }
     return kinds

@@ -1,11 +1,9 @@
 """Settings under which customers' answers to prices do nothing."""
 
 from collections.abc import Iterator
-from functools import reduce
-from operator import getitem
 
 from city_sim.scenario.built_in_rules import rule_files
-from city_sim.scenario.cautions.uses import is_ever_on
+from city_sim.scenario.cautions.uses import changed_rule_keys, is_ever_on
 from city_sim.scenario.keys.events import ChangeTariff
 from city_sim.scenario.setup import Setup
 from city_sim.scenario.tariffs.in_force import price_changes
@@ -19,10 +17,10 @@ _OF_FUEL = (
 
 def using_less_cautions(setup: Setup) -> Iterator[str]:
     if setup.rule("EndUses"):
-        for key in _changed(setup, "HeatingCutbacks", "share_of_flat_draw"):
+        for key in changed_rule_keys(setup, "HeatingCutbacks", "share_of_flat_draw"):
             yield f"{key} has no effect with the rule EndUses, which knows each home's heating."
     else:
-        for key in _changed(setup, "EnergyPriceResponse", *_OF_FUEL):
+        for key in changed_rule_keys(setup, "EnergyPriceResponse", *_OF_FUEL):
             yield f"{key} has no effect: no home burns fuel without the rule EndUses."
     shifting = setup.rule("TimeOfUseShifting")
     tariffs = [tariff for _, tariff in setup.tariffs if tariff is not None]
@@ -37,14 +35,3 @@ def using_less_cautions(setup: Setup) -> Iterator[str]:
             "With grid.load_level = \"file\" the town's demand is the file's, so a price changes "
             'only each customer\'s share of it. Use load_level = "town" for it to change demand.'
         )
-
-
-def _changed(setup: Setup, rule: str, *keys: str) -> Iterator[str]:
-    if (values := setup.rule(rule)) is None:
-        return
-    for key in keys:
-        given, usual = (
-            reduce(getitem, key.split("."), each) for each in (values, rule_files()[rule].defaults)
-        )
-        if given != usual:
-            yield f"rules.{rule}.{key}"

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.seeds import LARGEST_SEED
 from city_sim.files.hourly.times.zones import checked_zone
+from city_sim.files.text import as_truth
 from city_sim.scenario.catalogue import default_sections
 from city_sim.scenario.keys.climate import ClimateSection
 from city_sim.scenario.keys.entries import LONGEST_RUN_MONTHS, WHOLE, Amount, Building, Entry
@@ -27,6 +28,8 @@ MOST_SEEDS_SUPPLIED = 100_000
 _Ids = Annotated[
     list[Annotated[int, Field(ge=1, le=LARGEST_SEED), WHOLE]], Field(max_length=MOST_TRACED)
 ]
+
+_Years = Annotated[int, Field(ge=1, le=LONGEST_RUN_MONTHS // MONTHS_PER_YEAR), WHOLE]
 
 if TYPE_CHECKING:
     CitySection = Entry
@@ -84,9 +87,7 @@ _BySeed = Annotated[
 class GridSection(Entry):
     resolution: Literal["daily", "hourly"]
     weather: str  # "seeded", "flat", or an hourly file
-    weather_csv: str | None = (
-        None  # its text or its hours, so that a resolved scenario stands alone
-    )
+    weather_csv: str | None = None  # its text or hours, so that a resolved scenario stands alone
     load: str | None = None  # an hourly file, whose days and hours the town's demand follows
     load_csv: str | None = None  # its hours, likewise
     load_column: Annotated[str, Field(min_length=1, max_length=500)] | None = None
@@ -115,7 +116,7 @@ class TraceSection(Entry):
 
 
 class Reseed(Entry):
-    """From this day on, agents meet other luck. The weather stays that of the run's own seed."""
+    """From this day on, agents get other draws. The weather stays that of the run's own seed."""
 
     on: Day
     seed: Annotated[int, Field(ge=0, le=LARGEST_SEED)]
@@ -139,13 +140,19 @@ def _a_table_for_each_rule(given: Any) -> Any:
     return given
 
 
+def _with_enabled_read(table: dict[str, Any]) -> dict[str, Any]:
+    """Other checks ask whether a rule is on before its parameters are read."""
+    word = table.get("enabled")
+    truth = as_truth(word) if isinstance(word, str) else None
+    return table if truth is None else table | {"enabled": truth}
+
+
 _ClassName = Annotated[
     str, Field(json_schema_extra={"pattern": _CLASS_NAME}), AfterValidator(_a_class_name)
 ]
 _BY_RULE = BeforeValidator(_a_table_for_each_rule)
-_Rules = Annotated[
-    dict[_ClassName, Annotated[dict[str, Any], _BY_RULE]], Field(max_length=MOST_CLASSES), _BY_RULE
-]
+_RuleTable = Annotated[dict[str, Any], _BY_RULE, AfterValidator(_with_enabled_read)]
+_Rules = Annotated[dict[_ClassName, _RuleTable], Field(max_length=MOST_CLASSES), _BY_RULE]
 
 
 class CodeSection(Entry):
@@ -162,9 +169,7 @@ class Document(Entry):
     description: str | None = None
     seed: Annotated[int, Field(ge=0, le=LARGEST_SEED)]
     start: Annotated[Day, AfterValidator(_first_of_a_month)]
-    years: Annotated[int, Field(ge=1, le=LONGEST_RUN_MONTHS // MONTHS_PER_YEAR), WHOLE] | None = (
-        None
-    )
+    years: _Years | None = None
     months: Duration | None = None
     reseed: Annotated[list[Reseed], Field(max_length=MOST_ENTRIES)] | None = None
     city: CitySection

@@ -62,6 +62,8 @@ def contradictions(setup: Setup) -> Faults:
     if setup.grid.weather != "seeded" and setup.rule("Climate"):
         off = "rules.Climate.enabled = false"
         yield ["grid", "weather"], f"[climate] sets the weather too. Leave this out, or set {off}."
+    if len(setup.seeds_from) < len(setup.settings.get("reseed", ())):
+        yield ["reseed"], "two entries have the same date. A day takes one seed."
     sides = [neighbour.side for neighbour in setup.neighbours]
     for index, side in enumerate(sides):
         if side in sides[:index]:
@@ -93,7 +95,7 @@ def _event_faults(setup: Setup) -> Faults:
             if kind not in supply_kinds:
                 yield ["events", index, "plants"], _not_among(kind, supply_kinds)
         if isinstance(event, ExtremeWeather) and setup.rule("Climate") is None:
-            needs = 'needs weather. Add [climate] with like = "mixed", or extend us_town.'
+            needs = f"needs weather. Add {setup.rule_needs('Climate')}."
             yield ["events", index, "kind"], f"a {event.kind} {needs}"
         if isinstance(event, ExtremeWeather) and event.share is not None and not event.plants:
             yield (
@@ -101,7 +103,7 @@ def _event_faults(setup: Setup) -> Faults:
                 "list the plants that lose this share of their output.",
             )
         if isinstance(event, OutsideDemand | OutsideFunding) and not setup.rule("OutsideTrade"):
-            needs = "needs the rule OutsideTrade. Add [profile], or extend us_town."
+            needs = f"needs the rule OutsideTrade. Add {setup.rule_needs('OutsideTrade')}."
             yield ["events", index, "kind"], f"an {event.kind} event {needs}"
         if isinstance(event, LargeLoad) and event.plant not in (*generators, "none"):
             yield ["events", index, "plant"], _not_among(event.plant, [*generators, "none"])

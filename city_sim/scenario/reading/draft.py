@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from copy import deepcopy
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -23,7 +22,7 @@ from city_sim.scenario.reading.data_files import FILE_KEYS, DataFiles, with_kept
 from city_sim.scenario.reading.finding import InputFile, Layer
 from city_sim.scenario.reading.profile_layers import ProfileLayers
 from city_sim.scenario.setup import Setup
-from city_sim.scenario.tariffs.reading import make_way_for_tariffs, with_tariff_files_read
+from city_sim.scenario.tariffs.reading import with_tariff_files_read, without_replaced_tariffs
 
 ADDED_LISTS = ("buildings", "events")
 _OTHER_LENGTH = {"years": "months", "months": "years"}
@@ -39,7 +38,10 @@ def as_toml_types(value: Any) -> Any:
 
 
 class Draft:
-    """Settings being merged, with a record of where each came from."""
+    """Settings being merged, with a record of where each came from.
+
+    Inner tables are shared with the defaults and with other scenarios, so a change copies them.
+    """
 
     def __init__(self) -> None:
         self._settings = default_document()
@@ -59,20 +61,21 @@ class Draft:
         return draft
 
     def add_layer(self, layer: Layer, stands_alone: bool = False) -> None:
-        own, files = deepcopy(layer.settings), DataFiles(Path(layer.origin).parent)
+        own, files = dict(layer.settings), DataFiles(Path(layer.origin).parent)
         self._folders.append(files)
         self._inputs += filter(None, [layer.file])
         if not stands_alone:
             own = with_tariff_files_read(own, files, layer.origin)
-        make_way_for_tariffs(self._settings, ["tariffs"], own.get("tariffs"))
+        self._settings = without_replaced_tariffs(self._settings, ["tariffs"], own.get("tariffs"))
         if isinstance(own.get("grid"), dict):
-            own["grid"] |= self._open(own["grid"], files, layer.origin)
+            own["grid"] = own["grid"] | self._open(own["grid"], files, layer.origin)
         if isinstance(own.get("climate"), dict):
-            own["climate"] |= implied_by(own["climate"], files, layer.origin)
+            own["climate"] = own["climate"] | implied_by(own["climate"], files, layer.origin)
         if _OTHER_LENGTH.keys() <= own.keys():
             raise InputError(f"{layer.origin}: years, months: give one of them, not both.")
-        for key in ("title", "description", *(_OTHER_LENGTH.get(key) for key in own)):
-            self._settings.pop(key or "", None)
+        other_length = [other for key, other in _OTHER_LENGTH.items() if key in own]
+        for key in ("title", "description", *other_length):
+            self._settings.pop(key, None)
         for key in ADDED_LISTS:
             if isinstance(own.get(key), list):
                 self._entry_origins[key] += [(layer.origin, at) for at in range(len(own[key]))]
@@ -111,7 +114,7 @@ class Draft:
         given = {parts[1]: value} if len(parts) == 2 else value
         if parts[0] == "profile" and len(parts) <= 2:
             self._profile.make_way(self._settings, given)
-        make_way_for_tariffs(self._settings, parts, value)
+        self._settings = without_replaced_tariffs(self._settings, parts, value)
         self._settings = self._with_value(self._settings, parts, 0, value, origin)
         self._settings = with_tariff_files_read(self._settings, files, origin)
         if parts[0] == "grid" and len(parts) <= 2 and isinstance(given, dict):

@@ -1,5 +1,6 @@
 """Opens the files that hold tariffs, and lays one scenario's tariffs over another's."""
 
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
@@ -53,21 +54,29 @@ def with_tariff_files_read(
     return read
 
 
-def make_way_for_tariffs(settings: dict[str, Any], key: list[str], value: Any) -> None:
+def without_replaced_tariffs(
+    settings: dict[str, Any], key: list[str], value: Any
+) -> dict[str, Any]:
     """Clears the tariffs that this setting replaces. Any other key of a tariff changes that alone.
 
     Laid over another, a tariff would keep charges that its author never wrote.
     """
-    tariffs, events = settings.get("tariffs") or {}, settings["events"]
     match key:
         case ["tariffs"] if isinstance(value, dict):
-            for customers in value:
-                tariffs.pop(customers, None)
+            replaced = list(value)
         case ["tariffs", customers] | ["tariffs", customers, "urdb"]:
-            tariffs.pop(customers, None)
-        case ["events", at, "urdb"] if at.isdecimal() and int(at) < len(events):
-            own = events[int(at)].items()
-            events[int(at)] = {name: item for name, item in own if name not in Tariff.model_fields}
+            replaced = [customers]
+        case ["events", at, "urdb"] if at.isdecimal() and int(at) < len(settings["events"]):
+            events = list(settings["events"])
+            events[int(at)] = _without(events[int(at)], Tariff.model_fields)
+            return settings | {"events": events}
+        case _:
+            return settings
+    return settings | {"tariffs": _without(settings.get("tariffs") or {}, replaced)}
+
+
+def _without(table: dict[str, Any], keys: Container[str]) -> dict[str, Any]:
+    return {key: value for key, value in table.items() if key not in keys}
 
 
 def _with_urdb_read(keys: Any, files: DataFiles, blame: str) -> Any:

@@ -223,7 +223,8 @@ class Tariff(EnergyCharge):
 
     def period_of_each_hour(self) -> list[int]:
         """For each cell of the timetable, its place among `prices`."""
-        periods = list(enumerate(self.periods))
+        if not (periods := list(enumerate(self.periods))):
+            return [0] * len(TIMETABLE)
         return [
             next((at for at, period in periods if period.holds(cell)), len(periods))
             for cell in TIMETABLE

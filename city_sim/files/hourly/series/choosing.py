@@ -4,13 +4,14 @@ import re
 from dataclasses import dataclass, field
 
 from city_sim.core.errors import InputError
+from city_sim.core.words import listed
 from city_sim.files.hourly.conventions import convention_of
 from city_sim.files.hourly.headers import (
     LOAD_WORDS,
+    MOST_LISTED,
     UNIT_NAMES,
     LoadUnit,
     resource_of,
-    some_of,
     split_words,
     unit_in,
     words,
@@ -125,8 +126,8 @@ def _unit(chosen: Chosen, labels: list[str], request: Request) -> LoadUnit | Non
             texts = sorted(set(table.column(name)) - {""})
             if len(units := set(map(unit_in, texts))) != 1 or not (said := units.pop()):
                 raise InputError(
-                    f"{table.origin} is in {some_of(texts)}. Electric load is in one of "
-                    f"{', '.join(UNIT_NAMES)}."
+                    f"{table.origin} is in {listed(texts, MOST_LISTED)}. "
+                    f"Electric load is in one of {', '.join(UNIT_NAMES)}."
                 )
     if said is None and (found := _UNIT_IN_PREAMBLE.search(table.preamble)):
         said = unit_in(found[1])

@@ -1,8 +1,9 @@
 """Finds the load's column where the user has named none."""
 
 from city_sim.core.errors import InputError
+from city_sim.core.words import listed
 from city_sim.files.hourly.conventions import convention_of
-from city_sim.files.hourly.headers import LOAD_WORDS, METER_WORDS, some_of, split_words, unit_in
+from city_sim.files.hourly.headers import LOAD_WORDS, METER_WORDS, MOST_LISTED, split_words, unit_in
 from city_sim.files.hourly.request import Note, Request
 from city_sim.files.hourly.series.totals import total_among
 from city_sim.files.hourly.tables.cells import sample_of
@@ -36,14 +37,15 @@ def load_column(
                 return None
             doubt = "has more than one load column" if is_marked else "may have its load in any of"
             raise InputError(
-                f"{table.origin} {doubt}: {some_of(readings)}. Name one with {option}."
+                f"{table.origin} {doubt}: {listed(readings, MOST_LISTED)}. Name one with {option}."
             )
         found = total
     if split_words(found) & _FORECAST_WORDS:
         notes.append(Note(f'"{found}" is a forecast, and the only load.', is_warning=True))
     elif others := [name for name in loads if name != found]:
         why = "the total" if len(readings) > 1 else "the reading itself"
-        notes.append(Note(f'"{found}" is {why}. {option} may name another: {some_of(others)}.'))
+        names = listed(others, MOST_LISTED)
+        notes.append(Note(f'"{found}" is {why}. {option} may name another: {names}.'))
     return found
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 
 from city_sim.core.errors import InputError, did_you_mean
-from city_sim.files.hourly.headers import LOAD_WORDS, METER_WORDS, some_of, split_words, words
+from city_sim.core.words import listed
+from city_sim.files.hourly.headers import LOAD_WORDS, METER_WORDS, MOST_LISTED, split_words, words
 from city_sim.files.hourly.request import Note, Request
 from city_sim.files.hourly.series.totals import total_among
 from city_sim.files.hourly.tables.table import TextTable
@@ -90,18 +91,20 @@ def pick_rows(
             _keep(picked, name, total)
             picked.remarks.append(
                 f"{total} is the total. {request.option('column')} may name another {name}: "
-                f"{some_of(label for label in parts if label != total)}."
+                f"{listed([label for label in parts if label != total], MOST_LISTED)}."
             )
         elif _is_a_group(table, groups, name) and not any(
             _varying(each, times, labels) for each in parts.values()
         ):
             picked.parts = list(parts.values())
-            picked.remarks.append(f"It is the sum of each {name} in it: {some_of(parts)}.")
+            picked.remarks.append(
+                f"It is the sum of each {name} in it: {listed([*parts], MOST_LISTED)}."
+            )
             break
         else:
             example = ":".join([*wanted, next(iter(parts))])
             raise InputError(
-                f"{table.origin} holds a series for each {name}: {some_of(parts, 80)}. "
+                f"{table.origin} holds a series for each {name}: {listed([*parts], 80)}. "
                 f'Name one with {request.option("column")}, such as "{example}".'
             )
     return picked
@@ -123,9 +126,10 @@ def unknown_name(
 ) -> InputError:
     rows = {name: sorted(set(table.column(name))) for name in _varying(table, times, labels)}
     near = did_you_mean(wanted, [*measures, *(each for names in rows.values() for each in names)])
-    listed = "".join(f" By {name}: {some_of(names, 80)}." for name, names in rows.items())
+    by_label = "".join(f" By {name}: {listed(names, 80)}." for name, names in rows.items())
     return InputError(
-        f'{table.origin} has no series "{wanted}".{near} Its columns: {some_of(measures)}.{listed}'
+        f'{table.origin} has no series "{wanted}".{near} '
+        f"Its columns: {listed(measures, MOST_LISTED)}.{by_label}"
     )
 
 

@@ -6,9 +6,8 @@ from itertools import chain
 from city_sim.files.hourly.request import Note
 from city_sim.files.hourly.tables.cells import is_missing
 from city_sim.files.hourly.tables.table import TextTable
-from city_sim.files.values import decimal_mark, parse_number
+from city_sim.files.values import AMBIGUOUS_NUMBER, decimal_mark, parse_number
 
-_THREE_DECIMALS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _BELOW_A_THOUSAND = re.compile(r"[-+]?\d{1,3}")
 
 
@@ -35,7 +34,7 @@ def _likely_mark(
     table: TextTable, column: str, texts: list[str], others: list[str], notes: list[Note]
 ) -> str | None:
     """Where every marked number is like 41.250 or 41,250. None leaves it in doubt."""
-    doubtful = [text for text in texts if _THREE_DECIMALS.fullmatch(text)]
+    doubtful = [text for text in texts if AMBIGUOUS_NUMBER.fullmatch(text)]
     if not doubtful or (table.delimiter is None and "." in doubtful[0]):
         return "."
     is_lone, text = len(table.header) == 1, doubtful[0]

@@ -1,54 +1,43 @@
-"""Settings that were changed, but that nothing in the scenario will read."""
+"""The reasons for which a scenario may never read a key."""
 
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from city_sim.core.names import CIVIC_LETTERS, PLANT_SOURCES, label
-from city_sim.core.words import listed
-from city_sim.scenario.built_in_rules import rule_files
 from city_sim.scenario.catalogue import all_parameters
 from city_sim.scenario.cautions.uses import (
     carries_debt,
-    changed_values,
     has_automatic_supply,
     is_ever_on,
     kinds_ordered,
     kinds_present,
 )
-from city_sim.scenario.keys.events import Build, ClimateDisaster, Disaster, ExtremeWeather
+from city_sim.scenario.keys.events import Build, ClimateDisaster, Disaster
 from city_sim.scenario.reading.data_files import hours_of
 from city_sim.scenario.setup import Setup
 
 # Whether the keys that match these patterns are idle, why, and the patterns.
-_Rules = Iterator[tuple[object, str, str]]
+_Reasons = Iterator[tuple[object, str, str]]
 _SIZING = "*.starting_january_spare *.starting_supply_mix.* *.starting_tower_neighbours"
-
-
-def idle_settings(setup: Setup) -> Iterator[str]:
-    keys = [key for _, key, _, _ in changed_values(setup)]
-    keys += [
-        f"grid.{name}"
-        for name, value in setup.grid
-        if value not in (None, "seeded", type(setup.grid).model_fields[name].default)
-    ]
-    for idle, why in idle_among(setup, keys):
-        keys = [key for key in keys if key not in idle]
-        yield f"{listed(idle)} {'has' if len(idle) == 1 else 'have'} no effect {why}."
-    yield from _partly_idle(setup, keys)
-    yield from _idle_ties(setup)
 
 
 def idle_among(setup: Setup, keys: list[str]) -> Iterator[tuple[list[str], str]]:
     """Those of these dotted keys that the scenario will not read, each under its first reason."""
-    for rules in (_without_a_town, _without_hours, _without_plants, _without_a_cause, _never_read):
-        for is_idle, why, patterns in rules(setup):
-            wanted = patterns.split() if is_idle else []
-            if idle := [key for key in keys if any(fnmatchcase(key, each) for each in wanted)]:
+    topics = (_without_a_town, _without_hours, _without_plants, _without_a_cause, _never_read)
+    for reasons in topics if keys else ():
+        for is_idle, why, patterns in reasons(setup):
+            if is_idle and (idle := _matching(keys, patterns.split())):
                 keys = [key for key in keys if key not in idle]
                 yield idle, why
 
 
-def _without_a_town(setup: Setup) -> _Rules:
+def _matching(keys: list[str], patterns: list[str]) -> list[str]:
+    """Most patterns are plain keys, which are not worth compiling."""
+    wild = [each for each in patterns if "*" in each]
+    return [key for key in keys if key in patterns or any(fnmatchcase(key, each) for each in wild)]
+
+
+def _without_a_town(setup: Setup) -> _Reasons:
     city, supply = setup.city, "grid.automatic_supply*"
     yield city["power"] != "auto", 'without city.power = "auto"', f"{supply} {_SIZING}"
     yield setup.grid.automatic_supply, "when grid.automatic_supply gives the plants", _SIZING
@@ -90,7 +79,7 @@ def _without_a_town(setup: Setup) -> _Rules:
     )
 
 
-def _without_hours(setup: Setup) -> _Rules:
+def _without_hours(setup: Setup) -> _Reasons:
     grid, hours = setup.grid, "*.load_by_hour.*"
     climate = "*.latitude_degrees *.capacity_factors_by_quarter.*"
     yield (
@@ -128,7 +117,7 @@ def _without_hours(setup: Setup) -> _Rules:
     )
 
 
-def _without_plants(setup: Setup) -> _Rules:
+def _without_plants(setup: Setup) -> _Reasons:
     kinds, ordered = kinds_present(setup), kinds_ordered(setup)
     supplies = {setup.blueprints[kind].supplies for kind in kinds}
     exports = "params.*.export_* params.region.buyers"
@@ -172,7 +161,7 @@ def _without_plants(setup: Setup) -> _Rules:
         )
 
 
-def _without_a_cause(setup: Setup) -> _Rules:
+def _without_a_cause(setup: Setup) -> _Reasons:
     kinds = {event.kind for event in setup.events}
     for kind in ("oil_crisis", "recession", "tech_boom"):
         yield kind not in kinds, f'without an event of kind "{kind}"', f"*.{kind}_*"
@@ -198,61 +187,10 @@ def _without_a_cause(setup: Setup) -> _Rules:
         yield not is_ever_on(setup, policy), f"without policy.{policy}", patterns
 
 
-def _never_read(_: Setup) -> _Rules:
+def _never_read(_: Setup) -> _Reasons:
     sales = ("unit_price_by_sector", "gross_margins_by_sector", "revenue_multipliers")
     civic = " ".join(f"*{name}.{letter}" for name in sales for letter in CIVIC_LETTERS)
     yield True, "on public services, which sell nothing", civic
     retired = " ".join(f"{each.key} {each.key}.*" for each in all_parameters() if each.retired)
     yield True, "in this version, whose rules no longer use it", retired
     yield True, "outside the planning game", "*.supply_cost_in_tariffs_usd_per_kwh"
-
-
-def _idle_ties(setup: Setup) -> Iterator[str]:
-    for key, rule in (("owner_share", "HomeTenure"), ("out_commuting_share", "OutCommuting")):
-        is_given = setup.profile and key in setup.profile.given and getattr(setup.profile, key)
-        if is_given and not setup.rule(rule):
-            yield f"profile.{key} has no effect without the rule {rule}. See [rules.{rule}]."
-    is_changed = setup.rule("CountyMigration") not in (
-        None,
-        rule_files()["CountyMigration"].defaults,
-    )
-    if is_changed and not setup.city["migration"]:
-        yield "rules.CountyMigration has no effect with city.migration = false."
-
-
-def _partly_idle(setup: Setup, keys: list[str]) -> Iterator[str]:
-    grid, cohorts_on = setup.grid, setup.trace.cohorts_on
-    if grid.load and "params.energy.seasonal_demand" in keys:
-        yield (
-            "The months of params.energy.seasonal_demand have no effect with grid.load, whose file "
-            "sets the days. Only their mean counts, for the year's total."
-        )
-    if setup.rule("EndUses") and "params.energy.residential_kwh_per_unit_day" in keys:
-        yield (
-            "With [climate], params.energy.residential_kwh_per_unit_day is only a newcomer's guess "
-            "at the first bill. rules.EndUses.home_kwh_year sets what homes draw."
-        )
-    extremes = {each.kind for each in setup.events if isinstance(each, ExtremeWeather)}
-    if extremes and (grid.load or not setup.rule("EndUses")):
-        cause = "grid.load's file sets the hours" if grid.load else "rules.EndUses is off"
-        yield f"Demand for power does not follow a {listed(sorted(extremes))}, since {cause}."
-    if grid.load and grid.load_level == "file":
-        draws = [key for key in keys if fnmatchcase(key, "params.energy.*_kwh_*day")]
-        draws += ["the efficiency programme"] * is_ever_on(setup, "efficiency_programme")
-        changed = [each.kind for _, each in setup.listed_buildings()]
-        changed += [each.building for each in setup.events if each.kind == "demolish"]
-        draws += [
-            f"adding or removing a {kind}"
-            for kind, plan in setup.blueprints.items()
-            if kind in changed and plan.rung != "none" and setup.city["residents"]
-        ]
-        if draws:
-            yield (
-                'With grid.load_level = "file" the town draws what the file says, so total demand '
-                f"does not follow {listed(draws)}. Only each building's share of it does."
-            )
-    for on in setup.seeds_from:
-        if not setup.start <= on < setup.end:
-            yield f"reseed has no effect on {on}, which is not a day of the run."
-    if cohorts_on and not setup.start <= cohorts_on < setup.end:
-        yield f"trace.cohorts_on has no effect: {cohorts_on} is not a day of the run."

@@ -1,0 +1,1 @@
+"""Inputs that will have no effect."""
