@@ -82,7 +82,7 @@ def test_areas_are_chosen_by_name_or_else_the_total(read):
     whole = read(lines, "dispatch")
     assert (whole.load[0], "RTO is the total" in said(whole)) == (3 * YEAR[0], True)
     assert read(lines, "dispatch", column="AEPOPT:mw").load[0] == 0.75 * YEAR[0]
-    with pytest.raises(InputError, match=r"each load_area: AEPAPT, AEPOPT, CE\. .*--column"):
+    with pytest.raises(InputError, match=r"each load_area: AEPAPT, AEPOPT and CE\. .*--column"):
         read([line for line in lines if "RTO" not in line], "dispatch")
     with pytest.raises(InputError, match=r'no series "AEPOP"\. Did you mean AEPOPT'):
         read(lines, "dispatch", column="AEPOP")
@@ -92,7 +92,7 @@ def test_zones_with_no_total_are_in_doubt(read):
     lines = [line.rpartition(",")[0] for line in layouts.ercot()]
     lines = [lines[0], *(f"{line}9" for line in lines[1:])]
     lines = [",".join(line.split(",")[:3]) for line in lines]
-    with pytest.raises(InputError, match=r"COAST, EAST\. Name one with grid\.load_column"):
+    with pytest.raises(InputError, match=r"COAST and EAST\. Name one with grid\.load_column"):
         read(lines)
     assert read(lines, column="east").load[0] == YEAR[0] / 4
 
@@ -156,7 +156,7 @@ def test_a_workbook_with_notes_and_a_sheet_for_each_zone(read, tmp_path):
         archive.write(tmp_path / "book.xlsx", "book.xlsx")
     hours = read(tmp_path / "book.zip", "dispatch", column="North")
     assert (hours.start, hours.load) == (NEW_YEAR, YEAR[:200])
-    with pytest.raises(InputError, match="each sheet: North, South"):
+    with pytest.raises(InputError, match="each sheet: North and South"):
         read(tmp_path / "book.xlsx", "dispatch")
 
 

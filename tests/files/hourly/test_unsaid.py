@@ -61,7 +61,7 @@ def test_areas_in_different_zones_are_told_apart(read):
         for at, _, mw in hours(zone, WEEK)
     )
     header = "Balancing Authority,Local Time at End of Hour,UTC Time at End of Hour,Demand (MW)"
-    with pytest.raises(InputError, match="a series for each Balancing Authority: CISO, ERCO"):
+    with pytest.raises(InputError, match="a series for each Balancing Authority: CISO and ERCO"):
         read([header, *rows])
 
 

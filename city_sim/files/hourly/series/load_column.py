@@ -35,7 +35,11 @@ def load_column(
             is_marked = split_words(found) & (LOAD_WORDS | METER_WORDS)
             if request.use == "weather" and not (is_marked or unit_in(found)):
                 return None
-            doubt = "has more than one load column" if is_marked else "may have its load in any of"
+            doubt = (
+                "has more than one load column"
+                if is_marked
+                else "has several columns that may be its load"
+            )
             raise InputError(
                 f"{table.origin} {doubt}: {listed(readings, MOST_LISTED)}. Name one with {option}."
             )
