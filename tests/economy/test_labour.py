@@ -118,7 +118,7 @@ def test_most_employers_have_more_applicants_than_seats_whatever_their_talent():
 
 
 def test_the_old_shortlist_parameters_still_load_and_say_that_they_do_nothing():
-    (caution,) = cautions(town(200, params__labour__shortlist_chance=0.5)._town.setup)
+    (caution,) = cautions(town(200, months=1, params__labour__shortlist_chance=0.5)._town.setup)
     assert "shortlist_chance has no effect in this version" in caution
 
 
