@@ -20,7 +20,7 @@ from city_sim.scenario.setup import Setup
 from city_sim.scenario.trial import trial_scenario
 from city_sim.setup.town_data import PayFit
 from city_sim.simulation.live_state import CityState
-from city_sim.simulation.rules.town.outside_trade import OutsideTrade
+from city_sim.simulation.rules.profile.outside_trade import OutsideTrade
 from city_sim.simulation.steps import lay_out_the_town
 from city_sim.state.census import incomes_before_tax
 

@@ -5,6 +5,9 @@ from city_sim.simulation.rules.crime import Crime
 from city_sim.simulation.rules.equipment.companies import CompanyPurchases
 from city_sim.simulation.rules.equipment.households import EquipmentPurchases
 from city_sim.simulation.rules.equipment.loans import EquipmentLoans
+from city_sim.simulation.rules.households.county_migration import CountyMigration
+from city_sim.simulation.rules.households.home_tenure import HomeTenure
+from city_sim.simulation.rules.households.low_income_aid import LowIncomeAid
 from city_sim.simulation.rules.power.arrears import PowerCollections
 from city_sim.simulation.rules.power.billing import MeteredBilling
 from city_sim.simulation.rules.power.burden import HomeEnergyBurden
@@ -20,24 +23,21 @@ from city_sim.simulation.rules.power.using_less.response import EnergyPriceRespo
 from city_sim.simulation.rules.power.using_less.shifting import TimeOfUseShifting
 from city_sim.simulation.rules.power.utility.books import UtilityBooks
 from city_sim.simulation.rules.power.utility.rates import RateCases
-from city_sim.simulation.rules.prices.company_prices import CompanyPrices
+from city_sim.simulation.rules.profile.local_ages import LocalAges
+from city_sim.simulation.rules.profile.local_turnover import LocalTurnover
+from city_sim.simulation.rules.profile.outside_trade import OutsideTrade
+from city_sim.simulation.rules.profile.town_profile import TownProfile
 from city_sim.simulation.rules.tourism import Tourism
-from city_sim.simulation.rules.town.applicant_screening import ApplicantScreening
-from city_sim.simulation.rules.town.county_migration import CountyMigration
-from city_sim.simulation.rules.town.health_care import HealthCare
-from city_sim.simulation.rules.town.home_tenure import HomeTenure
-from city_sim.simulation.rules.town.ill_health import IllHealth
-from city_sim.simulation.rules.town.labour_force_exit import LabourForceExit
-from city_sim.simulation.rules.town.local_ages import LocalAges
-from city_sim.simulation.rules.town.local_suppliers import LocalSuppliers
-from city_sim.simulation.rules.town.local_turnover import LocalTurnover
-from city_sim.simulation.rules.town.low_income_aid import LowIncomeAid
-from city_sim.simulation.rules.town.out_commuting import OutCommuting
-from city_sim.simulation.rules.town.outside_trade import OutsideTrade
-from city_sim.simulation.rules.town.part_time_work import PartTimeWork
-from city_sim.simulation.rules.town.personal_pay import PersonalPay
-from city_sim.simulation.rules.town.staff_hoarding import StaffHoarding
-from city_sim.simulation.rules.town.town_profile import TownProfile
+from city_sim.simulation.rules.trade.company_prices import CompanyPrices
+from city_sim.simulation.rules.trade.health_care import HealthCare
+from city_sim.simulation.rules.trade.local_suppliers import LocalSuppliers
+from city_sim.simulation.rules.work.applicant_screening import ApplicantScreening
+from city_sim.simulation.rules.work.ill_health import IllHealth
+from city_sim.simulation.rules.work.labour_force_exit import LabourForceExit
+from city_sim.simulation.rules.work.out_commuting import OutCommuting
+from city_sim.simulation.rules.work.part_time_work import PartTimeWork
+from city_sim.simulation.rules.work.personal_pay import PersonalPay
+from city_sim.simulation.rules.work.staff_hoarding import StaffHoarding
 
 BUILT_IN_RULES: tuple[type[BuiltInRule], ...] = (
     Crime,

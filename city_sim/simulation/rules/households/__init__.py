@@ -1,0 +1,1 @@
+"""Rules of owning a home, moving town and aid to the poor."""

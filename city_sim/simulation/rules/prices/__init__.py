@@ -1,1 +1,0 @@
-"""Rules by which households and companies answer prices."""

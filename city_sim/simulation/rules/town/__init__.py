@@ -1,1 +1,0 @@
-"""The rules that make the town an ordinary US county."""

@@ -1,0 +1,1 @@
+"""Rules of what companies charge, and of who buys from whom."""

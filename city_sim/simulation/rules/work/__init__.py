@@ -1,0 +1,1 @@
+"""Rules of pay, hours, health and the search for work."""
