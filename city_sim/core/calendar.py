@@ -1,7 +1,7 @@
 """Calendar arithmetic. Kernels hold a date as its ordinal, so a day is a plain integer."""
 
 from calendar import isleap
-from datetime import date
+from datetime import date, timedelta
 
 MONTHS_PER_YEAR = 12
 DAYS_PER_YEAR = 365.2425
@@ -14,6 +14,15 @@ _MONTH_DAYS = (31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
 
 def days_in_month(day: date) -> int:
     return _MONTH_DAYS[day.month - 1] + (day.month == 2 and isleap(day.year))
+
+
+def days_of(year: int) -> list[date]:
+    return [date(year, 1, 1) + timedelta(day) for day in range(365 + isleap(year))]
+
+
+def day_of_year(day: date) -> int:
+    """1 January is 0."""
+    return day.timetuple().tm_yday - 1
 
 
 def add_months(day: date, months: int) -> date:

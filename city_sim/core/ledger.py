@@ -9,7 +9,7 @@ from city_sim.core.errors import BooksError
 from city_sim.core.fields import for_each, one_of
 from city_sim.core.kernel import kernel, quick_to_pass
 from city_sim.core.names import MARKET_NAMES, label
-from city_sim.core.tables import Ints, Record, Rows, record_type
+from city_sim.core.tables import Floats, Ints, Record, Rows, record_type
 
 CENTS_PER_USD = 100
 _MOST_CENTS = 10**17  # about a hundredth of what 64 bits hold
@@ -163,6 +163,11 @@ def whole_cents(cents: float) -> int:
 @kernel
 def to_cents(usd: float) -> int:
     return whole_cents(usd * CENTS_PER_USD)
+
+
+def to_cents_each(usd: Floats) -> Ints:
+    """Rounds a column of amounts as `to_cents` does one."""
+    return np.asarray(np.floor(usd * CENTS_PER_USD + 0.5), np.int64)
 
 
 @kernel

@@ -1,21 +1,24 @@
-"""Lays a load file's days on the run's calendar, as multiples of a mean day."""
+"""Reads a load file's days, and lays them on the run's calendar as multiples of a mean day."""
 
+from dataclasses import dataclass
 from datetime import date, timedelta
 
 import numpy as np
 
-from city_sim.core.calendar import DAYS_PER_WEEK, HOURS_PER_DAY, MONTHS_PER_YEAR, add_months
+from city_sim.core.calendar import (
+    DAYS_PER_WEEK,
+    HOURS_PER_DAY,
+    MONTHS_PER_YEAR,
+    add_months,
+    day_of_year,
+    days_of,
+)
 from city_sim.core.tables import Floats
-from city_sim.energy.hourly_files import LoadDays, read_load_file
+from city_sim.scenario.reading import data_files
 from city_sim.scenario.setup import Setup
 
 _COMMON_YEAR_DAYS = 365
 _A_COMMON_YEAR, _A_LEAP_YEAR = 2001, 2004
-
-
-def days_of(year: int) -> list[date]:
-    first = date(year, 1, 1)
-    return [first + timedelta(day) for day in range((date(year + 1, 1, 1) - first).days)]
 
 
 def undated_year(days_held: int) -> int:
@@ -25,6 +28,23 @@ def undated_year(days_held: int) -> int:
 
 def _in_year(day: date, year: int) -> date:
     return add_months(day, (year - day.year) * MONTHS_PER_YEAR)
+
+
+@dataclass(frozen=True, eq=False)
+class LoadDays:
+    """Whole consecutive days of the town's standard time, with every gap filled."""
+
+    first_day: date | None  # None if the file has no dates, and starts on 1 January
+    values: Floats  # days × 24, of mean power in the file's unit
+    kw_per_unit: float | None  # None if no unit is known
+
+
+def read_load_file(setup: Setup) -> LoadDays | None:
+    hours = data_files.hours_of(setup.settings["grid"], "load")
+    if hours is None or hours.load is None:
+        return None
+    values = np.array(hours.load).reshape(-1, HOURS_PER_DAY)
+    return LoadDays(hours.start.date() if hours.start else None, values, hours.kw_per_unit)
 
 
 class LoadCalendar:
@@ -76,7 +96,7 @@ class LoadCalendar:
         return self._by_year[year]
 
     def level_on(self, day: date) -> float:
-        return float(self.year(day.year)[day.timetuple().tm_yday - 1].mean())
+        return float(self.year(day.year)[day_of_year(day)].mean())
 
 
 def load_calendar(setup: Setup) -> LoadCalendar | None:

@@ -1,20 +1,12 @@
 """Turns a month of days into what each building got, and what it breathed."""
 
-import numpy as np
-
 from city_sim.core.kernel import kernel
 from city_sim.core.names import Rung
 from city_sim.core.tables import Floats, Record, Rows
 from city_sim.energy.grid.grid import Grid
+from city_sim.energy.metering.log import served_shares
 from city_sim.energy.metering.readings import Readings
 from city_sim.energy.smoke import spread_smoke
-
-
-def rung_shares(days: Rows) -> Floats:
-    """The mean daily share of its demand that each rung got; all of it, where it asked for none."""
-    asked, served = days["asked_kwh"], days["served_kwh"]
-    shares: Floats = np.divide(served, asked, out=np.ones_like(asked), where=asked > 0).mean(axis=0)
-    return shares
 
 
 def read_meters(grid: Grid) -> None:
@@ -24,7 +16,8 @@ def read_meters(grid: Grid) -> None:
     plants = grid.town.facilities
     chimneys = plants[buildings["burned_kwh"][plants] > 0]
     spread_smoke(buildings, chimneys, grid.town.params)
-    grid.state.home_pollution = _read_meters(buildings, rung_shares(grid.days), grid.town.world)
+    shares = served_shares(grid.days).mean(axis=0)
+    grid.state.home_pollution = _read_meters(buildings, shares, grid.town.world)
     if grid.equipment:
         grid.equipment.set_power_shares()
 

@@ -1,20 +1,22 @@
 """The hours' sun, wind and habits, each as a multiple of its mean."""
 
 from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import cached_property
 
 import numpy as np
 
-from city_sim.core.calendar import HOURS_PER_DAY
+from city_sim.core.calendar import HOURS_PER_DAY, day_of_year, days_of
 from city_sim.core.names import LADDER, RUNG_COUNT, Weather, label
 from city_sim.core.tables import Floats, Rows, new_rows
+from city_sim.dispatch.hourly_csv import HourlyData
 from city_sim.dispatch.profiles import generate_profiles
 from city_sim.energy.climate.climate import Climate
 from city_sim.energy.grid.layouts import HOUR_SHAPE
-from city_sim.energy.hourly_files import read_weather_file
-from city_sim.energy.load import LoadCalendar, days_of, undated_year
+from city_sim.energy.load import LoadCalendar, undated_year
+from city_sim.scenario.reading import data_files
 from city_sim.scenario.setup import Setup
 
 _DRIVEN = [each for each in Weather if each != Weather.STEADY]
@@ -35,12 +37,7 @@ class Forecaster:
         self._days: dict[int, Floats] = {}
 
     def hours_from(self, day: date, days: int) -> Rows:
-        first = (day.timetuple().tm_yday - 1) * HOURS_PER_DAY
-        hours = self.year(day.year)[first : first + days * HOURS_PER_DAY]
-        if (day + timedelta(days - 1)).year > day.year:
-            more = self.year(day.year + 1)[: days * HOURS_PER_DAY - len(hours)]
-            return np.concatenate([hours, more], dtype=HOUR_SHAPE)
-        return hours
+        return hours_across_years(self.year, day, days)
 
     def year(self, year: int) -> Rows:
         if year not in self._years:
@@ -105,6 +102,21 @@ class Forecaster:
         wanted = [f"{day:%m%d}" for day in days_of(year)]
         rows = [row_of[dates[bisect_right(dates, each) - 1]] for each in wanted]
         return np.roll(hourly, start.hour).reshape(-1, HOURS_PER_DAY)[rows].ravel()
+
+
+def read_weather_file(setup: Setup) -> HourlyData | None:
+    """One year. Only its shapes count, so its load may be in no unit."""
+    hours = data_files.hours_of(setup.settings["grid"], "weather")
+    return None if hours is None else HourlyData.of(hours, setup.grid.weather)
+
+
+def hours_across_years(hours_of: Callable[[int], Rows], day: date, days: int) -> Rows:
+    """The hours of so many days from this one, given each year's."""
+    first, count = day_of_year(day) * HOURS_PER_DAY, days * HOURS_PER_DAY
+    hours = hours_of(day.year)[first : first + count]
+    if len(hours) == count:
+        return hours
+    return np.concatenate([hours, hours_of(day.year + 1)[: count - len(hours)]], dtype=hours.dtype)
 
 
 def by_day(hourly: Floats) -> Floats:

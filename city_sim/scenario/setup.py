@@ -88,6 +88,9 @@ class Setup:
         """What would switch a built-in rule on, for a sentence."""
         return rule_needs(self.settings, name)
 
+    def events_on(self, day: date) -> list[Event]:
+        return [self.events[index] for index in self.events_by_day.get(day, ())]
+
     def listed_buildings(self) -> Iterator[tuple[list[str | int], Building]]:
         """Every building entry with its key, whether it stands on day one or is ordered later."""
         for index, building in enumerate(self.buildings):

@@ -42,7 +42,7 @@ def give_first_pay(town: Town) -> None:
     """
     if (rule := personal_pay.pay_rule(town)) is None:
         return
-    luck = personal_pay.lasting_luck(town)
+    luck = town.lifelong
     people, companies, scale = town.people.rows, town.companies.rows, town.world.pay_scale
 
     def set_pay() -> None:

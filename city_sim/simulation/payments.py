@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from city_sim.agents.base import TableAgent
 from city_sim.core.errors import InputError
-from city_sim.core.ledger import CENTS_PER_USD, Holder, Purpose, pay_each
+from city_sim.core.ledger import CENTS_PER_USD, Holder, Purpose, pay_each, to_cents_each
 from city_sim.core.names import label
 from city_sim.core.tables import Ints, Rows
 from city_sim.results.frames import Frames
@@ -105,7 +105,7 @@ class Payments:
         if source.holder == target.holder and source.holder >= Holder.TREASURY:
             raise InputError(f"The {label(source.holder)} cannot pay itself.")
         usd_each = one_for_each(usd, next(iter(counts), 1), "usd", MOST_USD)
-        owed = np.floor(usd_each * CENTS_PER_USD + 0.5).astype(np.int64)
+        owed = to_cents_each(usd_each)
         paid = self._move(source, target, owed, purpose) if len(owed) else owed
         self._count(source, target, owed, paid, income, is_spent)
         for party in (source, target):

@@ -17,7 +17,7 @@ from city_sim.economy.households import (
 from city_sim.economy.labour import hiring, payroll, turnover
 from city_sim.economy.markets import growth, incidents, outsiders, sales
 from city_sim.economy.transport import trips
-from city_sim.energy import award, bill_warnings, billing, efficiency, meters, remarks
+from city_sim.energy import award, bill_warnings, billing, efficiency, load_notes, meters
 from city_sim.energy.grid import january
 from city_sim.energy.grid.running import reset_grid_month, run_the_grid
 from city_sim.energy.metering.audit import check_the_meters
@@ -44,7 +44,7 @@ def lay_out_the_town(state: CityState, pay: PayFit, reserve_cents: int) -> None:
     first_morning.open_the_books(town, reserve_cents)
     grid.buildings_changed()
     grid.set_next_months_draw()
-    remarks.note_hourly_files(grid)
+    load_notes.note_hourly_files(grid)
     state.agents.tracer.follow_as_the_scenario_says()
 
 

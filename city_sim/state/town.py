@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from city_sim.core.calendar import days_in_month
-from city_sim.core.draws import days_luck
+from city_sim.core.draws import CLOCK, days_luck
 from city_sim.core.ids import origin_marks
 from city_sim.core.ledger import Holder, open_ledger
 from city_sim.core.names import Rung
 from city_sim.core.seeds import LARGEST_SEED
-from city_sim.core.tables import Ints, Table, new_rows
+from city_sim.core.tables import Ints, Record, Table, new_record, new_rows
 from city_sim.scenario.setup import Setup
 from city_sim.state import layouts
 from city_sim.state.census import household_balances
@@ -82,6 +82,13 @@ class Town:
         """Once the day begins, so that a new seed changes nothing done on its eve."""
         self.now["luck"] = self._luck(self.today)
         return self._seed_on(self.today)
+
+    @property
+    def lifelong(self) -> Record:
+        """A clock that stands still, for draws that last, such as an agent's habits."""
+        clock = new_record(CLOCK)
+        clock["luck"] = days_luck(int(self.now["seed"]), 0)
+        return clock
 
     def _luck(self, seed_of: date) -> int:
         return days_luck(self._seed_on(seed_of), self.day)

@@ -6,8 +6,9 @@ from itertools import islice
 import pytest
 
 from city_sim import InputError, load_scenario
-from city_sim.energy.hourly_files import file_notes, read_load_file, read_weather_file
-from city_sim.scenario.reading.data_files import DataFiles
+from city_sim.energy.load import read_load_file
+from city_sim.energy.weather import read_weather_file
+from city_sim.scenario.reading.data_files import DataFiles, file_notes
 from city_sim.scenario.reading.loading import changed, scenario_from_settings
 from city_sim.scenario.scenario import setup_of
 from tests.files.hourly import layouts
@@ -33,7 +34,9 @@ def test_a_load_is_whole_days_with_what_was_read(town):
     setup = setup_of(load_scenario(town, {"grid.load_unit": "mw"}))
     days = read_load_file(setup)
     assert (days.first_day, days.values.shape, days.kw_per_unit) == (date(2023, 1, 1), (7, 24), 1e3)
-    assert any(f"total is {sum(WEEK):,} MWh" in text for text, _ in file_notes(setup))
+    assert any(
+        f"total is {sum(WEEK):,} MWh" in text for text, _ in file_notes(setup.settings["grid"])
+    )
 
 
 def test_a_choice_takes_effect_from_any_later_layer(town):
@@ -75,7 +78,7 @@ def test_hours_kept_in_the_first_format_still_open():
     text = f"# city_sim hours, format 1: {facts}\nload\n" + "2.5\n" * 24
     grid = {"load": "gone.xlsx", "load_unit": "kW", "load_csv": text}
     scenario = scenario_from_settings({"grid": grid}, "run")
-    assert (load_of(scenario), file_notes(setup_of(scenario))) == (
+    assert (load_of(scenario), file_notes(setup_of(scenario).settings["grid"])) == (
         [2.5] * 24,
         [("gone.xlsx: Odd.", True)],
     )

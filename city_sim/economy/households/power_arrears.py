@@ -33,7 +33,7 @@ COLLECTIONS = record_type(
 )
 
 
-class Turn(IntEnum):
+class AccountChange(IntEnum):
     """What befell a household's account at a close."""
 
     NONE = 0
@@ -117,12 +117,12 @@ def review_accounts(
     terms: Record,
     tallies: Rows,
 ) -> NDArray[np.int8]:
-    """After households have spent. Returns each row's `Turn`. `fifths` are of the living alone.
+    """After households have spent. Returns each row's `AccountChange`.
 
-    Each tally's write-offs start at the last close's arrears. What is neither repaid nor still
-    owed by anyone in town stays there.
+    `fifths` are of the living alone. Each tally's write-offs start at the last close's arrears.
+    What is neither repaid nor still owed by anyone in town stays there.
     """
-    turns, living, repaid = np.zeros(len(households), np.int8), 0, 0
+    changes, living, repaid = np.zeros(len(households), np.int8), 0, 0
     for row in range(len(households)):
         household = households[row]
         if not household.alive:
@@ -141,13 +141,15 @@ def review_accounts(
         months_off[row] = months_off[row] + 1 if household.disconnected else 0
         tally.disconnections += months_off[row] == 1
         tally.disconnected += household.disconnected
-        turn = _next_turn(household, on_notice[row], months_off[row], may_disconnect, terms)
-        on_notice[row] = turn == Turn.NOTICE or (on_notice[row] and turn != Turn.WRITTEN_OFF)
-        _take_turn(household, turn, tally)
-        turns[row] = turn.value
+        change = _next_change(household, on_notice[row], months_off[row], may_disconnect, terms)
+        on_notice[row] = change == AccountChange.NOTICE or (
+            on_notice[row] and change != AccountChange.WRITTEN_OFF
+        )
+        _apply_change(household, change, tally)
+        changes[row] = change.value
         if household.power_arrears_cents > 0:
             debtor_fifths[row] = fifths[living - 1] + 1
-    return turns
+    return changes
 
 
 @kernel
@@ -159,30 +161,38 @@ def _count_repayment(household: Record, paid: Record, tally: Record) -> None:
 
 
 @kernel
-def _next_turn(
+def _next_change(
     household: Record, is_on_notice: bool, months_off: int, may_disconnect: bool, terms: Record
-) -> Turn:
+) -> AccountChange:
     owed = household.power_arrears_cents
     if household.housing != Housing.HOUSED:
-        return Turn.WRITTEN_OFF if owed or household.disconnected else Turn.NONE
+        return AccountChange.WRITTEN_OFF if owed or household.disconnected else AccountChange.NONE
     if household.disconnected:
         if not is_on_notice:
-            return Turn.RECONNECTED
-        return Turn.WRITTEN_OFF if months_off >= terms.months_to_write_off else Turn.NONE
+            return AccountChange.RECONNECTED
+        return (
+            AccountChange.WRITTEN_OFF
+            if months_off >= terms.months_to_write_off
+            else AccountChange.NONE
+        )
     if is_on_notice:
-        return Turn.DISCONNECTED if may_disconnect else Turn.SPARED
-    return Turn.NOTICE if owed > 0 and owed >= to_cents(terms.notice_usd) else Turn.NONE
+        return AccountChange.DISCONNECTED if may_disconnect else AccountChange.SPARED
+    return (
+        AccountChange.NOTICE
+        if owed > 0 and owed >= to_cents(terms.notice_usd)
+        else AccountChange.NONE
+    )
 
 
 @kernel
-def _take_turn(household: Record, turn: Turn, tally: Record) -> None:
-    tally.notices += turn == Turn.NOTICE
-    if turn == Turn.DISCONNECTED:
+def _apply_change(household: Record, change: AccountChange, tally: Record) -> None:
+    tally.notices += change == AccountChange.NOTICE
+    if change == AccountChange.DISCONNECTED:
         household.disconnected = True
-    elif turn in (Turn.RECONNECTED, Turn.WRITTEN_OFF):
+    elif change in (AccountChange.RECONNECTED, AccountChange.WRITTEN_OFF):
         tally.reconnections += household.disconnected
         household.disconnected = False
-    if turn == Turn.WRITTEN_OFF:
+    if change == AccountChange.WRITTEN_OFF:
         tally.written_off_cents += household.power_arrears_cents
         household.power_arrears_cents = 0
     tally.in_arrears += household.power_arrears_cents > 0

@@ -12,7 +12,6 @@ from city_sim.core.tables import Floats, Record, Rows
 from city_sim.economy.companies.closures import leave_work
 from city_sim.economy.labour.by_age import own_share, shares_by_year
 from city_sim.economy.labour.jobs import earns_wage, is_jobless
-from city_sim.economy.labour.personal_pay import lasting_luck
 from city_sim.scenario.profile import ill_health_multiple
 from city_sim.state.layouts import SpellEnd, Status
 from city_sim.state.town import Town
@@ -31,7 +30,7 @@ def ill_shares_by_year(town: Town) -> Floats:
 def fall_ill(town: Town, by_year: Floats, talent_tilt: float, everyone: bool = False) -> None:
     """Those out of work are looked at each month, and the rest once a year. Owners carry on."""
     tables = town.people.rows, town.households.rows, town.companies.rows, town.spells
-    _fall_ill(*tables, by_year, talent_tilt, everyone, lasting_luck(town), town.world)
+    _fall_ill(*tables, by_year, talent_tilt, everyone, town.lifelong, town.world)
 
 
 @kernel

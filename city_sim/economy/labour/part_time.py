@@ -9,7 +9,6 @@ from city_sim.core.kernel import kernel
 from city_sim.core.tables import Floats, Record, Rows
 from city_sim.economy.labour.by_age import own_share, shares_by_year
 from city_sim.economy.labour.jobs import earns_wage, is_jobless
-from city_sim.economy.labour.personal_pay import lasting_luck
 from city_sim.state.layouts import FULL_TIME
 from city_sim.state.town import Town
 
@@ -20,7 +19,7 @@ def review_hours(
     town: Town, share_by_age: dict[str, float], rule: Record, everyone: bool = False
 ) -> None:
     """Those out of work choose each month, and those in work at their yearly review."""
-    by_year, luck = shares_by_year(share_by_age), lasting_luck(town)
+    by_year, luck = shares_by_year(share_by_age), town.lifelong
     _review_hours(town.people.rows, by_year, everyone, rule, luck, town.now)
 
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from city_sim.core.calendar import DAYS_PER_YEAR, MONTHS_PER_YEAR
-from city_sim.core.draws import CLOCK, days_luck, named_normal
+from city_sim.core.draws import named_normal
 from city_sim.core.ids import serial
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import whole_cents
-from city_sim.core.tables import Record, Rows, new_record
+from city_sim.core.tables import Record, Rows
 from city_sim.economy.companies.earnings import offer_wage_cents, salary_cents
 from city_sim.economy.labour.jobs import earns_wage, for_hours, hours_share, is_jobless
 from city_sim.economy.labour.outside_jobs import outside_salary_cents
@@ -27,13 +27,6 @@ def pay_rule(town: Town) -> Record | None:
     """The rule's parameters, or None where it is off."""
     values = town.setup.rule("PersonalPay")
     return None if values is None else record_of(rule_files()["PersonalPay"].parameters, values)
-
-
-def lasting_luck(town: Town) -> Record:
-    """A clock whose draws are the same on every day, for what a job keeps as long as it lasts."""
-    clock = new_record(CLOCK)
-    clock.luck = days_luck(int(town.now.seed), 0)
-    return clock
 
 
 @kernel

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from city_sim.core.calendar import HOURS_PER_DAY
+from city_sim.core.calendar import HOURS_PER_DAY, days_of
 from city_sim.core.names import WEATHER_COUNT, Weather
 from city_sim.core.tables import Floats, Rows, new_rows, record_type
 from city_sim.energy.climate.generator import generate_year
 from city_sim.energy.climate.normals import built_in_normals, normals_of
-from city_sim.energy.load import days_of
 from city_sim.files.weather_year import kept_weather
 from city_sim.scenario.keys.events import ExtremeWeather
 from city_sim.state.town import Town

@@ -3,10 +3,9 @@
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from city_sim.core.calendar import HOURS_PER_DAY, MONTHS_PER_YEAR
+from city_sim.core.calendar import HOURS_PER_DAY, MONTHS_PER_YEAR, days_of
 from city_sim.core.tables import Floats, Ints
 from city_sim.energy.climate.normals import Normals
-from city_sim.energy.load import days_of
 
 _PANEL_TILT = np.radians(20)
 _OVERCAST = 0.12  # what the thickest cloud lets through

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from city_sim.core.calendar import DAYS_PER_YEAR
+from city_sim.core.calendar import DAYS_PER_YEAR, days_of
 from city_sim.core.tables import Floats, Ints, Record, Rows
-from city_sim.energy.load import days_of
 from city_sim.energy.uses.shapes import Values, over_mean
 
 

@@ -7,15 +7,16 @@ import numpy as np
 from city_sim.core.calendar import HOURS_PER_DAY
 from city_sim.core.names import RUNG_COUNT, Rung
 from city_sim.core.tables import NO_ROW, Floats, Ints, Record, Rows
-from city_sim.energy.equipment.hours import Flow, live_hours
-from city_sim.energy.equipment.lit_day import live_a_lit_day, plain_roofs, tell_the_ladder
+from city_sim.energy.equipment.hours import Flow, simulate_hours
+from city_sim.energy.equipment.lit_day import plain_roofs, simulate_lit_day, write_periods
 from city_sim.energy.equipment.sites import Month, kinds_of
 from city_sim.energy.grid.ladder import NOTHING_BEHIND
 from city_sim.energy.grid.survey import Survey
+from city_sim.energy.metering.log import served_shares
 from city_sim.state.town import Town
 
 # Serves a day's rows of `GRID_DAY`, given the ladder's `behind`, and changes nothing else.
-Trial = Callable[[Rows, Floats], None]
+TryServing = Callable[[Rows, Floats], None]
 _DARKNESS = ("dark_days", "all_dark_days", "dark_hours", "unlit_days", "last_dark_on")
 _ROUNDING = 1e-9
 
@@ -36,14 +37,14 @@ class Days:
         self.shares: Floats = np.zeros(0)  # of its load that each site had
         self._darkness: dict[str, Rows] = {}
 
-    def live(
+    def run(
         self,
         day: int,
         survey: Survey,
         loads: Floats,
         left: Floats | None,
         periods: Rows,
-        trial: Trial,
+        trial: TryServing,
     ) -> Floats:
         """Tells the blank `periods` what equipment does, and returns the ladder's `behind`."""
         month, hours = self._month, slice(day * HOURS_PER_DAY, (day + 1) * HOURS_PER_DAY)
@@ -56,30 +57,30 @@ class Days:
         self.flows = None
         if left is not None:
             month.is_live[hours] = left > 0
-        if (left is None or left.all()) and self._live_lit(hours, loads, periods, trial):
+        if (left is None or left.all()) and self._run_lit(hours, loads, periods, trial):
             return NOTHING_BEHIND
-        return self._live_short(day, hours, loads, periods, trial)
+        return self._run_short(day, hours, loads, periods, trial)
 
-    def _live_lit(self, hours: slice, loads: Floats, periods: Rows, trial: Trial) -> bool:
+    def _run_lit(self, hours: slice, loads: Floats, periods: Rows, trial: TryServing) -> bool:
         """Unless somebody would then go short."""
         month = self._month
         stored_kwh, flows = month.stored_kwh.copy(), month.flows.copy()
         batteries = month.sites[self._batteries], month.draws, self._levels
         when = loads, month.sun[hours], month.plan[hours]
-        by_rung = live_a_lit_day(*self._roofs, *batteries, *when, stored_kwh, flows, self._terms)
+        by_rung = simulate_lit_day(*self._roofs, *batteries, *when, stored_kwh, flows, self._terms)
         if self._try(by_rung, periods, NOTHING_BEHIND, trial)["short"].any():
             return False
         month.stored_kwh, month.flows = stored_kwh, flows
         return True
 
-    def _try(self, by_rung: Floats, periods: Rows, behind: Floats, trial: Trial) -> Rows:
+    def _try(self, by_rung: Floats, periods: Rows, behind: Floats, trial: TryServing) -> Rows:
         self.own_kw = by_rung[0].sum(axis=1)
-        tell_the_ladder(by_rung, periods)
+        write_periods(by_rung, periods)
         trial(tried := periods.take(np.arange(len(periods))), behind)  # quicker than copy()
         return tried
 
-    def _live_short(
-        self, day: int, hours: slice, loads: Floats, periods: Rows, trial: Trial
+    def _run_short(
+        self, day: int, hours: slice, loads: Floats, periods: Rows, trial: TryServing
     ) -> Floats:
         """A battery's hour depends only on earlier ones, so each try settles at least one more."""
         month, survey, buildings = self._month, self._survey, self._town.buildings.rows
@@ -93,7 +94,7 @@ class Days:
         served, settled = np.tile(is_live, (len(sites), 1)), False
         while True:
             stored_kwh, flows = month.stored_kwh.copy(), np.zeros_like(month.flows)
-            found = live_hours(*who, served, *when, stored_kwh, flows, self._terms)
+            found = simulate_hours(*who, served, *when, stored_kwh, flows, self._terms)
             if settled:
                 break
             asks = found[:2] * is_live
@@ -159,8 +160,5 @@ def _along_the_queue(asks: Floats, places: Ints, homes: int, periods: int) -> Fl
 
 def _served(tried: Rows, rungs: Ints, places: Ints) -> Floats:
     """By site and period, the share that it got of what it asked for."""
-    asked, served = tried["asked_kwh"], tried["served_kwh"]
-    shares = np.divide(served, asked, out=np.ones_like(asked), where=asked > 0).T[rungs]
-    return np.asarray(
-        np.where((rungs == Rung.HOMES)[:, None], places[:, None] < tried["homes_lit"], shares)
-    )
+    is_lit = places[:, None] < tried["homes_lit"]
+    return np.where((rungs == Rung.HOMES)[:, None], is_lit, served_shares(tried).T[rungs])

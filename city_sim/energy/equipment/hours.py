@@ -64,7 +64,7 @@ def _charging_kwh(site: Record, stored: float, spare: float, plan: int, terms: R
 
 
 @kernel
-def live_hours(
+def simulate_hours(
     sites: Rows,
     draws: Floats,
     levels: Floats,

@@ -6,7 +6,7 @@ from city_sim.core.calendar import HOURS_PER_DAY
 from city_sim.core.kernel import kernel
 from city_sim.core.names import RUNG_COUNT, Rung
 from city_sim.core.tables import Floats, Ints, Record, Rows
-from city_sim.energy.equipment.hours import Flow, live_hours
+from city_sim.energy.equipment.hours import Flow, simulate_hours
 
 _SITES_AT_ONCE = 256  # whose draws then stay in the processor's nearest cache
 
@@ -18,10 +18,10 @@ def plain_roofs(sites: Rows, draws: Floats, levels: Floats) -> tuple[Floats, Flo
 
 
 @kernel
-def live_plain_roofs(
+def simulate_plain_roofs(
     kw: Floats, draws: Floats, ends: Ints, loads: Floats, sun: Floats, flows: Floats
 ) -> Floats:
-    """As `live_hours`, for many sites at a time. It returns its first two, by hour and rung."""
+    """As `simulate_hours`, for many sites at a time. It returns its first two, by hour and rung."""
     found, sunshine = np.zeros((2, HOURS_PER_DAY, RUNG_COUNT)), sun.sum()
     for rung in range(RUNG_COUNT):
         for first in range(ends[rung], ends[rung + 1], _SITES_AT_ONCE):
@@ -49,7 +49,7 @@ def live_plain_roofs(
 
 
 @kernel
-def live_a_lit_day(
+def simulate_lit_day(
     kw: Floats,
     draws_by_use: Floats,
     ends: Ints,
@@ -64,9 +64,9 @@ def live_a_lit_day(
     terms: Record,
 ) -> Floats:
     """The same with the sites that have batteries, which come next among all sites."""
-    found = live_plain_roofs(kw, draws_by_use, ends, loads, sun, flows)
+    found = simulate_plain_roofs(kw, draws_by_use, ends, loads, sun, flows)
     first, end = len(kw), len(kw) + len(batteries)
-    by_site = live_hours(
+    by_site = simulate_hours(
         batteries,
         draws[first:end],
         levels[first:end],
@@ -87,7 +87,7 @@ def live_a_lit_day(
 
 
 @kernel
-def tell_the_ladder(by_rung: Floats, periods: Rows) -> None:
+def write_periods(by_rung: Floats, periods: Rows) -> None:
     """Writes those hours into a day's periods, each as a daily rate."""
     hours = HOURS_PER_DAY // len(periods)
     for at in range(len(periods)):

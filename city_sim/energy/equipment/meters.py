@@ -7,7 +7,7 @@ import numpy as np
 from city_sim.core.calendar import HOURS_PER_DAY
 from city_sim.core.names import RUNG_COUNT
 from city_sim.core.tables import NO_ROW, Floats, Ints, Record
-from city_sim.energy.equipment.hours import Flow, live_hours
+from city_sim.energy.equipment.hours import Flow, simulate_hours
 from city_sim.energy.equipment.sites import Month
 from city_sim.energy.metering.customers import Customers
 from city_sim.energy.metering.service import Service
@@ -51,7 +51,7 @@ class SiteMeters:
         who = month.sites.take(sites), month.draws[sites], levels, np.arange(len(sites)), served
         scratch = month.opening_kwh[sites], np.zeros((len(sites), len(Flow)))
         when = service.loads, month.sun, month.plan
-        hours: Floats = live_hours(*who, *when, *scratch, self._terms)[2]
+        hours: Floats = simulate_hours(*who, *when, *scratch, self._terms)[2]
         return hours
 
 

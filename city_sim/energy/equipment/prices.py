@@ -1,6 +1,7 @@
 """The tariffs as owners of equipment meet them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,7 +15,7 @@ from city_sim.energy.uses.shifting import prices_by_hour
 from city_sim.scenario.tariffs.in_force import (
     InForce,
     price_policy,
-    tariffs_in_turn,
+    tariff_on,
     usual_usd_per_kwh,
 )
 from city_sim.scenario.tariffs.tariff import Tariff
@@ -71,10 +72,7 @@ class Prices:
             return Rates(Tariff(usd_per_kwh=usd, export_usd_per_kwh=export_usd)), Terms()
         _, tariff, scale = self.with_export_policy(self._in_force(customers))
         terms = bill_terms(self._town, customers, ends_year=False)
-        scaled = Terms(
-            multiplier=terms.multiplier * scale, rider_usd_per_kwh=terms.rider_usd_per_kwh
-        )
-        return self._of(tariff, "rates", Rates), scaled
+        return self._of(tariff, "rates", Rates), replace(terms, multiplier=terms.multiplier * scale)
 
     def battery_plan(self) -> Ints:
         """By month and cell of the timetable, under today's tariff for homes."""
@@ -83,8 +81,7 @@ class Prices:
         return plan if self.is_metered else np.full_like(plan, ONE_PRICE)
 
     def _in_force(self, customers: str) -> InForce:
-        turns = tariffs_in_turn(self._town.setup, customers)
-        return [turn for turn in turns if turn.since <= self._town.today][-1]
+        return tariff_on(self._town.setup, customers, self._town.today)
 
     def _of(self, tariff: Tariff, what: object, make: Callable[[Tariff], _Made]) -> _Made:
         if (key := (id(tariff), what)) not in self._kept:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from city_sim.core.calendar import HOURS_PER_DAY, days_in_month
+from city_sim.core.calendar import HOURS_PER_DAY, day_of_year, days_in_month
 from city_sim.core.names import RUNG_COUNT, Rung, Use
 from city_sim.core.tables import NO_ROW, Floats, Ints, Rows
 from city_sim.energy.climate.climate import Climate
@@ -70,7 +70,7 @@ class Equipment:
         if not len(sites):
             return
         days = days_in_month(today)
-        first, hours = (today.timetuple().tm_yday - 1) * HOURS_PER_DAY, days * HOURS_PER_DAY
+        first, hours = day_of_year(today) * HOURS_PER_DAY, days * HOURS_PER_DAY
         sun = self._climate.year(today.year)["solar"][first : first + hours]
         plan = np.full(hours, ONE_PRICE)
         if sites["battery_kwh"].any():

@@ -11,7 +11,7 @@ from city_sim.core.names import Rung, label
 from city_sim.core.tables import Floats, Ints, new_rows
 from city_sim.core.units import GRAMS_PER_TONNE
 from city_sim.energy.climate.climate import USUAL_YEAR
-from city_sim.energy.equipment.hours import SITE, Flow, live_hours
+from city_sim.energy.equipment.hours import SITE, Flow, simulate_hours
 from city_sim.energy.equipment.stock import Needs, Stock, Technology
 from city_sim.energy.equipment.typical import CELLS, HOURS, TypicalYear
 from city_sim.energy.tariffs.load import KnownHours, Load
@@ -155,5 +155,5 @@ class _TypicalMonth:
         terms = who.stock.equipment.terms
         share = np.where(who.sites["solar_kw"] > 0, terms["battery_reserve_share"], 1)
         scratch = who.sites["battery_kwh"] * share, np.zeros((count, len(Flow)))
-        kw = live_hours(*sites, loads[twice], self._sun[twice], plan[twice], *scratch, terms)[2]
+        kw = simulate_hours(*sites, loads[twice], self._sun[twice], plan[twice], *scratch, terms)[2]
         return np.asarray(kw.reshape(count, -1, 2, HOURS_PER_DAY)[:, :, 1].reshape(count, HOURS))

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from city_sim.core.calendar import HOURS_PER_DAY, MONTHS_PER_YEAR
+from city_sim.core.calendar import HOURS_PER_DAY, MONTHS_PER_YEAR, days_of
 from city_sim.core.names import RUNG_COUNT, Rung, Use
 from city_sim.core.tables import Floats, Ints
 from city_sim.energy.climate.climate import USUAL_YEAR
 from city_sim.energy.grid.grid import Grid
-from city_sim.energy.load import days_of
 from city_sim.energy.uses.end_uses import EndUseDemand
 
 _ARE_WEEKENDS = (False, False, True, True)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from city_sim.core.calendar import HOURS_PER_DAY
+from city_sim.core.calendar import HOURS_PER_DAY, days_of
 from city_sim.core.names import LADDER, Rung
 from city_sim.core.tables import Floats, Ints, Rows, new_rows
 from city_sim.energy.climate.climate import Climate
@@ -12,7 +12,7 @@ from city_sim.energy.grid.layouts import GRID_DAY, GRID_HOUR, GRID_STATE
 from city_sim.energy.grid.order import LadderOrder
 from city_sim.energy.grid.region import buyer_rows, price_purchases, region_record, set_prices
 from city_sim.energy.grid.survey import Survey, take_survey
-from city_sim.energy.load import days_of, load_calendar, yearly_mean
+from city_sim.energy.load import load_calendar, yearly_mean
 from city_sim.energy.metering.log import LONGEST_MONTH_DAYS, MeterLog
 from city_sim.energy.metering.readings import Readings
 from city_sim.energy.uses.draws import Draws

@@ -68,7 +68,7 @@ def _tell_of_equipment(
     if not (grid.equipment and grid.equipment.days):
         return NOTHING_BEHIND
     loads = shapes[:HOURS_PER_DAY] * (grid.season / HOURS_PER_DAY)
-    return grid.equipment.days.live(grid.log.days, grid.survey, loads, left, periods, trial)
+    return grid.equipment.days.run(grid.log.days, grid.survey, loads, left, periods, trial)
 
 
 def _try_day(grid: Grid, totals: Record, shape: Floats, days: Rows, behind: Floats) -> None:

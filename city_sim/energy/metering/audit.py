@@ -17,7 +17,7 @@ _SUPPLIED = ("generated_kwh", "imported_kwh")
 _TAKEN = ("delivered_kwh", "exported_kwh", "stored_kwh", "line_loss_kwh", "storage_loss_kwh")
 # Of what roofs exported, the part that is in `generated_kwh`, and the part that nobody could use.
 _FROM_ROOFS = ("rooftop_kwh", "spilled_kwh")
-BALANCE = record_type(**dict.fromkeys(_SUPPLIED + _TAKEN + _FROM_ROOFS, np.float64))
+ENERGY_BALANCE = record_type(**dict.fromkeys(_SUPPLIED + _TAKEN + _FROM_ROOFS, np.float64))
 
 _EXPLAINED = ("billed_kwh", "empty_kwh", "unbilled_kwh", "estimate_gap_kwh")
 CLASS_BILLS = record_type(
@@ -66,7 +66,7 @@ def _require_equal(what: str, given_kwh: float, explained_kwh: float, scale_kwh:
 
 
 def _balance(grid: Grid) -> Record:
-    days, balance = grid.days, new_record(BALANCE)
+    days, balance = grid.days, new_record(ENERGY_BALANCE)
     for name in ("imported", "delivered", "exported", "line_loss", "storage_loss", "spilled"):
         balance[f"{name}_kwh"] = days[f"{name}_kwh"].sum()
     balance.rooftop_kwh = days["fed_in_kwh"].sum() - balance.spilled_kwh

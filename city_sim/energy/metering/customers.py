@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from city_sim.core.kernel import kernel
-from city_sim.core.ledger import CENTS_PER_USD, Purpose, pay_each
+from city_sim.core.ledger import Purpose, pay_each, to_cents_each
 from city_sim.core.tables import NO_ROW, Floats, Ints, Rows
 from city_sim.energy.metering.service import Service
 from city_sim.state.town import Town
@@ -69,7 +69,7 @@ class Customers:
         payer = town.world_rows["ledger"][
             "utility" if town.world["utility_has_books"] else "treasury"
         ]
-        cents = -np.floor(bills_usd[owed] * CENTS_PER_USD + 0.5).astype(np.int64)
+        cents = -to_cents_each(bills_usd[owed])
         paid = pay_each(
             town.ledger, payer, np.zeros(1, np.int64), accounts, rows, Purpose.EXPORT_CREDITS, cents
         )

@@ -43,9 +43,7 @@ class MeterLog:
         if short is not None:
             if len(survey.order.priorities):
                 self.priorities[self.days] = survey.order.priorities
-            asked, served = short["asked_kwh"], short["served_kwh"]
-            shares = np.divide(served, asked, out=np.ones_like(asked), where=asked > 0)
-            self.shares[hours, Rung.SHOPS :] = shares[:, Rung.SHOPS :]
+            self.shares[hours, Rung.SHOPS :] = served_shares(short)[:, Rung.SHOPS :]
             queues = ((survey.civic, short["civic_lit"]), (survey.homes, short["homes_lit"]))
             for rung, (queue, lit) in zip(LIT_WHOLE, queues, strict=True):
                 if len(queue):
@@ -110,6 +108,12 @@ class MeterLog:
         self.changes = [changes]
         kept = {day: arrays.get(f"meters.priorities.{day}") for day in range(self.days)}
         self.priorities = {day: each for day, each in kept.items() if each is not None}
+
+
+def served_shares(periods: Rows) -> Floats:
+    """By period and rung, the share of its demand that it got: all, where it asked for none."""
+    asked, served = periods["asked_kwh"], periods["served_kwh"]
+    return np.asarray(np.divide(served, asked, out=np.ones_like(asked), where=asked > 0))
 
 
 def padded(levels: Floats, buildings: int) -> Floats:

@@ -7,7 +7,7 @@ from scipy.optimize import brentq
 from scipy.special import ndtri
 
 from city_sim.core.calendar import DAYS_PER_YEAR
-from city_sim.core.draws import CLOCK, days_luck, named_uniform
+from city_sim.core.draws import named_uniform
 from city_sim.core.ids import serial
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import CENTS_PER_USD
@@ -19,7 +19,6 @@ from city_sim.core.tables import (
     Ints,
     Record,
     Rows,
-    new_record,
     new_rows,
     record_type,
 )
@@ -53,9 +52,7 @@ _LARGEST_SMALL_BLOCK = 4
 
 class Dwellings:
     def __init__(self, town: Town, values: Values, params: Record) -> None:
-        self._town, self._params = town, params
-        self.clock = new_record(CLOCK)  # it stands still, so a draw is the same each day
-        self.clock["luck"] = days_luck(int(town.now.seed), 0)
+        self._town, self._params, self.clock = town, params, town.lifelong
         self._start = float(self.clock["luck"] / 2**64)
         self.types = [home_type(kind, plan.homes) for kind, plan in town.setup.blueprints.items()]
         factors = [values["home_type_factors"][name] for name in self.types]

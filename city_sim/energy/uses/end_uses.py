@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from city_sim.core.calendar import HOURS_PER_DAY
+from city_sim.core.calendar import HOURS_PER_DAY, day_of_year
 from city_sim.core.names import USE_COUNT, Rung, Use
 from city_sim.core.tables import Floats, Ints, Rows
 from city_sim.energy.climate.climate import USUAL_YEAR, Climate
@@ -59,7 +59,8 @@ class EndUseDemand(FlatDemand):
         """The shapes of heating and of hot water, for each of the month's days so far."""
         today = self.town.today
         shapes = self._in_weather(today.year) if self.forecaster.load else self.hours(today.year)
-        month = shapes[: today.timetuple().tm_yday * HOURS_PER_DAY][-today.day * HOURS_PER_DAY :]
+        end = (day_of_year(today) + 1) * HOURS_PER_DAY
+        month = shapes[end - today.day * HOURS_PER_DAY : end]
         return by_day(month[:, Rung.HOMES, [Use.HEATING, Use.WATER_HEATING]])
 
     def usual_hours(self, year: int) -> Floats:

@@ -1,6 +1,6 @@
 """The rule book's demand: a building draws by its size, whoever is in it, in any weather."""
 
-from datetime import date, timedelta
+from datetime import date
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from city_sim.core.names import RUNG_COUNT, USE_COUNT, Rung, Use
 from city_sim.core.tables import NO_ROW, Floats, Ints, Record, Rows
 from city_sim.energy.demand import full_draw_kwh
 from city_sim.energy.uses.shifting import shifted_hours
-from city_sim.energy.weather import Forecaster
+from city_sim.energy.weather import Forecaster, hours_across_years
 from city_sim.state.layouts import Housing
 from city_sim.state.town import Town
 
@@ -59,11 +59,7 @@ class FlatDemand:
         return self._year(year)[1]
 
     def hours_from(self, day: date, days: int) -> Floats:
-        first = (day.timetuple().tm_yday - 1) * HOURS_PER_DAY
-        hours = self.hours(day.year)[first : first + days * HOURS_PER_DAY]
-        if (day + timedelta(days - 1)).year > day.year:
-            more = self.hours(day.year + 1)[: days * HOURS_PER_DAY - len(hours)]
-            return np.concatenate([hours, more])
+        hours: Floats = hours_across_years(self.hours, day, days)
         return hours
 
     def usual_hours(self, year: int) -> Floats:

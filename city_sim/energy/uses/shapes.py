@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from city_sim.core.calendar import HOURS_PER_DAY
+from city_sim.core.calendar import HOURS_PER_DAY, days_of
 from city_sim.core.names import RUNG_COUNT, USE_COUNT, Rung, Use
 from city_sim.core.tables import Floats, Rows
 from city_sim.core.units import GRAMS_PER_KG, W_PER_KW
-from city_sim.energy.load import days_of
 from city_sim.energy.uses.shifting import SHIFTED_FROM
 
 Values = dict[str, Any]

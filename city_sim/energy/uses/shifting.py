@@ -4,10 +4,9 @@ from calendar import SATURDAY
 
 import numpy as np
 
-from city_sim.core.calendar import HOURS_PER_DAY, MONTHS_PER_YEAR
+from city_sim.core.calendar import HOURS_PER_DAY, MONTHS_PER_YEAR, days_of
 from city_sim.core.names import LADDER, Rung, Use
 from city_sim.core.tables import Floats
-from city_sim.energy.load import days_of
 from city_sim.scenario.tariffs.tariff import Tariff
 
 # By rung, the end use that can wait: laundry and dishes at home, pumps and cold stores at work.

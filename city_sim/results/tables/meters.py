@@ -6,7 +6,7 @@ import polars as pl
 
 from city_sim.core.names import LADDER, label
 from city_sim.energy.grid.grid import Grid
-from city_sim.energy.metering.audit import BALANCE, CLASS_BILLS
+from city_sim.energy.metering.audit import CLASS_BILLS, ENERGY_BALANCE
 from city_sim.results.tables.columns import in_dollars
 
 _KWH = [name for name in CLASS_BILLS.names or () if name.endswith("_kwh")]
@@ -17,7 +17,9 @@ METERS_MONTHLY = pl.Schema(
         **dict.fromkeys([*_KWH, "billed_usd", "paid_usd"], pl.Float64),
     }
 )
-BALANCE_MONTHLY = pl.Schema({"month": pl.Date, **dict.fromkeys(BALANCE.names or (), pl.Float64)})
+BALANCE_MONTHLY = pl.Schema(
+    {"month": pl.Date, **dict.fromkeys(ENERGY_BALANCE.names or (), pl.Float64)}
+)
 
 
 def month_of_meters(grid: Grid) -> list[dict[str, Any]]:
@@ -33,4 +35,4 @@ def month_of_meters(grid: Grid) -> list[dict[str, Any]]:
 def month_of_energy(grid: Grid) -> list[dict[str, Any]]:
     if grid.readings is None or grid.readings.balance is None:
         return []
-    return [{name: grid.readings.balance[name] for name in BALANCE.names or ()}]
+    return [{name: grid.readings.balance[name] for name in ENERGY_BALANCE.names or ()}]

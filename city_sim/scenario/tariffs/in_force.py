@@ -44,6 +44,10 @@ def tariffs_in_turn(setup: Setup, customers: str) -> list[InForce]:
     return turns
 
 
+def tariff_on(setup: Setup, customers: str, day: date) -> InForce:
+    return [turn for turn in tariffs_in_turn(setup, customers) if turn.since <= day][-1]
+
+
 def price_changes(setup: Setup, with_new_tariffs: bool = True) -> list[date]:
     """The days on which an event changes a tariff, or one of the policy's prices for power."""
     prices = set(map(price_policy, CUSTOMERS))

@@ -36,8 +36,7 @@ class _InForce(Mapping[str, Any]):
     def __getitem__(self, name: str) -> Any:
         town = self._town
         value = stored_value(town.policy, "policy", name)
-        for at in town.setup.events_by_day.get(town.today, ()) if self._is_between_days() else ():
-            event = town.setup.events[at]
+        for event in town.setup.events_on(town.today) if self._is_between_days() else ():
             is_for_good = name == "efficiency_programme" and value
             if isinstance(event, SetPolicy) and not is_for_good:
                 value = event.changes.get(name, value)

@@ -6,9 +6,8 @@ from typing import Any, ClassVar
 from pydantic import BaseModel
 
 from city_sim.agents.registry import Registry
-from city_sim.core.draws import CLOCK, days_luck
 from city_sim.core.errors import InputError
-from city_sim.core.tables import Record, new_record
+from city_sim.core.tables import Record
 from city_sim.energy.grid.grid import Grid
 from city_sim.results.tables.cohorts import Cohorts
 from city_sim.scenario.built_in_rules import rule_files, rule_model
@@ -39,13 +38,6 @@ class BuiltInRule(Rule):
     def params(self) -> Record:
         """Its parameters as they now are, in a record that a kernel can read."""
         return record_of(rule_files()[type(self).__name__].parameters, vars(self))
-
-    @property
-    def timeless(self) -> Record:
-        """A clock for draws that depend on the seed and not the day, such as an agent's habits."""
-        clock = new_record(CLOCK)
-        clock["luck"] = days_luck(int(self.town.now["seed"]), 0)
-        return clock
 
     def __setattr__(self, name: str, value: Any) -> None:
         if self._is_fixed and name in self._parameter_model().model_fields:

@@ -30,8 +30,7 @@ class Tourism(BuiltInRule):
     @step(after="apply_todays_events")
     def notice_closures(self, city: Any) -> None:
         """A hotel or an attraction that an event takes away is missed at once."""
-        setup = self.town.setup
-        todays = (setup.events[index] for index in setup.events_by_day.get(self.town.today, ()))
+        todays = self.town.setup.events_on(self.town.today)
         if any(isinstance(event, CloseCompanies | Demolish) for event in todays):
             self.count_attractions(city)
 

@@ -11,9 +11,9 @@ from city_sim.energy.equipment.hours import (
     ONE_PRICE,
     SITE,
     Flow,
-    live_hours,
+    simulate_hours,
 )
-from city_sim.energy.equipment.lit_day import live_plain_roofs, plain_roofs
+from city_sim.energy.equipment.lit_day import plain_roofs, simulate_plain_roofs
 from city_sim.energy.equipment.prices import battery_plan
 from city_sim.scenario.built_in_rules import rule_files
 from city_sim.scenario.tariffs.tariff import Tariff
@@ -38,7 +38,7 @@ def live(who, stored=0.0, served=1.0, plan=ONE_PRICE):
     """Its flows that are not 0, its meter's hours, and what its battery ends with."""
     stored, flows = np.array([float(stored)]), np.zeros((1, len(Flow)))
     when = np.full((1, 24), served, float), LOADS, SUN, np.full(24, plan)
-    meter = live_hours(*who, np.zeros(1, np.int64), *when, stored, flows, TERMS)[2, 0]
+    meter = simulate_hours(*who, np.zeros(1, np.int64), *when, stored, flows, TERMS)[2, 0]
     found = {flow.name.lower(): flows[0, flow] for flow in Flow if abs(flows[0, flow]) > 1e-12}
     return found, meter, stored[0]
 
@@ -52,7 +52,7 @@ def test_panels_meet_the_load_first_and_export_the_rest():
 def test_the_quick_day_agrees():
     sites, draws, _ = site(1, solar_kw=6)
     flows = np.zeros((1, len(Flow)))
-    by_rung = live_plain_roofs(*plain_roofs(sites, draws, np.ones(1)), LOADS, SUN, flows)
+    by_rung = simulate_plain_roofs(*plain_roofs(sites, draws, np.ones(1)), LOADS, SUN, flows)
     own, offered = by_rung[:, :, Rung.HOMES]
     assert flows[0, [Flow.MADE, Flow.SAVED, Flow.EXPORTED]].tolist() == [12, 4, 8]
     assert (own.tolist(), offered.tolist()) == ([*SUN * 2], [*SUN * 4])

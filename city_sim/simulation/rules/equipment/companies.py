@@ -13,7 +13,7 @@ from city_sim.core.draws import named_uniforms
 from city_sim.core.errors import InputError
 from city_sim.core.ids import serials
 from city_sim.core.kernel import kernel
-from city_sim.core.ledger import CENTS_PER_USD, Purpose, pay, to_cents
+from city_sim.core.ledger import CENTS_PER_USD, Purpose, pay, to_cents, to_cents_each
 from city_sim.core.tables import Floats, Ints, Record, Rows
 from city_sim.core.words import listed
 from city_sim.economy.companies.accounts import private_companies
@@ -31,7 +31,6 @@ from city_sim.simulation.rules.equipment.quotes import (
     SAVINGS,
     as_shown,
     go_ahead,
-    in_cents,
 )
 from city_sim.simulation.rules.outputs import Output
 from city_sim.simulation.rules.rule import step
@@ -126,7 +125,7 @@ class CompanyPurchases(BuiltInRule):
 
     def _places(self, rows: Ints) -> Floats:
         return named_uniforms(
-            self.timeless, self.character.key, self.town.companies.rows["id"][rows]
+            self.town.lifelong, self.character.key, self.town.companies.rows["id"][rows]
         )
 
     def _quotes(self, stock: CompanyStock, technology: Technology, rows: Ints) -> Rows:
@@ -143,7 +142,7 @@ class CompanyPurchases(BuiltInRule):
                 kw * willingness.expected_dark_hours(remembered, terms) * own.lost_load_usd_per_kwh
             )
         quotes["row"], quotes["homes"], quotes["size"] = rows, 1, size
-        quotes["price_cents"] = in_cents(size * per_kw.price * level)
+        quotes["price_cents"] = to_cents_each(size * per_kw.price * level)
         quotes["cost_usd"] = quotes["price_cents"] / CENTS_PER_USD
         quotes["saving_usd"] = (usd - size * per_kw.upkeep_year).round(2)
         quotes["accepted_years"] = willingness.accepted_years(self._places(rows), terms)

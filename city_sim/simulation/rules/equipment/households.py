@@ -92,10 +92,8 @@ class EquipmentPurchases(PurchaseTables):
 
     def _market(self) -> HomeMarket:
         has_tenure = "HomeTenure" in self.agents.rules
-        draws = self.timeless, self.character.key
-        return HomeMarket(
-            self.town, HomeStock(self.grid), self.params, has_tenure, self.price_level, *draws
-        )
+        stock, key = HomeStock(self.grid), self.character.key
+        return HomeMarket(self.town, stock, self.params, has_tenure, self.price_level, key)
 
     def _paying(self) -> Paying:
         return Paying(self.town, self.params, self.agents.rules)

@@ -7,12 +7,12 @@ import numpy as np
 from city_sim.agents.stories.tracer import HOUSEHOLD
 from city_sim.core.annuity import annuity_factor
 from city_sim.core.calendar import MONTHS_PER_YEAR
-from city_sim.core.ledger import CENTS_PER_USD
+from city_sim.core.ledger import CENTS_PER_USD, to_cents_each
 from city_sim.core.tables import Flags, Ints, Rows
 from city_sim.core.words import counted, dollars
 from city_sim.simulation.rules.built_in import BuiltInRule
 from city_sim.simulation.rules.columns import Column
-from city_sim.simulation.rules.equipment.quotes import LOAN, NOBODY, SAVINGS, in_cents
+from city_sim.simulation.rules.equipment.quotes import LOAN, NOBODY, SAVINGS
 from city_sim.simulation.rules.outputs import Output
 from city_sim.simulation.rules.rule import step
 
@@ -49,7 +49,7 @@ class EquipmentLoans(BuiltInRule):
             np.where(is_helped, cheap, usual),
         )
         instalments = np.ceil(needed / factors).astype(np.int64)
-        in_all = instalments + in_cents(self.equipment_instalment_usd.at(rows))
+        in_all = instalments + to_cents_each(self.equipment_instalment_usd.at(rows))
         spare = (
             households["usual_income_cents"] - households["rent_cents"] - households["basics_cents"]
         )
@@ -70,9 +70,11 @@ class EquipmentLoans(BuiltInRule):
     def lend(self, quotes: Rows) -> None:
         """Opens the accounts of buyers who have been paid their loans."""
         rows, cents = quotes["row"], quotes["price_cents"] - quotes["rebate_cents"]
-        before = in_cents(self.equipment_debt_usd.at(rows))
+        before = to_cents_each(self.equipment_debt_usd.at(rows))
         interest = before * self.equipment_interest_rate.at(rows) + cents * quotes["interest_rate"]
-        instalments = in_cents(self.equipment_instalment_usd.at(rows)) + quotes["instalment_cents"]
+        instalments = (
+            to_cents_each(self.equipment_instalment_usd.at(rows)) + quotes["instalment_cents"]
+        )
         self.equipment_debt_usd.put(rows, (before + cents) / CENTS_PER_USD)
         self.equipment_interest_rate.put(rows, interest / (before + cents))
         self.equipment_instalment_usd.put(rows, instalments / CENTS_PER_USD)
@@ -83,15 +85,15 @@ class EquipmentLoans(BuiltInRule):
 
     def _due_cents(self, rows: Ints) -> Ints:
         owed, usual = self.equipment_debt_usd.at(rows), self.equipment_instalment_usd.at(rows)
-        return in_cents(np.minimum(owed, usual))
+        return to_cents_each(np.minimum(owed, usual))
 
     @step(before="households_spend")
     def bill_instalments(self, _: Any) -> None:
         """Adds the month's interest to each debt, and asks for the instalment."""
         rows = self._borrowers()
         usd = self.equipment_debt_usd.at(rows)
-        interest = in_cents(usd * self.equipment_interest_rate.at(rows) / MONTHS_PER_YEAR)
-        self.equipment_debt_usd.put(rows, (in_cents(usd) + interest) / CENTS_PER_USD)
+        interest = to_cents_each(usd * self.equipment_interest_rate.at(rows) / MONTHS_PER_YEAR)
+        self.equipment_debt_usd.put(rows, (to_cents_each(usd) + interest) / CENTS_PER_USD)
         self.month_cents["interest"] += int(interest.sum())
         self.town.households.rows["instalment_cents"][rows] = self._due_cents(rows)
 
@@ -101,7 +103,7 @@ class EquipmentLoans(BuiltInRule):
         rows, asked = self._borrowers(), self.town.households.rows["instalment_cents"]
         unpaid = asked[rows].astype(np.int64)
         asked[rows], paid = 0, self._due_cents(rows) - unpaid
-        owed = in_cents(self.equipment_debt_usd.at(rows)) - paid
+        owed = to_cents_each(self.equipment_debt_usd.at(rows)) - paid
         missed = (self.instalments_missed.at(rows) + 1) * (unpaid > 0)
         lost = owed * (missed >= self.params.default_months)
         self.equipment_debt_usd.put(rows, (owed - lost) / CENTS_PER_USD)
@@ -121,13 +123,13 @@ class EquipmentLoans(BuiltInRule):
         """A debt leaves town with the savings of a household that moves away or dies out."""
         debts, rows = self.equipment_debt_usd.by_row(), self._borrowers()
         gone = rows[~self.town.households.rows["alive"][rows]]
-        self.month_cents["left_town"] += int(in_cents(debts[gone]).sum())
+        self.month_cents["left_town"] += int(to_cents_each(debts[gone]).sum())
         debts[gone] = 0
 
     @step(before="check_the_books")
     def record_loans(self, _: Any) -> None:
         """Adds up the month's lending."""
-        owed = in_cents(self.equipment_debt_usd.at(self._borrowers()))
+        owed = to_cents_each(self.equipment_debt_usd.at(self._borrowers()))
         cents = self.month_cents | {"owed": int(owed.sum())}
         usd = {f"{name}_usd": each / CENTS_PER_USD for name, each in cents.items()}
         self.equipment_loans_monthly.add(borrowers=len(owed), **usd)

@@ -6,12 +6,13 @@ import numpy as np
 
 from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.draws import named_uniforms
+from city_sim.core.ledger import to_cents_each
 from city_sim.core.tables import Flags, Floats, Ints, Record, Rows
 from city_sim.energy.equipment.savings import yearly_saving_usd
 from city_sim.energy.equipment.stock import HomeStock, Technology
 from city_sim.simulation.rules.equipment import willingness
 from city_sim.simulation.rules.equipment.census import owns_building
-from city_sim.simulation.rules.equipment.quotes import QUOTE, in_cents
+from city_sim.simulation.rules.equipment.quotes import QUOTE
 from city_sim.state.town import Town
 
 _OWN_PLACE, _LANDLORDS_PLACE, _CARS_AGE = range(3)
@@ -24,7 +25,6 @@ class HomeMarket:
     terms: Record  # the parameters of `EquipmentPurchases`
     has_tenure: bool
     price_level: float
-    timeless: Record
     key: int  # of the draws that last a lifetime
 
     def is_landlords(self, technology: Technology, rows: Ints) -> Flags:
@@ -53,7 +53,7 @@ class HomeMarket:
         is_landlords = quotes["is_landlords"] = self.is_landlords(technology, rows)
         homes = quotes["homes"] = self.stock.units(technology, rows)
         size = quotes["size"] = self.stock.usual_size(technology, rows)
-        quotes["price_cents"] = in_cents(self._price_usd(technology, rows, size) * homes)
+        quotes["price_cents"] = to_cents_each(self._price_usd(technology, rows, size) * homes)
         usd = yearly_saving_usd(self.stock, technology, rows, size)
         if technology == Technology.HOME_BATTERY:
             usd = usd + terms.dark_hour_usd * willingness.expected_dark_hours(dark_hours, terms)
@@ -88,4 +88,4 @@ class HomeMarket:
         return np.asarray((first + years) % life)
 
     def _draws(self, option: int, ids: Ints) -> Floats:
-        return named_uniforms(self.timeless, self.key + option, ids)
+        return named_uniforms(self.town.lifelong, self.key + option, ids)

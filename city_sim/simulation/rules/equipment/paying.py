@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from city_sim.core.kernel import kernel
-from city_sim.core.ledger import CENTS_PER_USD, Purpose, pay, to_cents
+from city_sim.core.ledger import CENTS_PER_USD, Purpose, pay, to_cents, to_cents_each
 from city_sim.core.tables import Flags, Ints, Record, Rows
 from city_sim.economy.households.spending import cash_wanted_cents, draw_on_savings
 from city_sim.energy.equipment.stock import Technology
@@ -16,7 +16,6 @@ from city_sim.simulation.rules.equipment.quotes import (
     LOAN,
     NOBODY,
     SAVINGS,
-    in_cents,
 )
 from city_sim.simulation.rules.equipment.willingness import payback_years
 from city_sim.state.town import Town
@@ -44,7 +43,9 @@ class Paying:
         """Fills in each quote's rebate, who would pay the rest, and so its payback."""
         town, terms, price = self._town, self._terms, quotes["price_cents"]
         is_helped = (quotes["fifth"] < town.policy.rebates_up_to_fifth) & with_help
-        offered = in_cents(town.policy[_REBATES[technology]] * quotes["size"] * quotes["homes"])
+        offered = to_cents_each(
+            town.policy[_REBATES[technology]] * quotes["size"] * quotes["homes"]
+        )
         quotes["rebate_cents"] = np.minimum(offered, price) * is_helped
         needed, rows = price - quotes["rebate_cents"], np.ascontiguousarray(quotes["row"])
         spare = _spare_savings_cents(rows, town.households.rows) * terms.most_share_of_savings

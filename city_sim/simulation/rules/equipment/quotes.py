@@ -4,7 +4,7 @@ import numpy as np
 
 from city_sim.agents.questions import Quote, goes_ahead
 from city_sim.core.ledger import CENTS_PER_USD
-from city_sim.core.tables import Flags, Floats, Ints, Record, Rows, record_type
+from city_sim.core.tables import Flags, Record, Rows, record_type
 from city_sim.energy.equipment.stock import Technology
 
 PAID_BY = ("nobody", "savings", "loan", "landlord", "programme")
@@ -32,11 +32,6 @@ QUOTE = record_type(
     cost_usd=np.float64,  # after the rebate, and with what a loan adds
     payback_years=np.float64,
 )
-
-
-def in_cents(usd: Floats) -> Ints:
-    cents: Ints = np.floor(usd * CENTS_PER_USD + 0.5).astype(np.int64)
-    return cents
 
 
 def go_ahead(quotes: Rows) -> Flags:

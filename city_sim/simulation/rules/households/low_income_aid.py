@@ -23,7 +23,7 @@ class LowIncomeAid(BuiltInRule):
         """Those with little income and few savings get the month's aid, if they claim it."""
         households, tracer = self.town.households.rows, self.agents.tracer
         cash_before = households["cash"]["cents"].copy()
-        pay_aid(households, self.params, self.timeless, self.take_up_luck.key, self.town.world)
+        pay_aid(households, self.params, self.town.lifelong, self.take_up_luck.key, self.town.world)
         cents, usd = households["cash"]["cents"] - cash_before, self.food_and_rent_aid_usd.by_row()
         changed = np.flatnonzero((usd > 0) != (cents > 0))
         usd[:] = cents / CENTS_PER_USD

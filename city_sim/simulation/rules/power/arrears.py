@@ -12,7 +12,7 @@ from city_sim.core.words import dollars
 from city_sim.economy.households.classes import todays_fifths
 from city_sim.economy.households.power_arrears import (
     COLLECTIONS,
-    Turn,
+    AccountChange,
     repay_or_put_off,
     review_accounts,
 )
@@ -26,12 +26,16 @@ from city_sim.state.world import FIFTHS
 
 _COUNTS = [name for name in COLLECTIONS.names or () if not name.endswith("_cents")]
 _MONEY = [name.removesuffix("_cents") for name in COLLECTIONS.names or () if name not in _COUNTS]
-_TURNS = {
-    Turn.NOTICE: "It owed {owed} for power, and was sent a notice of disconnection.",
-    Turn.SPARED: "It could not meet its notice for {owed}, but the moratorium kept its power on.",
-    Turn.DISCONNECTED: "It could not meet its notice for {owed}, and its power was cut off.",
-    Turn.RECONNECTED: "Its power was put back on.",
-    Turn.WRITTEN_OFF: "The utility wrote off its debt, and will supply it again.",
+_CHANGES = {
+    AccountChange.NOTICE: "It owed {owed} for power, and was sent a notice of disconnection.",
+    AccountChange.SPARED: (
+        "It could not meet its notice for {owed}, but the moratorium kept its power on."
+    ),
+    AccountChange.DISCONNECTED: (
+        "It could not meet its notice for {owed}, and its power was cut off."
+    ),
+    AccountChange.RECONNECTED: "Its power was put back on.",
+    AccountChange.WRITTEN_OFF: "The utility wrote off its debt, and will supply it again.",
 }
 
 
@@ -54,7 +58,7 @@ class PowerCollections(BuiltInRule):
         """Households pay off what they can of their power debts, or put off this month's bill."""
         billed_homes(self.grid)
         households, notices = self.town.households.rows, self.has_power_notice.by_row()
-        habits, terms = (self.timeless, self.habit.key), (self.params, self.town.world)
+        habits, terms = (self.town.lifelong, self.habit.key), (self.params, self.town.world)
         self._repayments = repay_or_put_off(households, notices, *habits, *terms)
 
     @step(before="rank_households")
@@ -67,14 +71,14 @@ class PowerCollections(BuiltInRule):
         terms = self._may_disconnect(), self.params
         state = notices, months_off, debtor_fifths
         tallies["written_off_cents"] = self.arrears_cents
-        turns = review_accounts(households, fifths, repayments, *state, *terms, tallies)
+        changes = review_accounts(households, fifths, repayments, *state, *terms, tallies)
         self.arrears_cents = tallies["arrears_cents"].tolist()
         self.power_arrears_monthly.add(
             fifth=np.arange(1, FIFTHS + 1),
             **{name: tallies[name] for name in _COUNTS},
             **{f"{name}_usd": tallies[f"{name}_cents"] / CENTS_PER_USD for name in _MONEY},
         )
-        _tell_stories(self.agents.tracer, households, repayments, turns)
+        _tell_stories(self.agents.tracer, households, repayments, changes)
 
     def _may_disconnect(self) -> bool:
         """A home goes dark on the 1st, so it is next month that counts."""
@@ -84,7 +88,7 @@ class PowerCollections(BuiltInRule):
         return not (terms.winter_moratorium and is_winter)
 
 
-def _tell_stories(tracer: Tracer, households: Rows, repayments: Rows, turns: Any) -> None:
+def _tell_stories(tracer: Tracer, households: Rows, repayments: Rows, changes: Any) -> None:
     if not tracer.followed[HOUSEHOLD]:
         return
     rows: Ints = tracer.rows(HOUSEHOLD)
@@ -97,8 +101,10 @@ def _tell_stories(tracer: Tracer, households: Rows, repayments: Rows, turns: Any
             tracer.note(
                 HOUSEHOLD, row, "power", f"Short of cash, it put off a power bill of {bill}."
             )
-        if turns[row]:
-            text = _TURNS[Turn(turns[row])].format(owed=dollars(household.power_arrears_cents))
+        if changes[row]:
+            text = _CHANGES[AccountChange(changes[row])].format(
+                owed=dollars(household.power_arrears_cents)
+            )
             tracer.note(HOUSEHOLD, row, "power", text)
 
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 from pathlib import PurePath
 from typing import Any
 
-from city_sim.core.calendar import HOURS_PER_DAY
+from city_sim.core.calendar import HOURS_PER_DAY, day_of_year
 from city_sim.scenario.reading.climate_file import weather_notes
 from city_sim.simulation.rules.built_in import BuiltInRule
 from city_sim.simulation.rules.outputs import Output
@@ -27,7 +27,7 @@ class Climate(BuiltInRule):
         assert self.grid.climate is not None
         today = self.town.today
         year = self.grid.climate.year(today.year).reshape(-1, HOURS_PER_DAY)
-        days = year[: today.timetuple().tm_yday][-today.day :]
+        days = year[: day_of_year(today) + 1][-today.day :]
         self.weather_daily.add(
             date=[today - timedelta(back) for back in reversed(range(today.day))],
             mean_c=days["temperature_c"].mean(axis=1),

@@ -33,7 +33,7 @@ class HomeTariffDiscount(BuiltInRule):
         assert homes.due_cents is not None
         cents = _discounts_cents(town.households.rows, homes.rows, homes.due_cents, self.params)
         ids = town.households.rows["id"][homes.rows]
-        cents *= named_uniforms(self.timeless, self.signing_up.key, ids) < self.params.take_up
+        cents *= named_uniforms(self.town.lifelong, self.signing_up.key, ids) < self.params.take_up
         homes.charge(homes.due_cents - cents)
         assert homes.usd_per_kwh is not None
         homes.usd_per_kwh[cents > 0] *= 1 - self.params.share

@@ -154,9 +154,7 @@ class OutsideTrade(BuiltInRule):
     def warn_of_idle_events(self, _: Any) -> None:
         """Logs an event that finds no outside customers or funding to scale."""
         town, amounts = self.town, self.amounts
-        for event in (
-            town.setup.events[index] for index in town.setup.events_by_day.get(town.today, ())
-        ):
+        for event in town.setup.events_on(town.today):
             if isinstance(event, OutsideDemand):
                 sector = Sector[event.sector].value
                 found = is_exporter(sector, town.params) or any(
@@ -178,9 +176,8 @@ class OutsideTrade(BuiltInRule):
     @step(after="apply_todays_events")
     def lose_closed_companies_customers(self, _: Any) -> None:
         """Companies that an event closes take their part of the outside customers with them."""
-        town, setup = self.town, self.town.setup
-        todays = (setup.events[index] for index in setup.events_by_day.get(town.today, ()))
-        if not any(isinstance(event, CloseCompanies) for event in todays):
+        town = self.town
+        if not any(isinstance(each, CloseCompanies) for each in town.setup.events_on(town.today)):
             return
         companies = town.companies.rows
         is_lost = (companies["close_reason"] == CloseReason.EVENT) & (

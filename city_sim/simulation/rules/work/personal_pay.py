@@ -15,7 +15,7 @@ class PersonalPay(BuiltInRule):
     @step(before="check_the_books")
     def review_pay(self, _: Any) -> None:
         """Employers reset their rates, a twelfth of workers are reviewed, and seekers ask less."""
-        town, luck = self.town, personal_pay.lasting_luck(self.town)
+        town, luck = self.town, self.town.lifelong
         companies = town.companies.rows
         personal_pay.review_employers(companies, self.params, town.world)
         personal_pay.review_people(town.people.rows, companies, self.params, luck, town.world)

@@ -12,7 +12,7 @@ from city_sim.agents.kinds import Household
 from city_sim.agents.questions import MonthAhead
 from city_sim.agents.stories.reasons import OWN_RULE
 from city_sim.agents.stories.tracer import HOUSEHOLD
-from city_sim.core.calendar import HOURS_PER_DAY, days_in_month
+from city_sim.core.calendar import HOURS_PER_DAY, day_of_year, days_in_month
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.names import Rung, Use
 from city_sim.core.tables import Floats, Ints
@@ -86,7 +86,7 @@ class HeatingCutbacks(BuiltInRule):
     def _costs_ahead(self, city: Any, comfort: Floats) -> tuple[Floats, Floats]:
         """Next month's, in usual weather and at this month's prices, as `look_ahead` takes them."""
         demand, first = self.grid.demand, self.town.today + timedelta(1)
-        start = (first.timetuple().tm_yday - 1) * HOURS_PER_DAY
+        start = day_of_year(first) * HOURS_PER_DAY
         hours = demand.usual_hours(first.year)[start:, Rung.HOMES]
         days = hours[: days_in_month(first) * HOURS_PER_DAY].mean(axis=0) * days_in_month(first)
         usd = days * self.town.params["seasonal_demand"][first.month - 1] * self.usd_per_kwh

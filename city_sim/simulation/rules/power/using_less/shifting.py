@@ -15,7 +15,7 @@ from city_sim.core.names import LADDER, Rung, Use, label
 from city_sim.core.tables import NO_ROW, Floats, Ints
 from city_sim.core.words import percent
 from city_sim.energy.uses.shifting import SHIFTED_FROM, cheapness, price_ratios, prices_by_hour
-from city_sim.scenario.tariffs.in_force import tariffs_in_turn
+from city_sim.scenario.tariffs.in_force import tariff_on
 from city_sim.simulation.rules.built_in import BuiltInRule
 from city_sim.simulation.rules.columns import Column
 from city_sim.simulation.rules.outputs import Output
@@ -42,8 +42,7 @@ class TimeOfUseShifting(BuiltInRule):
 
     def _prices_on(self, day: date) -> Floats:
         """Each class's, by the hour."""
-        turns = (tariffs_in_turn(self.town.setup, label(rung)) for rung in LADDER)
-        tariffs = ([turn.tariff for turn in each if turn.since <= day][-1] for each in turns)
+        tariffs = (tariff_on(self.town.setup, label(rung), day).tariff for rung in LADDER)
         return np.array([prices_by_hour(tariff) for tariff in tariffs])
 
     def start(self, _: Any) -> None:
@@ -54,8 +53,7 @@ class TimeOfUseShifting(BuiltInRule):
     @step(before="run_the_grid")
     def find_cheap_hours(self, _: Any) -> None:
         """What is shifted takes the cheaper hours of today's tariffs."""
-        setup, demand = self.town.setup, self.grid.demand
-        events = (setup.events[index] for index in setup.events_by_day.get(self.town.today, ()))
+        demand, events = self.grid.demand, self.town.setup.events_on(self.town.today)
         if "_prices" in vars(self) and not any(event.kind == "tariff" for event in events):
             return
         self._prices = self._prices_on(self.town.today)

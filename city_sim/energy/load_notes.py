@@ -1,10 +1,10 @@
-"""What the log says of a grid that runs as it was told, but perhaps not as was meant."""
+"""What the log says of a scenario's load and weather files."""
 
 from pathlib import PurePath
 
 from city_sim.energy.grid.grid import Grid
-from city_sim.energy.hourly_files import file_notes
 from city_sim.energy.load import yearly_mean
+from city_sim.scenario.reading.data_files import file_notes
 
 _FAR_APART = 2  # times
 
@@ -12,7 +12,7 @@ _FAR_APART = 2  # times
 def note_hourly_files(grid: Grid) -> None:
     """On the first morning: what was read, and how the town follows it."""
     town, load = grid.town, grid.load
-    for text, is_warning in file_notes(town.setup):
+    for text, is_warning in file_notes(town.setup.settings["grid"]):
         town.note("load", text, is_warning)
     if load is None:
         return
