@@ -45,32 +45,24 @@ def yes_or_no(answer: object) -> bool:
     return bool(answer)
 
 
+def _is_within(answer: Any, kind: Any, least: float, most: float) -> bool:
+    return bool(isinstance(answer, kind) and type(answer) is not bool and least <= answer <= most)
+
+
 def cents(answer: Any) -> int:
-    if (
-        isinstance(answer, bool)
-        or not isinstance(answer, Real)
-        or not 0 <= float(answer) <= _MOST_USD
-    ):
+    if not _is_within(answer, Real, 0, _MOST_USD):
         raise NonsenseError(f"an amount from 0 to {_MOST_USD:,.0f} dollars")
     return round(float(answer) * CENTS_PER_USD)
 
 
 def number(answer: Any, least: float, most: float) -> float:
-    if (
-        isinstance(answer, bool)
-        or not isinstance(answer, Real)
-        or not least <= float(answer) <= most
-    ):
+    if not _is_within(answer, Real, least, most):
         raise NonsenseError(f"a number from {least:g} to {most:g}")
     return float(answer)
 
 
-def staff(answer: object, seats: int) -> int:
-    if (
-        isinstance(answer, bool)
-        or not isinstance(answer, Integral)
-        or not 1 <= int(answer) <= seats
-    ):
+def staff(answer: Any, seats: int) -> int:
+    if not _is_within(answer, Integral, 1, seats):
         raise NonsenseError(f"a whole number from 1 to its {seats} seats")
     return int(answer)
 
@@ -81,14 +73,14 @@ def sector(answer: object) -> int:
     return int(Sector[answer])
 
 
-def one_of(answer: object, options: Sequence[object]) -> int:
+def chosen_option(answer: object, options: Sequence[object]) -> int:
     places = [place for place, option in enumerate(options) if option is answer]
     if not places:
         raise NonsenseError("one of the options that it was given")
     return places[0]
 
 
-def some_of(answer: object, options: Sequence[object]) -> list[int]:
+def ranking(answer: object, options: Sequence[object]) -> list[int]:
     wanted = NonsenseError("a list of the applicants that it was given, none of them twice")
     place_of = {id(option): place for place, option in enumerate(options)}
     if not isinstance(answer, Iterable):

@@ -96,7 +96,7 @@ class TableAgent(mesa.Agent):  # type: ignore[misc]
         """
         if (own := vars(self).get(OWN_POS)) is not None:
             return tuple(own) if is_point(own) else own
-        self._record  # noqa: B018 - raises if it has gone
+        self._check_is_here()
         building = buildings_of(self._town, self._table_name, self._row)
         x, y = centres_m(self._town.buildings.rows[building])
         return float(x), float(y)
@@ -132,14 +132,17 @@ class TableAgent(mesa.Agent):  # type: ignore[misc]
         A person pays from their household's money. What the payer lacks is booked as missed. With
         `income`, it is spending or a bill to the one and income to the other; a loan would not be.
         """
-        self._record  # noqa: B018 - raises if it has gone
+        self._check_is_here()
         paid: float = self.model._pay_for(self, payee, usd, purpose, income)
         return paid
+
+    def _check_is_here(self) -> None:
+        self._record  # noqa: B018 - raises if it has gone
 
     @property
     def _is_here(self) -> bool:
         try:
-            self._record  # noqa: B018
+            self._check_is_here()
         except ReferenceError:
             return False
         return True
@@ -192,7 +195,7 @@ class Followable(TableAgent):
 
     def follow(self) -> None:
         """Traces it in full from today. This changes no outcome."""
-        self._record  # noqa: B018 - raises if it has gone
+        self._check_is_here()
         self._registry.tracer.follow_row(self._subject, self._row)
 
     def history(self) -> History:

@@ -74,7 +74,7 @@ class CompanyView(Followable):
     @Hideable
     def price_usd(self) -> float:
         """What it charges for a unit, or a hotel for a night, before sales tax."""
-        self._record  # noqa: B018 - raises if the company has closed
+        self._check_is_here()
         return float(quoted_prices_usd(self._town, np.array([self._row]))[0])
 
     @property

@@ -82,7 +82,7 @@ def _ranked(registry: Registry, applications: Rows) -> Rows:
             senders = piles[at]["person"]
             people = list(dict.fromkeys(senders.tolist()))
             applicants = [registry.agent(Person, row) for row in people]
-            read = partial(answers.some_of, options=applicants)
+            read = partial(answers.ranking, options=applicants)
             order = ask(company, "ranks", read, list(applicants))
             piles[at] = piles[at][[i for n in order for i in np.flatnonzero(senders == people[n])]]
     return np.concatenate(piles, dtype=applications.dtype)
@@ -138,7 +138,7 @@ def _choose_premises(registry: Registry, viewed: Rows) -> Rows:
     people = viewed["person"].max(axis=1, initial=0)
     for at, founder in _overriding(registry, Founder, people, "chooses_premises"):
         options = [_venture(registry.town, each) for each in viewed[at]]
-        read = partial(answers.one_of, options=options)
+        read = partial(answers.chosen_option, options=options)
         best[at] = ask(founder, "chooses_premises", read, list(options))
     return viewed[np.arange(len(viewed)), best]
 

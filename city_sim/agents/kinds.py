@@ -78,7 +78,7 @@ class Household(HouseholdView):
 
     @property
     def members(self) -> list[Person]:
-        self._record  # noqa: B018 - raises if the household has gone
+        self._check_is_here()
         return self._registry.people_with(Person, "household", self._row)
 
     def budget_usd(self) -> float:
@@ -178,8 +178,7 @@ class Company(CompanyView):
         return float(self._rule("TimeOfUseShifting").share_of(price_ratio, self._power_class()))
 
     def _power_class(self) -> str:
-        site = self._town.buildings.rows[self._record.building]
-        return "industry" if site.rung == Rung.INDUSTRY else "shops"
+        return "industry" if self._premises.rung == Rung.INDUSTRY else "shops"
 
 
 class JobSeeker(Person):

@@ -3,10 +3,10 @@
 import numpy as np
 
 from city_sim.core.calendar import MONTHS_PER_YEAR
-from city_sim.core.ledger import CENTS_PER_USD, Purpose, pay, to_cents, whole_cents
+from city_sim.core.ledger import Purpose, pay, to_cents, whole_cents
 from city_sim.core.names import Rung
 from city_sim.core.tables import Ints
-from city_sim.core.words import counted
+from city_sim.core.words import counted, dollars
 from city_sim.energy.grid.grid import Grid
 
 _TOPIC = "efficiency"
@@ -24,7 +24,7 @@ def adopt_efficiency_if_chosen(grid: Grid) -> None:
         town.note(
             _TOPIC,
             f"The efficiency programme is adopted: {saved_kwh:,.0f} kWh a day saved, "
-            f"for ${price_cents / CENTS_PER_USD:,.0f}.",
+            f"for {dollars(price_cents)}.",
         )
     elif not any(notice.topic == _TOPIC for notice in town.log):
         _warn_of_the_wait(grid, "The efficiency programme waits", price_cents)
@@ -78,8 +78,7 @@ def _retrofit_if_affordable(grid: Grid, rows: Ints) -> bool:
 def _warn_of_the_wait(grid: Grid, what: str, price_cents: int) -> None:
     grid.town.note(
         _TOPIC,
-        f"{what}: it costs ${price_cents / CENTS_PER_USD:,.0f} and the treasury holds "
-        f"${grid.town.ledger.treasury.cents / CENTS_PER_USD:,.0f}. Nothing is saved until it is "
-        "paid for.",
+        f"{what}: it costs {dollars(price_cents)} and the treasury holds "
+        f"{dollars(grid.town.ledger.treasury.cents)}. Nothing is saved until it is paid for.",
         warning=True,
     )

@@ -11,7 +11,7 @@ import numpy as np
 from city_sim.core.calendar import HOURS_PER_DAY, day_of_year, days_of
 from city_sim.core.names import LADDER, RUNG_COUNT, Weather, label
 from city_sim.core.tables import Floats, Rows, new_rows
-from city_sim.dispatch.hourly_csv import HourlyData
+from city_sim.dispatch.hourly_data import HourlyData
 from city_sim.dispatch.profiles import generate_profiles
 from city_sim.energy.climate.climate import Climate
 from city_sim.energy.grid.layouts import HOUR_SHAPE

@@ -155,8 +155,7 @@ class RunningRules:
                 vars(rule).pop(key, None)
         for name, column in self._columns.items():
             if f"rules.{name}.ids" in arrays:
-                column.values = arrays[f"rules.{name}.values"].astype(column.values.dtype)
-                column.ids = arrays[f"rules.{name}.ids"].copy()
+                column.restore(arrays[f"rules.{name}.values"], arrays[f"rules.{name}.ids"])
 
     def copy_from(self, source: "RunningRules", twins: dict[int, Any]) -> None:
         """`twins` is a memo for `deepcopy`, so that state which names an agent names its twin."""

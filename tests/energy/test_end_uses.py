@@ -79,7 +79,7 @@ def test_a_households_kwh_by_hand():
     kinds = city.frames.buildings.select(building="id", kind="kind")
     homes = city.frames.households.join(kinds, on="building").filter(kind="house")
     home = homes.filter(heating="resistance", adults=2, children=0).row(0, named=True)
-    _, fuels, _ = (demand := city._grid.demand).dwellings.lived_in(demand._every_dwelling(), 8)
+    _, fuels, _ = (demand := city._grid.demand).dwellings.lived_in()
     assert not fuels[home["id"] - 1].any()  # so its water is electric too
     people, income = 2 / 2.5, home["usual_income_usd"] / 5_600
     everyday, _, _, _, water, cooling, heating, *_ = demand.hours(2027)[:744, 1].mean(axis=0)

@@ -9,13 +9,16 @@ import pytest
 from matplotlib.patches import StepPatch
 
 from city_sim import City, Company, Household, InputError, load_scenario
+from city_sim.energy.equipment.stock import Technology
 from city_sim.results.energy_answers import energy_answers
 from city_sim.results.plots.style import as_svg, narrow
 from city_sim.results.report.findings import findings
 from city_sim.scenario.built_in_rules import rule_files
 from city_sim.scenario.cautions import cautions
 from city_sim.scenario.scenario import setup_of
-from city_sim.simulation.rules.equipment import willingness
+from city_sim.simulation.rules.equipment import stories, willingness
+from city_sim.simulation.rules.equipment.quotes import QUOTE
+from city_sim.state.layouts import Housing
 from city_sim.state.world import record_of
 from tests.helpers import assert_books_balance, assert_same_tables, flow_usd, town
 
@@ -359,3 +362,17 @@ def test_the_chart_of_adoption_is_its_table_and_fits_a_phone(hurried):
         list(richest)
         == results.adoption_monthly.filter(technology=SOLAR, fifth=5)["share"].to_list()
     )
+
+
+def test_a_landlords_purchase_is_told_only_to_those_who_live_there(city):
+    tracer, households = city._state.agents.tracer, city._town.households.rows
+    homes = households["home"]
+    tenant, evicted = np.flatnonzero(homes == np.bincount(homes).argmax())[:2]
+    households["housing"][evicted] = Housing.ON_THE_STREET
+    tracer.follow("household", *households["id"][[tenant, evicted]].tolist())
+    quotes = np.zeros(1, QUOTE)
+    quotes[["row", "is_landlords", "payback_years"]] = tenant, True, np.inf
+    stories.tell_of_purchases(tracer, Technology.INSULATION, quotes, "path")
+    ((_, _, told, _, text),) = (note for note in tracer.notes if note[3] == "equipment")
+    assert told == households["id"][tenant]
+    assert "That owner expected to gain nothing. " in text

@@ -145,6 +145,10 @@ def test_a_newcomer_does_not_inherit_a_column():
     assert not homes["founder"].all()
 
 
+def write_two_values(city):
+    city.rules["Lottery"].won_usd[city.select(Household)] = [1.0, 2.0]
+
+
 def test_a_rule_that_only_draws_changes_nothing():
     usual, drawing = small().run(2), small(Lottery(usd=0)).run(2)
     assert_same_tables(usual, drawing)
@@ -170,6 +174,7 @@ def test_parameters_come_from_the_scenario_and_an_instance_wins():
         (lambda: small(type("X", (Grant,), {"daily": lambda *_: (yield)})), "would never run"),
         (lambda: small(type("X", (Grant,), {"purposes": "grant"})), "needs a comma"),
         (lambda: setattr(small(Lottery).rules["Lottery"], "won_usd", 0), "would lose it"),
+        (lambda: write_two_values(small(Lottery)), "one for each of the .* selected, not 2"),
         (lambda: small(Grant, Grant(usd=1)), "already a rule called Grant"),
         (lambda: small(type("X", (Grant,), {"cash_usd": Column(Household)})), "already have"),
         (lambda: small(type("X", (Grant,), {"log": Output(n=int)})), "already have"),

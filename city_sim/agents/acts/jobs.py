@@ -25,7 +25,7 @@ from city_sim.state.town import Town
 MOST_SPELLS_A_RESIDENT = 3  # ended in one month; half of the room that the books keep for them
 
 
-def private(company: TableAgent) -> Record:
+def _private(company: TableAgent) -> Record:
     if company._record.civic:
         raise InputError(f"{company!r} is a city department, which the treasury runs.")
     return company._record
@@ -44,7 +44,7 @@ def hire(
 ) -> Callable[[], bool]:
     """`accepts` puts a wage, in cents, to the person."""
     town, turn, tracer = company._town, company._registry.turn, company._registry.tracer
-    employer, worker = private(company), _resident(company, person)
+    employer, worker = _private(company), _resident(company, person)
     _check_hire(company, person)
     offers = new_rows(hiring.APPLICATION, 1)
     offer, household = offers[0], town.households.rows[worker.household]
@@ -95,7 +95,7 @@ def _wage_cents(town: Town, company: Record, person: Record, wage_usd: object) -
 
 
 def lay_off(company: TableAgent, person: TableAgent) -> Callable[[], None]:
-    employer, worker = private(company), _resident(company, person)
+    employer, worker = _private(company), _resident(company, person)
     if worker.employer != company._row:
         raise InputError(f"{person!r} does not work at {company!r}.")
     if worker.status == Status.OWNER:
@@ -146,13 +146,13 @@ def _end_job(person: TableAgent, why: JobEnd) -> None:
 
 
 def _join_the_job_market(town: Town, row: int) -> None:
-    """Finding its followers afresh would change the luck of everyone else."""
+    """Listing all who look for work afresh would change everyone else's draws."""
     if town.lookers is not None:
         town.lookers = np.union1d(town.lookers, [row])
 
 
 def close(company: TableAgent) -> Callable[[], None]:
-    registry, record = company._registry, private(company)
+    registry, record = company._registry, _private(company)
 
     def act() -> None:
         people = registry.town.people.rows

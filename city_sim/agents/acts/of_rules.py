@@ -10,7 +10,7 @@ def through_rule(agent: Followable, rule: str, method: str, argument: object, wh
     turn = agent._registry.turn
 
     def plan() -> Callable[[], None]:
-        agent._record  # noqa: B018 - raises if it has gone
+        agent._check_is_here()
         carry_out = getattr(agent._rule(rule), method)
 
         def act() -> None:

@@ -15,7 +15,7 @@ _ACCOUNTS = {
 }
 
 
-def pay(
+def pay_and_tell(
     payer: TableAgent, payee: object, usd: float, purpose: str, move: Callable[..., Any]
 ) -> Any:
     """`move` is the city's own way to pay, which checks the rest."""

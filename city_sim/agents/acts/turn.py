@@ -118,7 +118,7 @@ class Turn:
         self._town.note(_ACT, text + " The log lists any more." * is_first, warning=is_first)
 
     def is_followed(self, subject: str, row: int) -> bool:
-        return self._tracer.follows(subject, self._id(subject, row))
+        return self._tracer.follows(subject, self._tracer.id_at(subject, row))
 
     def follow(self, subject: str, row: int) -> None:
         """Call before an act. One made by hand cannot be replayed, so its story starts here."""
@@ -135,10 +135,6 @@ class Turn:
         """Has the tracer word what has changed, or with `quietly` pass over what was told."""
         if self.is_followed(HOUSEHOLD, household):
             self._tracer.look_at_households(quietly=quietly)
-
-    def _id(self, subject: str, row: int) -> int:
-        table = self._town.households if subject == HOUSEHOLD else self._town.companies
-        return int(table.rows["id"][row])
 
     def stored(self) -> dict[str, Any]:
         """The notices given, as JSON's own types."""

@@ -106,11 +106,11 @@ def check_setting(agent: object, name: str, value: object) -> None:
             )
 
 
-def asked_by(*rules: str) -> Callable[[Method], Method]:
-    """Marks an agent's method as a decision of these built-in rules."""
+def asked_by(rule: str) -> Callable[[Method], Method]:
+    """Marks an agent's method as a decision of this built-in rule."""
 
     def mark(method: Method) -> Method:
-        method.asked_by = rules  # type: ignore[attr-defined]
+        method.asked_by = rule  # type: ignore[attr-defined]
         return method
 
     return mark
@@ -120,13 +120,13 @@ def warn_of_idle_decisions(subclasses: Mapping[Any, list[Any]], on: Collection[s
     """A warning and not an error, so that one subclass can serve both sides of a comparison."""
     for kind, listed in subclasses.items():
         for name, method in vars(kind).items():
-            rules = getattr(method, "asked_by", ())
-            if not rules or any(rule in on for rule in rules):
+            rule = getattr(method, "asked_by", None)
+            if rule is None or rule in on:
                 continue
             for subclass in listed:
                 if getattr(subclass, name) is not method:
                     text = (
                         f"{subclass.__name__}.{name} will never be asked: it is a decision of "
-                        f"{' or '.join(rules)}, which is off. Add [rules.{rules[0]}]."
+                        f"{rule}, which is off. Add [rules.{rule}]."
                     )
                     warnings.warn(text, stacklevel=6)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from city_sim.agents.stories.tracer import COMPANY, HOUSEHOLD, Tracer, week_of
+from city_sim.agents.stories.households import company_name, week_of
+from city_sim.agents.stories.tracer import COMPANY, HOUSEHOLD, Tracer
 from city_sim.core.calendar import DAYS_PER_MONTH, DAYS_PER_WEEK
 from city_sim.core.names import SECTOR_NAMES, Sector
 from city_sim.core.tables import Flags, Ints, Record, Rows
@@ -48,10 +49,8 @@ def note_shortlists(tracer: Tracer, applications: Rows) -> None:
     if not tracer.is_on:
         return
     for row in np.intersect1d(applications["company"], tracer.rows(COMPANY)):
-        pile, company = (
-            applications[applications["company"] == row],
-            tracer.town.companies.rows[row],
-        )
+        pile = applications[applications["company"] == row]
+        company = tracer.town.companies.rows[row]
         wage = _wage_text(tracer, company, pile[0].posted_cents)
         tracer.note(COMPANY, row, "offer", f"{wage} {_ranking_text(tracer, company, pile)}")
 
@@ -89,7 +88,7 @@ def note_offers(tracer: Tracer, offers: Rows, accepted: Flags) -> None:
         return
     homes = tracer.town.people.rows["household"][offers["person"]]
     for subject, rows in ((HOUSEHOLD, homes), (COMPANY, offers["company"])):
-        for at in np.flatnonzero(np.isin(rows, tracer.rows(subject))):
+        for at in tracer.places(subject, rows):
             tracer.note(subject, rows[at], "offer", offer_text(tracer, offers[at], accepted[at]))
 
 
@@ -112,35 +111,32 @@ def offer_text(tracer: Tracer, offer: Record, accepted: bool) -> str:
     return (
         f"Person {person.id}{after} {'took' if accepted else 'turned down'} "
         f"{dollars(offer.wage_cents)} a month{hours} at "
-        f"{tracer.company_name(offer.company)}: {why}."
+        f"{company_name(town, offer.company)}: {why}."
     )
 
 
 def note_staff_plans(tracer: Tracer, rows: Ints, plans: Ints) -> None:
-    if not tracer.is_on:
-        return
     town = tracer.town
-    for at in np.flatnonzero(np.isin(rows, tracer.rows(COMPANY))):
+    for at in tracer.places(COMPANY, rows):
         company = town.companies.rows[rows[at]]
         if plans[at] == company.planned_staff:
             continue
         seats = int(town.buildings.rows["seats"][company.building])
+        needed = accounts.staff_needed(company, town.world)
         why = (
             f"it sold {company.sold:,.0f} of the {company.capacity:,.0f} units that it made, and "
-            f"could keep {accounts.staff_needed(company, town.world):,.0f} busy"
+            f"could keep {'every seat' if np.isinf(needed) else f'{needed:,.0f}'} busy"
         )
         if plans[at] != accounts.planned_staff(company, seats, town.world):
             why = OWN_RULE
         text = f"It planned for {plans[at]} staff instead of {company.planned_staff}: {why}."
-        tracer.note(COMPANY, rows[at], "staff", text.replace("inf busy", "every seat busy"))
+        tracer.note(COMPANY, rows[at], "staff", text)
 
 
 def note_ventures(tracer: Tracer, ideas: Rows, chosen: Rows, fates: Ints) -> None:
-    if not tracer.is_on:
-        return
     town = tracer.town
     homes = town.people.rows["household"][ideas["person"]]
-    for at in np.flatnonzero(np.isin(homes, tracer.rows(HOUSEHOLD))):
+    for at in tracer.places(HOUSEHOLD, homes):
         person = town.people.rows[ideas["person"][at]]
         trade = SECTOR_NAMES[Sector(ideas["sector"][at]).name].lower()
         outcome = "found no premises to let"
@@ -164,11 +160,9 @@ def venture_text(tracer: Tracer, person: Record, venture: Record, fate: Fate) ->
 
 
 def note_departures(tracer: Tracer, rows: Ints, leaves: Flags) -> None:
-    if not tracer.is_on:
-        return
     tracer.look_at_households()
     town = tracer.town
-    for at in np.flatnonzero(np.isin(rows, tracer.rows(HOUSEHOLD))):
+    for at in tracer.places(HOUSEHOLD, rows):
         household = town.households.rows[rows[at]]
         savings = dollars(household.cash.cents + household.nest_egg.cents)
         if not household.adults:

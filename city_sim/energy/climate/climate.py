@@ -91,7 +91,9 @@ class Climate:
         since_new_year = np.arange(len(hours)) + 0.5
         celsius = series["temperature_c"].copy()
         for event in events:
-            start, end = ((day - date(year, 1, 1)).days * 24 for day in (event.on, event.ends))
+            start, end = (
+                (day - date(year, 1, 1)).days * HOURS_PER_DAY for day in (event.on, event.ends)
+            )
             inside = np.minimum(since_new_year - start, end - since_new_year)
             celsius += self.degrees_c(event) * np.clip(inside / _ONSET_HOURS, 0, 1)
         hours["temperature_c"] = celsius

@@ -77,7 +77,7 @@ def simulate_hours(
     flows: Floats,
     terms: Record,
 ) -> Floats:
-    """Lives whole days, adding to `flows` and moving `stored_kwh`.
+    """Runs whole days, adding to `flows` and moving `stored_kwh`.
 
     `levels` is by site and day, `served` by pattern and hour, and `loads` by hour, rung and use.
     It returns, by site and hour: what would come off the meter and what would be exported if the

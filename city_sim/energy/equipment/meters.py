@@ -17,7 +17,7 @@ _SITES_AT_ONCE = 64
 
 
 class SiteMeters:
-    """No site's hours are kept. Where a bill needs them, the site lives its month again."""
+    """No site's hours are kept. Where a bill needs them, its month is simulated again."""
 
     def __init__(self, month: Month, service: Service, terms: Record) -> None:
         self.month, self._service, self._terms = month, service, terms
@@ -92,10 +92,8 @@ class NetMeters:
     def hours_kwh(self, indices: Ints) -> Floats:
         sites = np.full(len(self), NO_ROW)
         sites[self.places] = self.sites
-        has_site, hours = (
-            sites[indices] != NO_ROW,
-            np.empty((len(indices), len(self.meters.month.sun))),
-        )
+        has_site = sites[indices] != NO_ROW
+        hours = np.empty((len(indices), len(self.meters.month.sun)))
         hours[has_site] = self.meters.hours_kwh(sites[indices[has_site]])
         hours[~has_site] = self.customers.hours_kwh(indices[~has_site])
         return hours

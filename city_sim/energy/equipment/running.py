@@ -16,7 +16,7 @@ from city_sim.energy.equipment.credits import Credits
 from city_sim.energy.equipment.days import Days
 from city_sim.energy.equipment.hours import ONE_PRICE, Flow
 from city_sim.energy.equipment.prices import Prices
-from city_sim.energy.equipment.sites import Month, find_sites
+from city_sim.energy.equipment.sites import Month, equipped_sites
 from city_sim.energy.tariffs.load import timetable_cells
 from city_sim.energy.uses.draws import Draws
 from city_sim.energy.uses.shapes import Values
@@ -43,7 +43,7 @@ class Equipment:
         # Workplaces with equipment, by id, and the share of its load that each had on the last day.
         self.backed_ids: Ints = np.zeros(0, np.int64)
         self.backed_shares: Floats = np.zeros(0)
-        self.samples: dict[object, Any] = {}  # for estimates, and made again at need
+        self.typical_years: dict[object, Any] = {}  # the cache of `typical.typical_year`
 
     def put_cars_on_the_road(self) -> None:
         """Sets the month's home charging, and the petrol that it replaces."""
@@ -66,7 +66,7 @@ class Equipment:
 
     def begin_month(self) -> None:
         town, today = self._town, self._town.today
-        sites, companies, draws = find_sites(town, self._draws)
+        sites, companies, draws = equipped_sites(town, self._draws)
         if not len(sites):
             return
         days = days_in_month(today)

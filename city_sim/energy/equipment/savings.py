@@ -13,7 +13,7 @@ from city_sim.core.units import GRAMS_PER_TONNE
 from city_sim.energy.climate.climate import USUAL_YEAR
 from city_sim.energy.equipment.hours import SITE, Flow, simulate_hours
 from city_sim.energy.equipment.stock import Needs, Stock, Technology
-from city_sim.energy.equipment.typical import CELLS, HOURS, TypicalYear
+from city_sim.energy.equipment.typical import TYPICAL_CELLS, TYPICAL_HOURS, TypicalYear
 from city_sim.energy.tariffs.load import KnownHours, Load
 from city_sim.energy.tariffs.pricing import Carried, price_month
 from city_sim.energy.uses.dwellings import FUEL_OF
@@ -32,7 +32,9 @@ def yearly_saving_usd(
     rows = np.asarray(rows, np.int64)
     given = stock.usual_size(technology, rows) if size is None else size
     sizes, usd = np.broadcast_to(np.asarray(given, np.float64), len(rows)), np.zeros(len(rows))
-    for first in range(0, len(rows) * (technology != Technology.BACKUP_GENERATOR), _AT_ONCE):
+    if technology == Technology.BACKUP_GENERATOR:
+        return usd
+    for first in range(0, len(rows), _AT_ONCE):
         some = slice(first, first + _AT_ONCE)
         cases = stock.needs(rows[some]), stock.needs(rows[some], (technology, sizes[some]))
         both = Needs(
@@ -74,20 +76,18 @@ def _power_usd(stock: Stock, needs: Needs) -> Floats:
         (rates, terms), carried, year = prices.today(label(rung)), Carried(), stock.year
         some = np.flatnonzero(needs.rungs == rung)
         who = _Sample(stock, rung, needs.draws[some], needs.solar_kw[some], needs.battery_kwh[some])
-        exporters, last = (
-            np.flatnonzero(who.solar_kw),
-            rates.tariff.true_up_month or MONTHS_PER_YEAR,
-        )
+        exporters = np.flatnonzero(who.solar_kw)
+        last = rates.tariff.true_up_month or MONTHS_PER_YEAR
         for month in np.roll(range(1, MONTHS_PER_YEAR + 1), -last).tolist():
             meters = _TypicalMonth(who, year, month - 1)
-            load = _TypicalLoad(meters, datetime(USUAL_YEAR, month, 1), HOURS, exporters)
+            load = _TypicalLoad(meters, datetime(USUAL_YEAR, month, 1), TYPICAL_HOURS, exporters)
             own_terms = replace(terms, ends_year=True) if month == last else terms
             usd[some] += price_month(rates, load, own_terms, carried).total_usd
     return usd
 
 
 class _TypicalLoad(Load):
-    cells = CELLS
+    cells = TYPICAL_CELLS
 
 
 @dataclass
@@ -112,9 +112,11 @@ class _TypicalMonth:
     def __init__(self, who: _Sample, year: TypicalYear, month: int) -> None:
         self._who, self._counts, self._sun = who, year.counts[month], year.sun[month]
         self._loads = year.loads[month, :, who.rung]
-        self._battery_kw = np.zeros((0, HOURS))
+        self._battery_kw = np.zeros((0, TYPICAL_HOURS))
         if who.plan is not None:
-            self._battery_kw = self._with_batteries(year.loads[month], who.plan[month, CELLS])
+            self._battery_kw = self._with_batteries(
+                year.loads[month], who.plan[month, TYPICAL_CELLS]
+            )
 
     def __len__(self) -> int:
         return len(self._who.draws)
@@ -147,13 +149,15 @@ class _TypicalMonth:
         return np.asarray(kw)
 
     def _with_batteries(self, loads: Floats, plan: Ints) -> Floats:
-        """Each day is lived twice and the second kept, so that it starts about as it ends."""
+        """Each day is run twice and the second kept, so that it starts about as it ends."""
         who, count = self._who, len(self._who.batteries)
-        twice = np.arange(HOURS).reshape(-1, HOURS_PER_DAY).repeat(2, axis=0).ravel()
+        twice = np.arange(TYPICAL_HOURS).reshape(-1, HOURS_PER_DAY).repeat(2, axis=0).ravel()
         levels, lit = np.ones((count, len(twice) // HOURS_PER_DAY)), np.ones((1, len(twice)))
         sites = who.sites, who.draws[who.batteries], levels, np.zeros(count, np.int64), lit
         terms = who.stock.equipment.terms
         share = np.where(who.sites["solar_kw"] > 0, terms["battery_reserve_share"], 1)
         scratch = who.sites["battery_kwh"] * share, np.zeros((count, len(Flow)))
         kw = simulate_hours(*sites, loads[twice], self._sun[twice], plan[twice], *scratch, terms)[2]
-        return np.asarray(kw.reshape(count, -1, 2, HOURS_PER_DAY)[:, :, 1].reshape(count, HOURS))
+        return np.asarray(
+            kw.reshape(count, -1, 2, HOURS_PER_DAY)[:, :, 1].reshape(count, TYPICAL_HOURS)
+        )

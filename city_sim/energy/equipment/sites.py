@@ -30,7 +30,7 @@ class Month:
     spared_kwh: Floats  # what the grid failed to deliver, less what customers then lacked
 
 
-def find_sites(town: Town, draws: Draws) -> tuple[Rows, Ints, Floats]:
+def equipped_sites(town: Town, draws: Draws) -> tuple[Rows, Ints, Floats]:
     """With each one's company and draws.
 
     Each home has an equal share of its building's equipment. That of empty homes is on the

@@ -3,23 +3,18 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from city_sim.core.calendar import DAYS_PER_YEAR
 from city_sim.core.draws import named_uniforms
 from city_sim.core.errors import InputError
-from city_sim.core.names import Rung, Use
-from city_sim.core.tables import Flags, Floats, Ints, Rows
-from city_sim.energy.equipment.cars import cars_driven, driving, home_charging_kwh_day
+from city_sim.core.tables import Flags, Floats, Ints
 from city_sim.energy.equipment.typical import TypicalYear, typical_year
 from city_sim.energy.grid.grid import Grid
+from city_sim.energy.uses.dwellings import ROOF
 from city_sim.energy.uses.end_uses import EndUseDemand
-from city_sim.state.layouts import Heating, Housing
 
-_ROOF, _HEATING_AGE = 4, 5  # lifelong draws, numbered on from those of `uses.dwellings`
 _MOST_SIZE = 1e6
 
 
@@ -30,9 +25,6 @@ class Technology(StrEnum):
     ELECTRIC_CAR = auto()
     INSULATION = auto()
     BACKUP_GENERATOR = auto()
-
-
-_SIZES = {Technology.ROOFTOP_SOLAR: "solar_kw", Technology.HOME_BATTERY: "battery_kwh"}
 
 
 @dataclass
@@ -93,7 +85,7 @@ class Stock(ABC):
         if technology != Technology.ELECTRIC_CAR:
             found &= ~self.has(technology, rows)
         if technology == Technology.ROOFTOP_SOLAR:
-            is_sunny = self._lifelong(_ROOF, rows) < self.values["suitable_roof_share"]
+            is_sunny = self._lifelong(ROOF, rows) < self.values["suitable_roof_share"]
             found &= is_sunny & (self._roof_kw(rows) > 0)
         return found
 
@@ -142,148 +134,4 @@ class Stock(ABC):
 
     def _lifelong(self, draw: int, rows: Ints) -> Floats:
         ids = self.town.buildings.rows["id"][self._buildings(rows)]
-        return named_uniforms(self.demand.dwellings.clock, draw, ids)
-
-
-class HomeStock(Stock):
-    """A car goes with its household. All else stays with the building."""
-
-    owner = "household"
-    technologies = tuple(each for each in Technology if each != Technology.BACKUP_GENERATOR)
-
-    def has(self, technology: Technology, rows: Ints) -> Flags:
-        if self._checked(technology) == Technology.ELECTRIC_CAR:
-            return np.asarray(self.town.households.rows["electric_cars"][rows] > 0)
-        buildings, homes = self.town.buildings.rows, self._buildings(rows)
-        if technology == Technology.HEAT_PUMP:
-            found = buildings["heating"][homes] == Heating.HEAT_PUMP
-        else:
-            found = buildings[_SIZES.get(technology, "insulated")][homes] > 0
-        return np.asarray(found & self._is_housed(rows))
-
-    def can_take(self, technology: Technology, rows: Ints) -> Flags:
-        households = self.town.households.rows
-        if self._checked(technology) == Technology.ELECTRIC_CAR:
-            has_driver = households["electric_cars"][rows] < households["drivers"][rows]
-            return np.asarray(self._is_housed(rows) & has_driver)
-        found = self._is_housed(rows) & (self.grid.draws.rungs[self._buildings(rows)] == Rung.HOMES)
-        return np.asarray(found if technology in _SIZES else found & ~self.has(technology, rows))
-
-    def heating_age_years(self, rows: Ints) -> Floats:
-        """Heating is renewed like for like when it has had its life."""
-        life, since = self.values["heating_life_years"], self.town.buildings.rows["heating_since"]
-        fitted_on = since[self._buildings(rows)]
-        first_on = self.town.setup.start.toordinal()
-        first_on -= self._lifelong(_HEATING_AGE, rows) * life * DAYS_PER_YEAR
-        days = self.town.day - np.where(fitted_on > 0, fitted_on, first_on)
-        return np.asarray(days / DAYS_PER_YEAR % life)
-
-    def needs(self, rows: Ints, fitted: tuple[Technology, Floats] | None = None) -> Needs:
-        households, world = self.town.households.rows.take(rows), self.town.world
-        buildings, each = self.town.buildings.rows.take(households["home"]), np.arange(len(rows))
-        households["home"], households["disconnected"] = each, False
-        if fitted is not None:
-            self._fit(fitted[0], households, buildings, each, fitted[1])
-        draws, fuels = self.demand.dwellings.needs(households, buildings)
-        draws[:, Use.CAR_CHARGING] = home_charging_kwh_day(households, each, world, self.values)
-        homes = np.maximum(1, buildings["homes"])
-        return Needs(
-            rungs=np.full(len(rows), Rung.HOMES.value),
-            draws=draws * buildings["draw_factor"][:, None],
-            solar_kw=buildings["solar_kw"] / homes,
-            battery_kwh=buildings["battery_kwh"] / homes,
-            heat_fuel=fuels[:, 0],
-            heating=buildings["heating"].astype(np.int64),
-            electric_driving=driving(households, each, cars_driven(households, each), world),
-        )
-
-    def _is_housed(self, rows: Ints) -> Flags:
-        return np.asarray(self.town.households.rows["housing"][rows] == Housing.HOUSED)
-
-    def _buildings(self, rows: Ints) -> Ints:
-        return np.asarray(self.town.households.rows["home"][rows], np.int64)
-
-    @cached_property
-    def _roof_kw_by_kind(self) -> Floats:
-        by_type = self.values["most_solar_kw_by_home_type"]
-        return np.array([by_type[name] for name in self.demand.dwellings.types], np.float64)
-
-    def _roof_kw(self, rows: Ints) -> Floats:
-        kinds = self.town.buildings.rows["kind"][self._buildings(rows)]
-        return np.asarray(self._roof_kw_by_kind[kinds])
-
-    def _install(self, technology: Technology, rows: Ints, sizes: Floats) -> None:
-        owners = rows if technology == Technology.ELECTRIC_CAR else self._buildings(rows)
-        once, town = np.unique(owners, return_index=True)[1], self.town
-        self._fit(technology, town.households.rows, town.buildings.rows, rows[once], sizes[once])
-        if technology not in _SIZES and not self.grid.state["days_recorded"]:
-            self.equipment.refitted = np.append(self.equipment.refitted, self._buildings(rows))
-
-    def _fit(
-        self, technology: Technology, households: Rows, buildings: Rows, rows: Ints, sizes: Floats
-    ) -> None:
-        homes = households["home"][rows]
-        if technology in _SIZES:
-            buildings[_SIZES[technology]][homes] += sizes * buildings["homes"][homes]
-        elif technology == Technology.ELECTRIC_CAR:
-            households["electric_cars"][rows] += 1
-        elif technology == Technology.INSULATION:
-            buildings["insulated"][homes] = True
-            for need, share in self.values["insulation_saves"].items():
-                buildings[f"{need}_saved"][homes] = share
-        else:
-            homes = homes[buildings["heating"][homes] != Heating.HEAT_PUMP]
-            buildings["replaced_heating"][homes] = buildings["heating"][homes]
-            buildings["heating"][homes] = Heating.HEAT_PUMP
-            buildings["heating_since"][homes] = self.town.day
-
-
-class CompanyStock(Stock):
-    """Panels stay with the premises. A generator moves with its company, and ends with it."""
-
-    owner = "company"
-    technologies = (Technology.ROOFTOP_SOLAR, Technology.BACKUP_GENERATOR)
-
-    def has(self, technology: Technology, rows: Ints) -> Flags:
-        if self._checked(technology) == Technology.BACKUP_GENERATOR:
-            return np.asarray(self.town.companies.rows["generator_kw"][rows] > 0)
-        return np.asarray(self.town.buildings.rows["solar_kw"][self._buildings(rows)] > 0)
-
-    def can_take(self, technology: Technology, rows: Ints) -> Flags:
-        """A private company with a building of its own."""
-        self._checked(technology)
-        companies, sites = self.town.companies.rows, self._buildings(rows)
-        found = companies["open"][rows] & ~companies["civic"][rows]
-        found &= self.grid.draws.rungs[sites] >= Rung.SHOPS
-        return np.asarray(found & (self.town.buildings.rows["homes"][sites] == 0))
-
-    def needs(self, rows: Ints, fitted: tuple[Technology, Floats] | None = None) -> Needs:
-        buildings, sites, none = (
-            self.town.buildings.rows,
-            self._buildings(rows),
-            np.zeros(len(rows)),
-        )
-        more_kw = fitted[1] if fitted and fitted[0] == Technology.ROOFTOP_SOLAR else 0
-        return Needs(
-            rungs=self.grid.draws.rungs[sites].astype(np.int64),
-            draws=self.demand.building_draws(sites, True) * buildings["draw_factor"][sites, None],
-            solar_kw=buildings["solar_kw"][sites] + more_kw,
-            battery_kwh=none,
-            heat_fuel=none,
-            heating=none.astype(np.int64),
-            electric_driving=none,
-        )
-
-    def _buildings(self, rows: Ints) -> Ints:
-        return np.asarray(self.town.companies.rows["building"][rows], np.int64)
-
-    def _roof_kw(self, rows: Ints) -> Floats:
-        buildings, sites = self.town.buildings.rows, self._buildings(rows)
-        tiles = buildings["width"][sites] * buildings["depth"][sites]
-        return np.asarray(tiles * self.values["most_solar_kw_per_tile"])
-
-    def _install(self, technology: Technology, rows: Ints, sizes: Floats) -> None:
-        if technology == Technology.BACKUP_GENERATOR:
-            self.town.companies.rows["generator_kw"][rows] += sizes
-        else:
-            self.town.buildings.rows["solar_kw"][self._buildings(rows)] += sizes
+        return named_uniforms(self.town.lifelong, draw, ids)

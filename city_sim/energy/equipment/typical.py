@@ -13,8 +13,10 @@ from city_sim.energy.grid.grid import Grid
 from city_sim.energy.uses.end_uses import EndUseDemand
 
 _ARE_WEEKENDS = (False, False, True, True)
-HOURS = len(_ARE_WEEKENDS) * HOURS_PER_DAY  # that stand for a month
-CELLS = np.add.outer(np.array(_ARE_WEEKENDS) * HOURS_PER_DAY, np.arange(HOURS_PER_DAY)).ravel()
+TYPICAL_HOURS = len(_ARE_WEEKENDS) * HOURS_PER_DAY  # that stand for a month
+TYPICAL_CELLS = np.add.outer(
+    np.array(_ARE_WEEKENDS) * HOURS_PER_DAY, np.arange(HOURS_PER_DAY)
+).ravel()
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class TypicalYear:
 
 def typical_year(grid: Grid) -> TypicalYear:
     assert grid.equipment is not None
-    year, kept = grid.town.today.year if grid.load else USUAL_YEAR, grid.equipment.samples
+    year, kept = grid.town.today.year if grid.load else USUAL_YEAR, grid.equipment.typical_years
     scale = grid.survey.file_scale if grid.load else 1.0
     key = year, scale, float(grid.town.policy["managed_charging_share"])
     if key not in kept:
@@ -63,7 +65,7 @@ def _typical_year(grid: Grid, year: int, scale: float) -> TypicalYear:
         for is_weekend in (False, True):
             alike = np.flatnonzero((months == month) & (weekends == is_weekend))
             groups += np.array_split(alike[np.argsort(sun[alike].sum(axis=1), kind="stable")], 2)
-    by_month = MONTHS_PER_YEAR, HOURS
+    by_month = MONTHS_PER_YEAR, TYPICAL_HOURS
     return TypicalYear(
         counts=np.repeat([float(len(each)) for each in groups], HOURS_PER_DAY).reshape(by_month),
         sun=np.array([sun[each].mean(axis=0) for each in groups]).reshape(by_month),

@@ -8,7 +8,7 @@ from city_sim.core.calendar import HOURS_PER_DAY
 from city_sim.core.names import Rung, label
 from city_sim.core.tables import Floats, Record, Rows, new_rows
 from city_sim.core.words import counted, percent
-from city_sim.energy.equipment.days import Trial
+from city_sim.energy.equipment.days import TryServing
 from city_sim.energy.grid.day import run_day, supply_the_city
 from city_sim.energy.grid.grid import Grid
 from city_sim.energy.grid.hours import run_hours, supply_the_hours
@@ -62,7 +62,7 @@ def run_the_grid(grid: Grid) -> None:
 
 
 def _tell_of_equipment(
-    grid: Grid, periods: Rows, shapes: Floats, left: Floats | None, trial: Trial
+    grid: Grid, periods: Rows, shapes: Floats, left: Floats | None, trial: TryServing
 ) -> Floats:
     """Returns the ladder's `behind`. `left` is what a blackout leaves of each hour's supply."""
     if not (grid.equipment and grid.equipment.days):

@@ -103,15 +103,15 @@ def _up_to_minimum(
 def _demand(month: MonthRates, load: Load) -> tuple[Floats, Floats | None]:
     """The demand charges, and the month's peak if a tier's limit depends on it."""
     windows = [cells for cells, _ in month.demand]
-    needs_peak = any(ladder.follows_the_peak for ladder in month.periods)
+    needs_peak = any(tiers.follows_the_peak for tiers in month.periods)
     peaks_kw = load.peaks_kw(windows + [np.ones(CELLS, np.bool_)] * needs_peak)
     usd = np.zeros(len(load.meters))
-    for (_, ladder), kw in zip(month.demand, peaks_kw, strict=False):
-        usd += _climbed(kw, ladder.usd, ladder.tops(1.0, 1, None))
+    for (_, tiers), kw in zip(month.demand, peaks_kw, strict=False):
+        usd += _tiered_usd(kw, tiers.usd, tiers.tops(1.0, 1, None))
     return usd, peaks_kw[-1] if needs_peak else None
 
 
-def _climbed(amount: Floats, usd: Floats, tops: list[Floats]) -> Floats:
+def _tiered_usd(amount: Floats, usd: Floats, tops: list[Floats]) -> Floats:
     """The price of an amount that fills each tier in turn."""
     total: Floats = amount * usd[0]
     for step, top in zip(np.diff(usd), tops, strict=False):
@@ -130,7 +130,7 @@ class _Energy:
         self._hours = np.equal.outer(np.arange(len(month.periods)), periods).astype(np.float64)
         self._net_kwh = load.by_period_kwh(month.period_of_cell, len(month.periods))
         days = days_in_month(load.start)
-        self._tops = [ladder.tops(share, days, peak_kw) for ladder in month.periods]
+        self._tops = [tiers.tops(share, days, peak_kw) for tiers in month.periods]
 
     def net_metered(self, carried: Carried) -> tuple[Floats, Floats]:
         """A period's surplus of kWh is credited to the same period of the next month."""
@@ -151,24 +151,24 @@ class _Energy:
     def _in_proportion(self, kwh: Floats) -> Floats:
         """Each period takes the same share of every tier."""
         total, usd = kwh.sum(axis=0), np.zeros(kwh.shape[1])
-        for own, ladder, tops in zip(kwh, self._month.periods, self._tops, strict=True):
+        for own, tiers, tops in zip(kwh, self._month.periods, self._tops, strict=True):
             if len(tops) == 1:
-                usd += own * ladder.usd[0]
+                usd += own * tiers.usd[0]
             else:
-                usd += _climbed(total, ladder.usd, tops) * own / np.where(total > 0, total, 1)
+                usd += _tiered_usd(total, tiers.usd, tops) * own / np.where(total > 0, total, 1)
         return usd
 
     def bought_and_sold(self) -> tuple[Floats, Floats, Floats]:
         """The kWh bought, their price, and the price of those sold, each hour on its own."""
-        load, ladders = self._load, self._month.periods
+        load, periods = self._load, self._month.periods
         kwh, usd = self._net_kwh.sum(axis=0), self._in_proportion(np.maximum(self._net_kwh, 0))
         sold_usd = np.zeros(len(load.meters))
-        order_matters = len(ladders) > 1 and any(len(ladder.usd) > 1 for ladder in ladders)
+        order_matters = len(periods) > 1 and any(len(tiers.usd) > 1 for tiers in periods)
         for some, net in load.hourly(np.arange(len(kwh)) if order_matters else load.exporters):
             bought, sold = np.maximum(net, 0), np.maximum(-net, 0)
             kwh[some] = bought.sum(axis=1)
-            usd[some] = self._in_turn(bought, some, [ladder.usd for ladder in ladders])
-            sold_usd[some] = self._in_turn(sold, some, [ladder.export_usd for ladder in ladders])
+            usd[some] = self._in_turn(bought, some, [tiers.usd for tiers in periods])
+            sold_usd[some] = self._in_turn(sold, some, [tiers.export_usd for tiers in periods])
         return kwh, usd, sold_usd
 
     def _in_turn(self, kwh: Floats, some: Ints, prices: list[Floats]) -> Floats:

@@ -25,7 +25,7 @@ _FOLLOWED_CELLS = (0, 5, 11, 17, *range(CELLS))
 
 
 @dataclass(frozen=True)
-class Ladder:
+class Tiers:
     """Prices by tier. Each limit is infinite where the tier has none of that kind."""
 
     usd: Floats
@@ -53,9 +53,9 @@ class MonthRates:
     """Its periods are numbered among this month's alone."""
 
     period_of_cell: Ints
-    periods: list[Ladder]
+    periods: list[Tiers]
     next_period: list[int]  # next month's, to which each period's credit of kWh passes
-    demand: list[tuple[NDArray[np.bool_], Ladder]]  # each charge's cells and prices
+    demand: list[tuple[NDArray[np.bool_], Tiers]]  # each charge's cells and prices
     adjustment_usd_per_kwh: float
 
 
@@ -76,16 +76,16 @@ class Rates:
             for each, cells in zip(used, by_month, strict=True)
         ]
         demand = [
-            (np.reshape([*map(charge.holds, TIMETABLE)], by_month.shape), _demand_ladder(charge))
+            (np.reshape([*map(charge.holds, TIMETABLE)], by_month.shape), _demand_tiers(charge))
             for charge in tariff.demand
         ]
         adjustments = tariff.monthly_adjustments_usd_per_kwh or [0.0] * MONTHS_PER_YEAR
         self.months = [
             MonthRates(
                 numbered[month],
-                [_energy_ladder(tariff.prices[period], tariff) for period in used[month]],
+                [_energy_tiers(tariff.prices[period], tariff) for period in used[month]],
                 _successors(numbered[month], numbered[(month + 1) % MONTHS_PER_YEAR]),
-                [(cells[month], ladder) for cells, ladder in demand if cells[month].any()],
+                [(cells[month], tiers) for cells, tiers in demand if cells[month].any()],
                 tariff.adjustment_usd_per_kwh + adjustments[month],
             )
             for month in range(MONTHS_PER_YEAR)
@@ -97,7 +97,7 @@ def _successors(now: Ints, then: Ints) -> list[int]:
     return [followed[period] for period in range(len(followed))]
 
 
-def _energy_ladder(price: EnergyCharge, tariff: Tariff) -> Ladder:
+def _energy_tiers(price: EnergyCharge, tariff: Tariff) -> Tiers:
     tiers = price.all_tiers
     exports = [
         next(
@@ -110,15 +110,15 @@ def _energy_ladder(price: EnergyCharge, tariff: Tariff) -> Ladder:
         (each.up_to_kwh, each.up_to_kwh_day, each.up_to_kwh_per_kw, each.up_to_kwh_per_kw_day)
         for each in tiers
     ]
-    return _ladder([tier.usd_per_kwh for tier in tiers], exports, limits)
+    return _tiers([tier.usd_per_kwh for tier in tiers], exports, limits)
 
 
-def _demand_ladder(charge: DemandCharge) -> Ladder:
+def _demand_tiers(charge: DemandCharge) -> Tiers:
     tiers = charge.all_tiers
     limits = [(tier.up_to_kw, None, None, None) for tier in tiers]
-    return _ladder([tier.usd_per_kw for tier in tiers], [], limits)
+    return _tiers([tier.usd_per_kw for tier in tiers], [], limits)
 
 
-def _ladder(usd: list[float], export_usd: list[float], limits: object) -> Ladder:
+def _tiers(usd: list[float], export_usd: list[float], limits: object) -> Tiers:
     tops = np.nan_to_num(np.array(limits, np.float64), nan=np.inf)
-    return Ladder(np.array(usd, np.float64), np.array(export_usd, np.float64), tops)
+    return Tiers(np.array(usd, np.float64), np.array(export_usd, np.float64), tops)

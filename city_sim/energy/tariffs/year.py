@@ -1,6 +1,5 @@
 """One customer's bills for a run of hours, month by month."""
 
-from calendar import isleap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from datetime import date, datetime, time, timedelta
@@ -14,7 +13,6 @@ from city_sim.energy.tariffs.rates import Rates
 from city_sim.scenario.tariffs.tariff import Tariff
 
 _HOUR = timedelta(hours=1)
-_YEARS_FROM_A_MONDAY = (2018, 2024)
 
 
 @dataclass(frozen=True)
@@ -35,8 +33,7 @@ class MonthlyBill:
 
 def start_of_an_undated_year(hours: int) -> datetime:
     """1 January of a year that starts on a Monday, and is long enough."""
-    leaps = hours > 365 * HOURS_PER_DAY
-    return datetime(next(year for year in _YEARS_FROM_A_MONDAY if isleap(year) == leaps), 1, 1)
+    return datetime(2024 if hours > 365 * HOURS_PER_DAY else 2018, 1, 1)
 
 
 def monthly_bills(tariff: Tariff, kwh: Sequence[float], start: datetime) -> Iterator[MonthlyBill]:

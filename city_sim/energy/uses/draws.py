@@ -10,7 +10,6 @@ from city_sim.core.kernel import kernel
 from city_sim.core.names import Rung, Use, label
 from city_sim.core.tables import NO_ROW, Floats, Ints, Record, Rows
 from city_sim.energy.uses.flat import FlatDemand
-from city_sim.scenario.built_in_rules import rule_files
 
 # The rules that need a meter for each household.
 _METERING = (
@@ -30,7 +29,7 @@ class Draws:
 
     def __init__(self, demand: FlatDemand) -> None:
         self.demand, self._town = demand, demand.town
-        is_metered = any(name in rule_files() and self._town.setup.rule(name) for name in _METERING)
+        is_metered = any(self._town.setup.rule(name) for name in _METERING)
         # The rule book's town needs no meter for each household, which saves it a pass over them.
         self.by_household = demand.follows_households or is_metered
         self.households: Floats = np.zeros((0, demand.uses))
@@ -113,10 +112,8 @@ class Draws:
             self.homes = arrays["draws.homes"].copy()
             self.households = _from_uses("draws.households", arrays, self.demand.uses)
             self._own, self._whole = _from_uses("draws.own", arrays, self.demand.uses), None
-            if "draws.fuels" not in arrays:
-                self.demand.household_draws()
-            self.fuels = arrays.get("draws.fuels", self.demand.fuel_draws).copy()
-            self.heating_use = arrays.get("draws.heating_use", np.ones((len(self.homes), 2))).copy()
+            self.fuels = arrays["draws.fuels"].copy()
+            self.heating_use = arrays["draws.heating_use"].copy()
 
 
 def _by_use(name: str, values: Floats) -> dict[str, Floats]:

@@ -32,6 +32,8 @@ from city_sim.state.town import Town
 FUELS = ("gas", "oil", "propane", "other")
 # By `Heating`: the profile's name for its fuel.
 FUEL_OF = ("gas", "gas", "electricity", "electricity", "oil", "propane", "other")
+# By `Heating`, its place in `FUELS`. A home heated by electricity may still heat water by gas.
+BURNS = np.array([FUELS.index(fuel if fuel in FUELS else "gas") for fuel in FUEL_OF])
 
 # One home's needs with the reference household in it, each in kWh a day for a shape of 1.
 DWELLING = record_type(
@@ -43,7 +45,7 @@ DWELLING = record_type(
     fuel_heat=np.float64,
     fuel_water=np.float64,
 )
-_HABITS, _FABRIC, _WATER = 1, 2, 3  # the draws that last a lifetime
+_HABITS, _FABRIC, _WATER, ROOF, HEATING_AGE = range(1, 6)  # the draws that last a lifetime
 _QUANTILES = 256
 _GOLDEN = (math.sqrt(5) - 1) / 2
 _INCOME_SPAN = 4.0  # the survey tells nothing of incomes further from the reference
@@ -52,8 +54,9 @@ _LARGEST_SMALL_BLOCK = 4
 
 class Dwellings:
     def __init__(self, town: Town, values: Values, params: Record) -> None:
-        self._town, self._params, self.clock = town, params, town.lifelong
-        self._start = float(self.clock["luck"] / 2**64)
+        self._town, self._params, self._clock = town, params, town.lifelong
+        self._known = new_rows(DWELLING, 0)
+        self._start = float(self._clock["luck"] / 2**64)
         self.types = [home_type(kind, plan.homes) for kind, plan in town.setup.blueprints.items()]
         factors = [values["home_type_factors"][name] for name in self.types]
         self._by_kind = np.array([[f["everyday"], f["heating"], f["cooling"]] for f in factors])
@@ -63,31 +66,38 @@ class Dwellings:
         self._electric_water = np.array([electric[fuel] for fuel in FUEL_OF])
         self._fabrics, self._habits = (_spread(values["spread"][of]) for of in ("fabric", "habits"))
 
-    def of(self, rows: Ints) -> Rows:
-        """For each of these buildings. One whose heating is not yet chosen has it chosen."""
-        return self._of(rows, self._town.buildings.rows)
+    @property
+    def by_building(self) -> Rows:
+        """A building that is new here has its heating chosen."""
+        buildings = self._town.buildings.rows
+        if len(self._known) < len(buildings):
+            new = self._of(np.arange(len(self._known), len(buildings)), buildings)
+            self._known = np.concatenate([self._known, new], dtype=DWELLING)
+        return self._known
+
+    def refit(self, rows: Ints) -> None:
+        """Call once these buildings' heating or fabric has changed."""
+        self.by_building[rows] = self._of(rows, self._town.buildings.rows)
 
     def _of(self, rows: Ints, buildings: Rows) -> Rows:
         dwellings = new_rows(DWELLING, len(rows))
         tables = (self._by_kind, self._heating_by_kind, self._electric_water, self._fabrics)
-        _dwellings(dwellings, rows, buildings, *tables, self._start, self.clock, self._params)
+        _dwellings(dwellings, rows, buildings, *tables, self._start, self._clock, self._params)
         return dwellings
 
-    def lived_in(self, dwellings: Rows, uses: int) -> tuple[Floats, Floats, Ints]:
+    def lived_in(self) -> tuple[Floats, Floats, Ints]:
         """For each row of the households: power by use, fuel for heat and water, and its home."""
-        return self._lived_in(self._town.households.rows, dwellings, uses)
+        return self._lived_in(self._town.households.rows, self.by_building)
 
     def needs(self, households: Rows, buildings: Rows) -> tuple[Floats, Floats]:
         """The first two, for copies of some households, and of the buildings that they point to."""
         dwellings = self._of(np.arange(len(buildings)), buildings)
-        return self._lived_in(households, dwellings, USE_COUNT)[:2]
+        return self._lived_in(households, dwellings)[:2]
 
-    def _lived_in(
-        self, households: Rows, dwellings: Rows, uses: int
-    ) -> tuple[Floats, Floats, Ints]:
+    def _lived_in(self, households: Rows, dwellings: Rows) -> tuple[Floats, Floats, Ints]:
         count = len(households)
-        found = np.zeros((count, uses)), np.zeros((count, 2)), np.full(count, NO_ROW)
-        _lived_in(*found, households, dwellings, self._habits, self.clock, self._params)
+        found = np.zeros((count, USE_COUNT)), np.zeros((count, 2)), np.full(count, NO_ROW)
+        _lived_in(*found, households, dwellings, self._habits, self._clock, self._params)
         return found
 
 
@@ -232,24 +242,14 @@ def _lived_in(
 
 
 @kernel
-def with_empty_homes(rows: Ints, buildings: Rows) -> Ints:
-    """Places among `rows`. They include any building that has yet to be given its heating."""
-    places, count = np.empty(len(rows), np.int64), 0
-    for index in range(len(rows)):
-        building, places[count] = buildings[rows[index]], index
-        is_new = building.homes > 0 and building.heating == Heating.NOT_CHOSEN
-        count += is_new or building.homes > building.households
-    return places[:count]
-
-
-@kernel
 def add_empty_homes(
-    draws: Floats, rows: Ints, places: Ints, dwellings: Rows, buildings: Rows, share: float
+    draws: Floats, rows: Ints, dwellings: Rows, buildings: Rows, share: float
 ) -> None:
-    """`dwellings` has one for each of `places`."""
-    for at, index in enumerate(places):
-        building, home = buildings[rows[index]], dwellings[at]
-        empty = share * max(0, building.homes - building.households)
+    for index in range(len(rows)):
+        building = buildings[rows[index]]
+        if building.homes <= building.households:
+            continue
+        empty, home = share * (building.homes - building.households), dwellings[rows[index]]
         draws[index, Use.ROUND_THE_CLOCK.value] += empty * home.everyday
         draws[index, Use.COOLING.value] += empty * home.cooling
         draws[index, Use.HEATING.value] += empty * home.heating

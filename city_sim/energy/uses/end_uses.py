@@ -1,13 +1,11 @@
 """Demand that follows who lives and works in each building, and the weather."""
 
-import numpy as np
-
 from city_sim.core.calendar import HOURS_PER_DAY, day_of_year
 from city_sim.core.names import USE_COUNT, Rung, Use
-from city_sim.core.tables import Floats, Ints, Rows
+from city_sim.core.tables import Floats, Ints
 from city_sim.energy.climate.climate import USUAL_YEAR, Climate
 from city_sim.energy.equipment.cars import charging_hours
-from city_sim.energy.uses.dwellings import Dwellings, add_empty_homes, with_empty_homes
+from city_sim.energy.uses.dwellings import Dwellings, add_empty_homes
 from city_sim.energy.uses.flat import JANUARY_HOURS, FlatDemand
 from city_sim.energy.uses.shapes import Values, mains_water_c, use_shapes
 from city_sim.energy.uses.workplaces import Workplaces
@@ -29,10 +27,8 @@ class EndUseDemand(FlatDemand):
         super().__init__(town, forecaster)
         self._climate, self.values = climate, values
         params = record_of(rule_files()["EndUses"].parameters, values)
-        self.dwellings, self._workplaces = (
-            Dwellings(town, values, params),
-            Workplaces(town, values),
-        )
+        self.dwellings = Dwellings(town, values, params)
+        self._workplaces = Workplaces(town, values)
         self.empty_levels[[Rung.SHOPS, Rung.INDUSTRY]] = values["empty_share"]["premises"]
         weather = climate.usual_year()
         self._mains_c = mains_water_c(weather, values["hot_water"]["mains_swing"])
@@ -47,12 +43,11 @@ class EndUseDemand(FlatDemand):
     def building_draws(self, rows: Ints, less_households: bool) -> Floats:
         assert less_households
         draws, share = self._workplaces.draws(rows), self.values["empty_share"]["homes"]
-        places = with_empty_homes(rows, buildings := self.town.buildings.rows)
-        add_empty_homes(draws, rows, places, self.dwellings.of(rows[places]), buildings, share)
+        add_empty_homes(draws, rows, self.dwellings.by_building, self.town.buildings.rows, share)
         return draws
 
     def household_draws(self) -> tuple[Floats, Ints]:
-        draws, self.fuel_draws, homes = self.dwellings.lived_in(self._every_dwelling(), self.uses)
+        draws, self.fuel_draws, homes = self.dwellings.lived_in()
         return draws, homes
 
     def fuel_days(self) -> Floats:
@@ -71,9 +66,6 @@ class EndUseDemand(FlatDemand):
 
     def january(self) -> Floats:
         return super().january() if self.forecaster.load else self._january
-
-    def _every_dwelling(self) -> Rows:
-        return self.dwellings.of(np.arange(len(self.town.buildings.rows)))
 
     @property
     def _managed_share(self) -> float:

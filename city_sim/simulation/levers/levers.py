@@ -107,9 +107,8 @@ class Levers:
 
     def _pay_for(self, agent: Any, payee: object, usd: float, purpose: str, income: bool) -> Any:
         """An agent's own payment, which is part of its story."""
-        return paying.pay(
-            agent, payee, usd, purpose, partial(self._pay, income=income, is_spent=True)
-        )
+        move = partial(self._pay, income=income, is_spent=True)
+        return paying.pay_and_tell(agent, payee, usd, purpose, move)
 
     def _pay(
         self, payer: object, payee: object, usd: Any, purpose: str, income: bool, is_spent: bool
@@ -126,7 +125,7 @@ class Levers:
 
         A household or a company stands for the whole of its building.
         """
-        rows, factors = self._buildings_and_factors(buildings, factor, MOST_DRAW_FACTOR)
+        rows, factors = self._buildings_and_factors(buildings, factor, MOST_DRAW_FACTOR, "factor")
         table = self._state.town.buildings.rows
         if (table["rung"][rows] == Rung.NONE).any():
             raise InputError("Plants and towers draw nothing. Use set_output for them.")
@@ -135,7 +134,7 @@ class Levers:
 
     def set_output(self, plants: object, share: ArrayLike) -> None:
         """From now on they give or carry this share of their rating. More takes a new plant."""
-        rows, shares = self._buildings_and_factors(plants, share, most=1)
+        rows, shares = self._buildings_and_factors(plants, share, 1, "share")
         if (self._state.town.buildings.rows["source"][rows] == Source.NONE).any():
             raise InputError("Only plants, batteries and towers have an output.")
         self._set("output_factor", rows, shares)
@@ -151,7 +150,9 @@ class Levers:
 
         A household stands for its building, which takes the highest that it is given at once.
         """
-        rows, priorities = self._buildings_and_numbers(buildings, priority, MOST_PRIORITY)
+        rows, priorities = self._buildings_and_numbers(
+            buildings, priority, MOST_PRIORITY, "priority"
+        )
         if give_priorities(self._state.grid, rows, priorities):
             self._state.agents.turn.mark_change()
 
@@ -162,12 +163,14 @@ class Levers:
             self._state.agents.turn.mark_change()
             self._state.grid.buildings_changed()
 
-    def _buildings_and_numbers(self, given: object, factor: ArrayLike, most: float) -> Any:
+    def _buildings_and_numbers(
+        self, given: object, numbers: ArrayLike, most: float, name: str
+    ) -> Any:
         self._require_its_turn()
         town, selection = self._state.town, as_selection(self._state.frames, given)
         if selection is None:
             return np.zeros(0, np.int64), np.zeros(0)
-        rows, factors = selection._current_rows(), one_for_each(factor, len(selection), "It", most)
+        rows, factors = selection._current_rows(), one_for_each(numbers, len(selection), name, most)
         if selection.kind == "people":
             raise InputError("Give buildings, households or companies, not people.")
         if selection.kind == "companies":
@@ -177,8 +180,11 @@ class Levers:
             rows, factors = town.households.rows["home"][rows[housed]], factors[housed]
         return rows, factors
 
-    def _buildings_and_factors(self, given: object, factor: ArrayLike, most: float) -> Any:
-        town, (rows, factors) = self._state.town, self._buildings_and_numbers(given, factor, most)
+    def _buildings_and_factors(
+        self, given: object, numbers: ArrayLike, most: float, name: str
+    ) -> Any:
+        town = self._state.town
+        rows, factors = self._buildings_and_numbers(given, numbers, most, name)
         by_building = np.empty(len(town.buildings.rows))
         by_building[rows] = factors
         if len(torn := rows[by_building[rows] != factors]):

@@ -52,6 +52,12 @@ class ColumnValues:
         self._frames = frames
         self.values: NDArray[Any] = np.zeros(0, _DTYPES[type(column.default)])
         self.ids: Ints = np.zeros(0, np.int64)
+        self._room = self.values, self.ids  # longer arrays, of which those two are the start
+        self._checked_against: Ints | None = None
+
+    def restore(self, values: NDArray[Any], ids: Ints) -> None:
+        self._room = self.values, self.ids = values.astype(self.values.dtype), ids.copy()
+        self._checked_against = None
 
     def __getitem__(self, agents: object) -> Any:
         values = self.at(self._rows(agents))
@@ -64,13 +70,19 @@ class ColumnValues:
                 f"The column {self.name} holds {type(self._default).__name__} values, as its "
                 f"default does, and cannot take {given.dtype} ones."
             )
+        if given.size != 1 and given.shape != rows.shape:
+            raise InputError(
+                f"The column {self.name} takes one value, or one for each of the {len(rows):,} "
+                f"selected, not {given.size:,}."
+            )
         self.put(rows, given)
 
     def by_row(self) -> NDArray[Any]:
         self._table_ids()
         ids = self._frames._table(self.kind).ids
-        new = np.flatnonzero(ids != self.ids)
-        self.values[new], self.ids[new] = self._default, ids[new]
+        if ids is not self._checked_against:  # rows have been added since
+            new, self._checked_against = np.flatnonzero(ids != self.ids), ids
+            self.values[new], self.ids[new] = self._default, ids[new]
         return self.values
 
     def at(self, rows: Ints) -> NDArray[Any]:
@@ -84,8 +96,11 @@ class ColumnValues:
     def _table_ids(self) -> Ints:
         """The table's ids, once there is room here for each of its rows."""
         ids: Ints = self._frames._table(self.kind).rows["id"]
-        if (more := len(ids) - len(self.ids)) > 0:
-            self.values, self.ids = np.pad(self.values, (0, more)), np.pad(self.ids, (0, more))
+        if (rows := len(ids)) > len(self.ids):
+            if rows > len(self._room[1]):
+                more = 0, rows + rows // 16 - len(self.ids)
+                self._room = np.pad(self.values, more), np.pad(self.ids, more)
+            self.values, self.ids = self._room[0][:rows], self._room[1][:rows]
         return ids
 
     def _rows(self, agents: object) -> Ints:

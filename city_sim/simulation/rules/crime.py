@@ -18,8 +18,6 @@ from city_sim.state.layouts import Housing, Status
 class Crime(BuiltInRule):
     """Its parameters are under `params.housing`."""
 
-    purposes = ("theft",)
-
     @step(after="seek_work_in_hardship")
     def steal(self, _: Any) -> None:
         """A few of those in hardship take cash from a home nearby."""

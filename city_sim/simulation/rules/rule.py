@@ -15,12 +15,12 @@ from city_sim.files.validation import validated
 from city_sim.scenario.keys.entries import Entry
 
 Method = TypeVar("Method", bound=Callable[..., Any])
-Side = Literal["before", "after", "replaces"]
+Position = Literal["before", "after", "replaces"]
 
 
 @dataclass(frozen=True)
 class Placement:
-    side: Side
+    side: Position
     step: str
 
 
@@ -38,7 +38,7 @@ def step(
     *, before: str | None = None, after: str | None = None, replaces: str | None = None
 ) -> Callable[[Method], Method]:
     """Runs a rule's method beside, or in place of, a step that `city.schedule` lists."""
-    sides: dict[Side, str | None] = {"before": before, "after": after, "replaces": replaces}
+    sides: dict[Position, str | None] = {"before": before, "after": after, "replaces": replaces}
     given = [Placement(side, name) for side, name in sides.items() if name is not None]
     if len(given) != 1:
         raise InputError("@step takes one of before=, after= and replaces=, with a step's name.")

@@ -29,11 +29,7 @@ class RandomStream(Part):
     @property
     def key(self) -> int:
         """For a built-in rule's kernel to give to `core.draws.named_uniform`."""
-        return self._key(f"{self._rule_name} {self.name}")
-
-    @staticmethod
-    def _key(words: str) -> int:
-        return int.from_bytes(hashlib.blake2b(words.encode(), digest_size=6).digest())
+        return _key(f"{self._rule_name} {self.name}")
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name, self._rule_name = name, owner.__name__
@@ -56,6 +52,10 @@ class CityStream(RandomStream):
             kind, ids = "city", np.zeros(int(agents is None), np.int64)
         else:
             kind, ids = selection.kind, selection.ids
-        key = self._key(f"{self._rule_name} {self.name} {kind} {draw}")
+        key = _key(f"{self._rule_name} {self.name} {kind} {draw}")
         draws = named_uniforms(self._frames._town.now, key, np.array(ids, np.int64))
         return draws.item() if agents is None or isinstance(agents, TableAgent) else draws
+
+
+def _key(words: str) -> int:
+    return int.from_bytes(hashlib.blake2b(words.encode(), digest_size=6).digest())

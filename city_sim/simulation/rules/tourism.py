@@ -19,8 +19,6 @@ from city_sim.simulation.rules.rule import step
 class Tourism(BuiltInRule):
     """Its parameters are under `params.economy`, and its state is `world.tourism`."""
 
-    purposes = ("visitor_spending",)
-
     def start(self, city: Any) -> None:
         """The first guests are part-way through their stays."""
         self.count_attractions(city)

@@ -7,8 +7,10 @@ import polars as pl
 import pytest
 
 from city_sim import City, InputError, Rule, load_scenario
+from city_sim.energy.equipment.company_stock import CompanyStock
+from city_sim.energy.equipment.home_stock import HomeStock
 from city_sim.energy.equipment.savings import yearly_saving_usd
-from city_sim.energy.equipment.stock import CompanyStock, HomeStock, Technology
+from city_sim.energy.equipment.stock import Technology
 from city_sim.energy.tariffs.year import monthly_bills
 from city_sim.results.report.findings import findings
 from city_sim.scenario.tariffs.tariff import Tariff

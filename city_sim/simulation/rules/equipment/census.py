@@ -8,20 +8,15 @@ from city_sim.core.kernel import kernel
 from city_sim.core.tables import Flags, Floats, Ints, Record, Rows
 from city_sim.economy.households.classes import fifth_of
 from city_sim.economy.households.housing import prefetch_home
+from city_sim.energy.equipment.home_stock import HomeStock
 from city_sim.energy.equipment.stock import Technology
 from city_sim.state.land import TILE_M
 from city_sim.state.layouts import Heating, Housing
 from city_sim.state.town import Town
 from city_sim.state.world import FIFTHS
 
-OF_HOMES = (
-    Technology.ROOFTOP_SOLAR,
-    Technology.HOME_BATTERY,
-    Technology.HEAT_PUMP,
-    Technology.ELECTRIC_CAR,
-    Technology.INSULATION,
-)
-_SOLAR, _BATTERY, _HEAT_PUMP, _CAR, _INSULATION = range(_COUNT := len(OF_HOMES))
+OF_HOMES = HomeStock.technologies
+_SOLAR, _BATTERY, _HEAT_PUMP, _CAR, _ = range(_COUNT := len(OF_HOMES))
 BILL_GROUPS = ("with_solar", "owners_without_solar", "renters_without_solar")
 # A technology comes round twice a year, for half of buyers each time, and one at most in a month:
 # estimating savings is dear, however few ask.
@@ -52,16 +47,18 @@ def owns_building(town: Town, rows: Ints, has_tenure: bool) -> Flags:
 def neighbours_shares(
     town: Town, technology: Technology, metres: float, has_tenure: bool, turn: int
 ) -> tuple[Ints, Floats]:
-    """The housed households whose turn it is, or all with a `turn` below 0, and for each the share
-    of its neighbours who have it: of those who drive, or else of those who own a house."""
+    """The housed households whose turn it is, and for each the share of its neighbours who have it.
+
+    For a car the neighbours are those who drive, and otherwise those who own a house.
+    """
     tiles = max(1, round(metres / TILE_M / _CELLS_ACROSS))
     tables = town.households.rows, town.buildings.rows
-    rows, places, own, counts = _look_around(
+    rows, cells, own, counts = _look_around(
         *tables, OF_HOMES.index(technology), tiles, has_tenure, turn
     )
     square = np.ones((1, _CELLS_ACROSS, _CELLS_ACROSS))
     around = correlate(counts, square, mode="constant")
-    peers, have = around[:, places[0][rows], places[1][rows]] - own[:, rows]
+    peers, have = around.reshape(2, -1).take(cells, axis=1) - own
     return rows, have / np.maximum(1, peers)
 
 
@@ -69,9 +66,9 @@ def neighbours_shares(
 def _look_around(
     households: Rows, buildings: Rows, which: int, tiles: int, has_tenure: bool, turn: int
 ) -> tuple[Ints, Ints, Ints, Ints]:
-    """Also gives every row's cell, what it adds to that cell's counts, and each cell's counts."""
-    size, count = len(households), 0
-    places, own = np.zeros((2, size), np.int64), np.zeros((2, size), np.int64)
+    """With each one's cell and what it adds to that cell's counts, and then every cell's counts."""
+    size, count, across, down = len(households), 0, 1, 1
+    places, own = np.zeros((size, 2), np.int32), np.zeros((size, 2), np.int8)
     rows = np.empty(size, np.int64)
     for row in range(size):
         prefetch_home(households, row, buildings)
@@ -79,19 +76,21 @@ def _look_around(
         if household.alive and household.housing == Housing.HOUSED:
             home = buildings[household.home]
             is_peer = home.homes == 1 and (household.owns_home or not has_tenure)
-            own[0, row] = household.drivers > 0 if which == _CAR else is_peer
-            own[1, row] = own[0, row] * _has(household, home, which)
-            places[0, row], places[1, row] = home.x // tiles, home.y // tiles
+            own[row, 0] = household.drivers > 0 if which == _CAR else is_peer
+            own[row, 1] = own[row, 0] and _has(household, home, which)
+            places[row, 0], places[row, 1] = home.x // tiles, home.y // tiles
+            across, down = max(across, places[row, 0] + 1), max(down, places[row, 1] + 1)
             rows[count] = row
-            count += turn < 0 or serial(household.id) % TURNS == turn
-    across, down = 0, 0
+            count += serial(household.id) % TURNS == turn
+    counts = np.zeros((2, across, down), np.int64)
     for row in range(size):
-        across, down = max(across, places[0, row]), max(down, places[1, row])
-    counts = np.zeros((2, across + 1, down + 1), np.int64)
-    for row in range(size):
-        counts[0, places[0, row], places[1, row]] += own[0, row]
-        counts[1, places[0, row], places[1, row]] += own[1, row]
-    return rows[:count], places, own, counts
+        counts[0, places[row, 0], places[row, 1]] += own[row, 0]
+        counts[1, places[row, 0], places[row, 1]] += own[row, 1]
+    cells, theirs = np.empty(count, np.int64), np.empty((2, count), np.int64)
+    for at in range(count):
+        cells[at] = places[rows[at], 0] * down + places[rows[at], 1]
+        theirs[0, at], theirs[1, at] = own[rows[at], 0], own[rows[at], 1]
+    return rows[:count], cells, theirs, counts
 
 
 @kernel

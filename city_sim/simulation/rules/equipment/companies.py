@@ -19,8 +19,9 @@ from city_sim.core.words import listed
 from city_sim.economy.companies.accounts import private_companies
 from city_sim.economy.companies.earnings import cash_buffer_cents
 from city_sim.economy.markets.sales import pay_company_bill
+from city_sim.energy.equipment.company_stock import CompanyStock
 from city_sim.energy.equipment.savings import yearly_saving_usd
-from city_sim.energy.equipment.stock import CompanyStock, Technology
+from city_sim.energy.equipment.stock import Technology
 from city_sim.simulation.rules.built_in import BuiltInRule
 from city_sim.simulation.rules.columns import Column
 from city_sim.simulation.rules.equipment import stories, willingness
@@ -36,7 +37,7 @@ from city_sim.simulation.rules.outputs import Output
 from city_sim.simulation.rules.rule import step
 from city_sim.simulation.rules.streams import RandomStream
 
-OF_COMPANIES = (Technology.ROOFTOP_SOLAR, Technology.BACKUP_GENERATOR)
+OF_COMPANIES = CompanyStock.technologies
 
 
 class CompanyPurchases(BuiltInRule):
@@ -62,7 +63,7 @@ class CompanyPurchases(BuiltInRule):
             count = round(len(everyone) * self.params.starting_share[technology.value])
             rows = everyone[stock.suits(technology, everyone)]
             rows = rows[np.argsort(self._places(rows), kind="stable")[:count]]
-            stock.install(technology, rows, stock.usual_size(technology, rows))
+            stock.install(technology, rows)
 
     @step(before="companies_pay_bills_and_owners")
     def weigh_equipment(self, _: Any) -> None:
@@ -108,12 +109,10 @@ class CompanyPurchases(BuiltInRule):
         stock, which, rows = CompanyStock(self.grid), Technology(technology), np.array([row])
         if row not in private_companies(self.town):
             why = "only a private company that is open buys equipment"
+        elif stock.has(which, rows)[0]:
+            why = "it has that already"
         elif not stock.suits(which, rows)[0]:
-            why = (
-                "it has that already"
-                if stock.has(which, rows)[0]
-                else "its premises do not suit it"
-            )
+            why = "its premises do not suit it"
         elif (quotes := self._quotes(stock, which, rows))["paid_by"][0] == NOBODY:
             why = stories.cannot_pay(which, quotes[0])
         else:

@@ -15,7 +15,8 @@ from city_sim.core.ledger import Purpose, pay
 from city_sim.core.names import Sector
 from city_sim.core.tables import Flags, Floats, Ints, Rows
 from city_sim.core.words import in_words, listed, percent
-from city_sim.energy.equipment.stock import HomeStock, Technology
+from city_sim.energy.equipment.home_stock import HomeStock
+from city_sim.energy.equipment.stock import Technology
 from city_sim.simulation.rules.columns import Column
 from city_sim.simulation.rules.equipment import census, paths, stories, willingness
 from city_sim.simulation.rules.equipment.census import MONTHS_PER_TURN, OF_HOMES, TURNS

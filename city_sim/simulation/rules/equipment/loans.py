@@ -44,10 +44,8 @@ class EquipmentLoans(BuiltInRule):
             annuity_factor(rate, months)
             for rate in (terms.interest_rate, cheap_rate, terms.discount_rate)
         )
-        needed, factors = (
-            quotes["price_cents"] - quotes["rebate_cents"],
-            np.where(is_helped, cheap, usual),
-        )
+        needed = quotes["price_cents"] - quotes["rebate_cents"]
+        factors = np.where(is_helped, cheap, usual)
         instalments = np.ceil(needed / factors).astype(np.int64)
         in_all = instalments + to_cents_each(self.equipment_instalment_usd.at(rows))
         spare = (
@@ -121,7 +119,8 @@ class EquipmentLoans(BuiltInRule):
     @step(after="households_leave")
     def close_leavers_loans(self, _: Any) -> None:
         """A debt leaves town with the savings of a household that moves away or dies out."""
-        debts, rows = self.equipment_debt_usd.by_row(), self._borrowers()
+        debts = self.equipment_debt_usd.by_row()
+        rows = np.flatnonzero(debts)
         gone = rows[~self.town.households.rows["alive"][rows]]
         self.month_cents["left_town"] += int(to_cents_each(debts[gone]).sum())
         debts[gone] = 0

@@ -8,8 +8,9 @@ from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.draws import named_uniforms
 from city_sim.core.ledger import to_cents_each
 from city_sim.core.tables import Flags, Floats, Ints, Record, Rows
+from city_sim.energy.equipment.home_stock import HomeStock
 from city_sim.energy.equipment.savings import yearly_saving_usd
-from city_sim.energy.equipment.stock import HomeStock, Technology
+from city_sim.energy.equipment.stock import Technology
 from city_sim.simulation.rules.equipment import willingness
 from city_sim.simulation.rules.equipment.census import owns_building
 from city_sim.simulation.rules.equipment.quotes import QUOTE

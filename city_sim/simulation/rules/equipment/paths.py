@@ -45,7 +45,7 @@ def place_starting_stock(market: HomeMarket, technology: Technology, share: floa
     incomes = np.maximum(1, market.town.households.rows["usual_income_cents"][rows])
     rows = rows[np.lexsort((market.places(rows, is_landlords) / incomes, is_landlords))]
     rows = rows[enough_of(market, technology, rows, round(share * everyone) - have)]
-    market.stock.install(technology, rows, market.stock.usual_size(technology, rows))
+    market.stock.install(technology, rows)
 
 
 def months_left(town: Town) -> int:

@@ -4,8 +4,9 @@ import math
 
 from city_sim.agents.stories.reasons import OWN_RULE
 from city_sim.agents.stories.tracer import HOUSEHOLD, Tracer
+from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.tables import Flags, Ints, Record, Rows
-from city_sim.core.words import dollars, percent
+from city_sim.core.words import counted, dollars, percent
 from city_sim.energy.equipment.stock import Technology
 from city_sim.simulation.rules.equipment.market import HomeMarket
 from city_sim.simulation.rules.equipment.quotes import LOAN, NOBODY, PROGRAMME
@@ -30,11 +31,10 @@ _WHY = {
 
 def tell_of_purchases(tracer: Tracer, technology: Technology, quotes: Rows, reason: str) -> None:
     """To each followed household that bought, or that lives in a building which was fitted."""
-    if not tracer.followed[HOUSEHOLD]:
-        return
-    homes = tracer.town.households.rows["home"]
+    homes, housing = (tracer.town.households.rows[name] for name in ("home", "housing"))
     for row in tracer.rows(HOUSEHOLD):
         is_fitted = (homes[quotes["row"]] == homes[row]) & quotes["is_landlords"]
+        is_fitted &= housing[row] == Housing.HOUSED  # one that is homeless keeps its last `home`
         for quote in quotes[is_fitted | (quotes["row"] == row)]:
             tracer.note(HOUSEHOLD, row, "equipment", purchase(technology, quote, reason))
 
@@ -105,18 +105,17 @@ def _offer(technology: Technology, quote: Record) -> str:
     said += f" at {dollars(quote['price_cents'])}"
     if technology in _BEYOND:
         said += f" more than keeping to {_BEYOND[technology]}"
-    return said + f", less a rebate of {dollars(quote['rebate_cents'])}" * bool(
-        quote["rebate_cents"]
-    )
+    if quote["rebate_cents"]:
+        said += f", less a rebate of {dollars(quote['rebate_cents'])}"
+    return said
 
 
 def _sums(technology: Technology, quote: Record) -> str:
     who = "That owner" if quote["is_landlords"] else "It"
-    gain, years = dollars(abs(quote["saving_usd"]) * 100), quote["payback_years"]
+    gain, years = dollars(abs(quote["saving_usd"]) * CENTS_PER_USD), quote["payback_years"]
     if math.isinf(years):
-        return (
-            f"{who} expected to {f'lose {gain}' if quote['saving_usd'] else 'gain nothing'} a year."
-        )
+        outlook = f"lose {gain} a year" if quote["saving_usd"] else "gain nothing"
+        return f"{who} expected to {outlook}."
     limit = quote["accepted_years"]
     accepts = f"accepts up to {limit:,.1f}" if limit >= 0 else "accepts no payback, however short"
     lit = ", counting the worth of staying lit" * (technology in _BACKUP)
@@ -127,7 +126,6 @@ def _sums(technology: Technology, quote: Record) -> str:
 
 
 def _neighbours(quote: Record) -> str:
-    dark = f", and it remembered {quote['dark_hours']:,.0f} dark hours" * (
-        round(quote["dark_hours"]) > 0
-    )
+    hours = round(quote["dark_hours"])
+    dark = f", and it remembered {counted(hours, 'dark hour')}" if hours > 0 else ""
     return f"Of its neighbours, {percent(quote['neighbours_share'], 0)} had the same{dark}."

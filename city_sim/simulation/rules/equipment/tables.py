@@ -46,13 +46,10 @@ class PurchaseTables(BuiltInRule):
         totals = np.bincount(fifths, amounts, FIFTHS).astype(np.int64)
         self.month_help[name] = (totals + self.month_help[name]).tolist()
 
-    def _record_purchases(self, technology: Technology, quotes: Rows, reason: Any) -> None:
+    def _record_purchases(self, technology: Technology, quotes: Rows, reason: str) -> None:
         households, fifths = self.town.households.rows[quotes["row"]], quotes["fifth"]
-        price, rebate, years = (
-            quotes["price_cents"],
-            quotes["rebate_cents"],
-            quotes["payback_years"],
-        )
+        price, rebate = quotes["price_cents"], quotes["rebate_cents"]
+        years = quotes["payback_years"]
         self._count_help("rebates", fifths, rebate > 0)
         self._count_help("rebate_usd", fifths, rebate)
         self._count_help("loan_subsidy_usd", fifths, quotes["subsidy_cents"])

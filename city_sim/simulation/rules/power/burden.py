@@ -32,13 +32,11 @@ class HomeEnergyBurden(BuiltInRule):
         if months == 1:
             bills[:] = incomes[:] = 0
         burdens = _add_the_month(self.town.households.rows, bills, incomes)
+        median = high = np.nan
+        if len(burdens):
+            median, high = np.median(burdens), np.mean(burdens > self.params.high_burden)
         self.home_energy_monthly.add(
-            months=months,
-            households=len(burdens),
-            median_burden=np.median(burdens) if len(burdens) else np.nan,
-            high_burden_share=np.mean(burdens > self.params.high_burden)
-            if len(burdens)
-            else np.nan,
+            months=months, households=len(burdens), median_burden=median, high_burden_share=high
         )
 
 

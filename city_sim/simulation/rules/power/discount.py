@@ -48,7 +48,7 @@ class HomeTariffDiscount(BuiltInRule):
             discount_usd=np.bincount(fifths, each, FIFTHS).round(2),
         )
         tracer = self.agents.tracer
-        for row in tracer.rows(HOUSEHOLD) if tracer.followed[HOUSEHOLD] else ():
+        for row in tracer.rows(HOUSEHOLD):
             if had[row] != (usd[row] > 0):
                 text = f"Its low income took {percent(self.params.share, 0)} off its power bill."
                 lost = "It no longer had a discount on its power bill."

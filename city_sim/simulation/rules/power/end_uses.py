@@ -10,7 +10,7 @@ from city_sim.core.names import LADDER, Use, label
 from city_sim.core.tables import Floats, Ints, Record, Rows
 from city_sim.core.units import GRAMS_PER_KG, GRAMS_PER_TONNE
 from city_sim.economy.households.housing import prefetch_home
-from city_sim.energy.uses.dwellings import FUEL_OF, FUELS, first_heating
+from city_sim.energy.uses.dwellings import BURNS, FUELS, first_heating
 from city_sim.energy.uses.end_uses import EndUseDemand
 from city_sim.energy.uses.flat import is_housed
 from city_sim.simulation.rules.built_in import BuiltInRule
@@ -20,8 +20,6 @@ from city_sim.simulation.rules.power.billing import billed_homes
 from city_sim.simulation.rules.rule import step
 
 _USES = [*map(label, Use), "own_equipment"]  # the last is below 0, so that all add up to delivery
-# By `Heating`, the fuel that it burns. A home heated by electricity may still heat water by gas.
-BURNS = np.array([FUELS.index(fuel if fuel in FUELS else "gas") for fuel in FUEL_OF])
 
 
 class EndUses(BuiltInRule):

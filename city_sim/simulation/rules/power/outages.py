@@ -28,10 +28,8 @@ class PeaksAndOutages(BuiltInRule):
         hours = slice((log.days - 1) * HOURS_PER_DAY, log.days * HOURS_PER_DAY)
         draws = grid.survey.totals["draw_by_use_kwh"] * log.seasons[log.days - 1]
         draws[:, Use.LARGE_LOAD] = grid.survey.totals["draw_by_use_kwh"][:, Use.LARGE_LOAD]
-        kw = (
-            np.einsum("hru,ru->h", log.shapes[hours], draws[:, : log.shapes.shape[2]])
-            / HOURS_PER_DAY
-        )
+        shapes = log.shapes[hours]
+        kw = np.einsum("hru,ru->h", shapes, draws[:, : shapes.shape[2]]) / HOURS_PER_DAY
         if grid.equipment and grid.equipment.days:
             kw -= grid.equipment.days.own_kw
         if kw.max() > self.peak[0]:

@@ -41,6 +41,7 @@ class OwnEquipment(BuiltInRule):
     car_kwh_year: dict[str, float]
     public_charging_usd_per_kwh: float
     generator_fuel_usd_per_kwh: float
+    has_had_sites = False
 
     # Of the last closed month:
     solar_kwh = Column("households", 0.0)
@@ -96,7 +97,7 @@ class OwnEquipment(BuiltInRule):
         """Companies pay for their generators' fuel, and the month's output goes on record."""
         assert self.grid.equipment is not None
         month = self.grid.equipment.month
-        if month is None and not vars(self).get("has_had_sites"):
+        if month is None and not self.has_had_sites:
             return
         self.has_had_sites = True
         for column in (self.solar_kwh, self.exported_kwh, self.export_payment_usd):

@@ -43,14 +43,10 @@ class LocalTurnover(BuiltInRule):
         if not len(sectors):
             return
         params.employment_by_sector[:] = np.bincount(sectors, minlength=SECTOR_COUNT) / len(sectors)
-        usual_cap = self._usual_cap()
+        # The default, so that a scenario's own cap still speeds or slows founding.
+        usual_cap = float(catalogue()["economy"]["annual_rate_of_new_employer_businesses"].value)
         pace = (
             self.yearly_entry_rate * len(sectors) / town.residents * RATE_PER_RESIDENTS / usual_cap
         )
         params.annual_rate_of_new_employer_businesses *= pace
         params.monthly_founding_urge = min(1.0, params.monthly_founding_urge * pace)
-
-    @staticmethod
-    def _usual_cap() -> float:
-        """The default, so that a scenario's own cap still speeds or slows founding."""
-        return float(catalogue()["economy"]["annual_rate_of_new_employer_businesses"].value)

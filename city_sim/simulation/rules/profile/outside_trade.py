@@ -73,13 +73,8 @@ class OutsideTrade(BuiltInRule):
             if isinstance(each, OutsideFunding) and each.source in (source, "all")
         ]
         cents = whole_cents(self.amounts[f"{source}_cents"] * mean_scale(events, self.town.today))
-        pay(
-            self.town.ledger,
-            self.town.ledger.outside,
-            self.town.ledger.treasury,
-            _FUNDING[source],
-            cents,
-        )
+        ledger = self.town.ledger
+        pay(ledger, ledger.outside, ledger.treasury, _FUNDING[source], cents)
 
     @step(before="review_the_budget")
     def pass_on_taxes(self, _: Any) -> None:
@@ -89,13 +84,8 @@ class OutsideTrade(BuiltInRule):
         if self.is_trial:
             self._balance_the_treasury(taken)
         share = min(1.0, self.amounts["passed_on_tax_rate"] / rate) if rate else 0.0
-        pay(
-            ledger,
-            ledger.treasury,
-            ledger.outside,
-            Purpose.TAXES_PASSED_ON,
-            min(whole_cents(taken * share), int(ledger.treasury.cents)),
-        )
+        cents = min(whole_cents(taken * share), int(ledger.treasury.cents))
+        pay(ledger, ledger.treasury, ledger.outside, Purpose.TAXES_PASSED_ON, cents)
         if self.is_trial:
             self.accounts = first_accounts(self.town, self._trade_by_market)
 

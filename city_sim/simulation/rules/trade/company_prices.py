@@ -160,13 +160,10 @@ class CompanyPrices(BuiltInRule):
             for name in REASONS
             if abs(review[name]) >= _LEAST_TOLD
         ]
-        at_a_limit = review["level"] in (LOWEST_LEVEL, HIGHEST_LEVEL)
-        return (
-            f"on the list price of ${list_usd:,.2f} it reckoned "
-            f"{listed(parts, len(REASONS)) or 'next to nothing'}"
-            + ", and went as far as a price may go"
-            * at_a_limit
-        )
+        reckoned = listed(parts, len(REASONS)) or "next to nothing"
+        if review["level"] in (LOWEST_LEVEL, HIGHEST_LEVEL):
+            reckoned += ", and went as far as a price may go"
+        return f"on the list price of ${list_usd:,.2f} it reckoned {reckoned}"
 
     def _tell(self, row: int, level: float, why: str) -> None:
         was, list_usd = self.town.companies.rows["price_level"][row], self._list_usd(row)

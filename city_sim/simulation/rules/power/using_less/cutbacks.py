@@ -18,12 +18,12 @@ from city_sim.core.names import Rung, Use
 from city_sim.core.tables import Floats, Ints
 from city_sim.core.words import dollars, percent
 from city_sim.economy.households.going_without import heating_cut, look_ahead
+from city_sim.energy.uses.dwellings import BURNS
 from city_sim.energy.uses.end_uses import EndUseDemand
 from city_sim.simulation.rules.built_in import BuiltInRule
 from city_sim.simulation.rules.columns import Column
 from city_sim.simulation.rules.outputs import Output
 from city_sim.simulation.rules.power.billing import billed_homes
-from city_sim.simulation.rules.power.end_uses import BURNS
 from city_sim.simulation.rules.rule import step
 
 _MOST_CUT = 0.95  # what is forgone is worked out from what is left

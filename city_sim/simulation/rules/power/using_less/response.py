@@ -17,7 +17,7 @@ from city_sim.core.tables import NO_ROW, Floats, Ints
 from city_sim.core.words import in_words, percent
 from city_sim.economy.markets.prices import petrol_multiple
 from city_sim.energy.metering.account import flat_usd_per_kwh
-from city_sim.energy.uses.dwellings import FUELS
+from city_sim.energy.uses.dwellings import BURNS, FUELS
 from city_sim.energy.uses.elasticity import (
     ANSWERING_USES,
     MOST_USE,
@@ -33,7 +33,6 @@ from city_sim.simulation.rules.built_in import BuiltInRule
 from city_sim.simulation.rules.columns import Column
 from city_sim.simulation.rules.outputs import Output
 from city_sim.simulation.rules.power.billing import billed_homes
-from city_sim.simulation.rules.power.end_uses import BURNS
 from city_sim.simulation.rules.power.using_less.customers import BUSINESSES, companies_by_class
 from city_sim.simulation.rules.rule import step
 from city_sim.state.layouts import BASIS_POINTS
@@ -145,9 +144,7 @@ class EnergyPriceResponse(BuiltInRule):
         before = 1 - cuts[rows] / BASIS_POINTS
         prices = (np.full(len(rows), each["petrol"]) for each in (self.prices, self.used_to))
         uses = self._decide("homes", "petrol", rows, before, *prices)
-        cuts[:] = round(
-            (1 - self.mean_uses["petrol"]) * BASIS_POINTS
-        )  # for those who start to drive
+        cuts[:] = round((1 - self.mean_uses["petrol"]) * BASIS_POINTS)  # for new drivers
         cuts[rows] = np.rint((1 - uses) * BASIS_POINTS)
 
     @step(after="set_next_months_draw")
@@ -194,10 +191,8 @@ class EnergyPriceResponse(BuiltInRule):
         def price(at: int) -> EnergyPrice:
             return EnergyPrice(energy, math.exp(prices[at]), math.exp(used_to[at]))
 
-        uses, tracer = (
-            uses_at(prices, used_to, *self._elasticities(name, energy)),
-            self.agents.tracer,
-        )
+        tracer = self.agents.tracer
+        uses = uses_at(prices, used_to, *self._elasticities(name, energy))
         kind, subject = (Household, HOUSEHOLD) if name == "homes" else (Company, COMPANY)
         read = partial(answers.number, least=0, most=MOST_USE)
         differs = ask_subclasses(

@@ -9,17 +9,21 @@ from city_sim.core.tables import NO_ROW, Ints
 from city_sim.state.town import Town
 
 
-class Glimpse(NamedTuple):
+class Snapshot(NamedTuple):
     """A household as it was last seen."""
 
-    home: tuple[int, int]  # the building's row, and its housing
-    tenure: tuple[bool, bool]  # whether it owns its home, and whether it has a mortgage
+    home: int  # the building's row
+    housing: int
+    owns_home: bool
+    has_mortgage: bool
     in_arrears: bool
     members: dict[int, tuple[int, int, int, int]]  # by id: status, employer's id, day hired, hours
 
 
-def glimpses_of(town: Town, rows: Ints, members: Ints) -> Iterator[tuple[int, int, slice, Glimpse]]:
-    """Each household's row, id, part of `members` and glimpse. Whole columns are far quicker."""
+def snapshots_of(
+    town: Town, rows: Ints, members: Ints
+) -> Iterator[tuple[int, int, slice, Snapshot]]:
+    """Each household's row, id, part of `members` and snapshot. Whole columns are far quicker."""
     people = town.people.rows[members]
     employers, at_work = np.zeros(len(people), np.int64), people["employer"] != NO_ROW
     employers[at_work] = town.companies.rows["id"][people["employer"][at_work]]
@@ -34,7 +38,7 @@ def glimpses_of(town: Town, rows: Ints, members: Ints) -> Iterator[tuple[int, in
         rows.tolist(), ends, *columns, strict=True
     ):
         own, start = slice(start, end), end
-        seen = Glimpse((home, housing), (owns, mortgage > 0), arrears > 0, dict(by_id[own]))
+        seen = Snapshot(home, housing, owns, mortgage > 0, arrears > 0, dict(by_id[own]))
         yield row, household_id, own, seen
 
 
