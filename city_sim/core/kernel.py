@@ -15,6 +15,7 @@ from numba.extending import typeof_impl
 
 from city_sim.core.kernel_cache import KernelCache
 from city_sim.core.kernel_cache import cache_folder as cache_folder
+from city_sim.core.kernel_compiler import KernelCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Call = tuple[Any, tuple[Any, ...]]  # a kernel, and the types of its arguments
@@ -28,8 +29,9 @@ class _EntryPoint(CPUDispatcher):  # type: ignore[misc]
 
     def __init__(self, function: Callable[..., Any]) -> None:
         options = {"nopython": True, "no_cfunc_wrapper": True}
-        self.helper = CPUDispatcher(function, targetoptions=options | {"no_cpython_wrapper": True})
-        super().__init__(function, targetoptions=options)
+        as_helper = options | {"no_cpython_wrapper": True}
+        self.helper = CPUDispatcher(function, {}, as_helper, KernelCompiler)
+        super().__init__(function, {}, options, KernelCompiler)
         if folder := cache_folder():
             self._cache = KernelCache(function, folder, "entry")
             self.helper._cache = KernelCache(function, folder, "helper")

@@ -129,7 +129,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
         path = self._path(signature, compiled.codegen)
         draft = self._folder / f"{secrets.token_hex(8)}.draft"
         with suppress(OSError):  # a full disk costs only another compile
-            draft.write_bytes(serialize.dumps(compiled._reduce()))
+            draft.write_bytes(serialize.dumps(compiled._replace(type_annotation=None)._reduce()))
             draft.replace(path)
             files_used.add(path.name)
 
