@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy  # which loads `optimize` on first use
 
 from city_sim.core.calendar import DAYS_PER_YEAR, MONTHS_PER_YEAR
 from city_sim.core.tables import Flags, Floats, Record
@@ -80,7 +80,7 @@ def _like_those_who_leave(town: Town, moving: Floats, is_working_age: Flags) -> 
         return float(np.average(sizes, weights=usual * np.exp(tilt * sizes)) - wanted)
 
     can_meet = excess(-_STEEPEST_TILT) < 0 < excess(_STEEPEST_TILT)
-    tilt = brentq(excess, -_STEEPEST_TILT, _STEEPEST_TILT) if can_meet else 0.0
+    tilt = scipy.optimize.brentq(excess, -_STEEPEST_TILT, _STEEPEST_TILT) if can_meet else 0.0
     weights: Floats = usual * np.exp(tilt * sizes)
     return weights / float(weights.sum())
 

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy  # which loads `optimize` on first use
 from scipy.special import ndtri
 
 from city_sim.core.calendar import DAYS_PER_YEAR
@@ -123,7 +123,9 @@ def heating_shares(town: Town, values: Values) -> dict[str, list[float]]:
         return np.asarray(1 / (1 + np.exp(-log_odds) * (1 - usual) / usual))
 
     wanted = np.clip(fuels["electricity"], 1e-12, 1 - 1e-12)
-    tilt = brentq(lambda each: np.average(electric(each), weights=weights) - wanted, -60, 60)
+    tilt = scipy.optimize.brentq(
+        lambda each: np.average(electric(each), weights=weights) - wanted, -60, 60
+    )
     burned, pumps = sum(fuels[fuel] for fuel in FUELS) or 1, values["heat_pump_share"]
     found = {}
     for name, share in zip(types, electric(tilt), strict=True):

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import Any
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
+import scipy  # which loads `ndimage` on first use
 
 from city_sim.core.calendar import HOURS_PER_DAY, days_of
 from city_sim.core.names import RUNG_COUNT, USE_COUNT, Rung, Use
@@ -59,7 +59,7 @@ def heat_pump_shape(degrees: Floats, air_c: Floats, balance_c: float, pump: Valu
 
 def mains_water_c(usual_year: Rows, swing: float) -> Floats:
     air_c = usual_year["temperature_c"].reshape(-1, HOURS_PER_DAY).mean(axis=1)
-    ground_c = uniform_filter1d(air_c, _GROUND_DAYS, mode="wrap")
+    ground_c = scipy.ndimage.uniform_filter1d(air_c, _GROUND_DAYS, mode="wrap")
     return np.asarray(air_c.mean() + swing * (ground_c - air_c.mean()))
 
 

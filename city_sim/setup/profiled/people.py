@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy  # which loads `optimize` on first use
 from scipy.special import ndtri
 
 from city_sim.core.calendar import MONTHS_PER_YEAR
@@ -110,7 +110,7 @@ def _draw_ages(
 
     tilt = -_STEEPEST_TILT
     if excess(tilt) < 0:
-        tilt = brentq(excess, -_STEEPEST_TILT, _STEEPEST_TILT)
+        tilt = scipy.optimize.brentq(excess, -_STEEPEST_TILT, _STEEPEST_TILT)
     children = _spread(young, 0, np.ones(adult), draws)
     adults = [
         _spread(working, adult, weights(tilt), draws),

@@ -1,7 +1,7 @@
 """Passes over all households: who has what, by neighbourhood and by income."""
 
 import numpy as np
-from scipy.ndimage import correlate
+import scipy  # which loads `ndimage` on first use
 
 from city_sim.core.ids import serial
 from city_sim.core.kernel import kernel
@@ -57,7 +57,7 @@ def neighbours_shares(
         *tables, OF_HOMES.index(technology), tiles, has_tenure, turn
     )
     square = np.ones((1, _CELLS_ACROSS, _CELLS_ACROSS))
-    around = correlate(counts, square, mode="constant")
+    around = scipy.ndimage.correlate(counts, square, mode="constant")
     peers, have = around.reshape(2, -1).take(cells, axis=1) - own
     return rows, have / np.maximum(1, peers)
 
