@@ -14,6 +14,8 @@ Assignments = Annotated[
 ]
 RunFolder = Annotated[Path, typer.Argument(metavar="DIR", help="A run folder.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace an earlier result.")]
+NewSeed = Annotated[int | None, typer.Option(metavar="N", help="Replace the seed.")]
 RuleFiles = Annotated[
     list[Path] | None,
     typer.Option(

@@ -9,7 +9,7 @@ import pytest
 from city_sim import load_results, load_scenario
 from city_sim.core.kernel_cache import cache_folder
 from city_sim.results.report.render import render_report
-from city_sim.results.report.second_core import Illustrator
+from city_sim.results.report.second_core import ReportDrawer
 from city_sim.scenario.reading.finding import built_in_scenarios
 from city_sim.scenario.scenario import setup_of
 
@@ -136,7 +136,7 @@ def test_a_doubtful_value_is_refused(city_sim, assignment, words):
 
 
 def test_the_summary_comes_first_and_a_fault_in_the_report_loses_no_run(city_sim, monkeypatch):
-    monkeypatch.setattr(Illustrator, "report", lambda *_: 1 / 0)
+    monkeypatch.setattr(ReportDrawer, "report", lambda *_: 1 / 0)
     status, out, _ = city_sim("run", "baseline", *SMALL, "--out", "o")
     assert (status, "lights stay on?" in out, "Report:" in out) == (1, True, False)
     assert load_results("o").city_monthly.height == 2

@@ -28,8 +28,8 @@ def test_a_rung_that_is_moved_up_is_served_first_and_the_report_follows(tmp_path
     before, after = day(usual.run()), day(city.run())
     assert (before["dark_homes"], before["shops_kwh"]) == (0, pytest.approx(20 * JANUARY))
     assert (after["dark_homes"], after["shops_kwh"]) == (6, pytest.approx(200 * JANUARY))
-    assert "industry last" in report_page(usual.results)._text
-    assert "industry last" not in report_page(city.results)._text
+    assert "industry last" in report_page(usual.results, {})._text
+    assert "industry last" not in report_page(city.results, {})._text
     city.save(tmp_path / "run", report=False)
     assert day(City.resume(tmp_path / "run").run(1), "2027-02-01")["shops_kwh"] > 200
 

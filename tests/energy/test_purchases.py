@@ -11,7 +11,8 @@ from matplotlib.patches import StepPatch
 from city_sim import City, Company, Household, InputError, load_scenario
 from city_sim.energy.equipment.stock import Technology
 from city_sim.results.energy_answers import energy_answers
-from city_sim.results.plots.style import as_svg, narrow
+from city_sim.results.plots.style import narrow
+from city_sim.results.plots.svg import as_svg
 from city_sim.results.report.findings import findings
 from city_sim.scenario.built_in_rules import rule_files
 from city_sim.scenario.cautions import cautions

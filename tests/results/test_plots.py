@@ -4,7 +4,8 @@ from matplotlib.colors import to_hex
 from matplotlib.patches import Rectangle, StepPatch
 
 from city_sim import InputError
-from city_sim.results.plots.style import SOURCE_COLOURS, as_svg, narrow
+from city_sim.results.plots.style import SOURCE_COLOURS, narrow
+from city_sim.results.plots.svg import as_svg
 from tests.helpers import bare, building, event, town
 
 STORM = event("2027-02-10", "outage", plant="wind_farm", days=5)

@@ -1,11 +1,9 @@
 """Who has solar, heat pumps and the rest."""
 
-from matplotlib import colormaps
-
 from city_sim.core.words import TECHNOLOGY_WORDS, in_words
 from city_sim.results.adoption import has_adoption
-from city_sim.results.plots.people import FIFTH_LABELS
 from city_sim.results.plots.style import (
+    FIFTH_COLOURS,
     Chart,
     heading,
     new_chart,
@@ -28,9 +26,9 @@ def adoption(results: RunTables) -> Chart:
     chart, panels = new_panels(len(names), 3, 2.0, narrow_across=2)
     for axes, name in zip(panels, names, strict=True):
         heading(time_axes(results, axes, most_ticks=4), in_words(name).capitalize())
-        for place, label in enumerate(FIFTH_LABELS):
+        for place, (label, colour) in enumerate(FIFTH_COLOURS.items()):
             rows = table.filter(technology=name, fifth=place + 1)
-            monthly(axes, rows, "share", color=colormaps["viridis"](place * 0.23), label=label)
+            monthly(axes, rows, "share", color=colour, label=label)
         as_percent(axes)
         axes.set_ylim(0, max(0.01, axes.get_ylim()[1]))
     chart.supylabel("households that have it", fontsize=10)

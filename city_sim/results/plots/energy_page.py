@@ -18,7 +18,7 @@ from city_sim.results.plots.style import (
     ORANGE,
     RED,
     RUNG_COLOURS,
-    SOURCE_COLOURS,
+    SUPPLY_COLOURS,
     Chart,
     heading,
     is_narrow,
@@ -49,10 +49,11 @@ def today(results: RunTables, on: date | None) -> Chart:
         chart = new_chart(3.9)
         panels = chart.subplot_mosaic("SSC;RR.", height_ratios=[1.3, 2.2])
     stack, rungs = panels["S"], panels["R"]
+    fill = 0.72 if is_narrow() else 0.88  # the rungs' names take much of a phone's width
     rungs.sharex(stack)
     stack.tick_params(labelbottom=False)
     left = 0.0
-    for name, colour in in_use(chosen, SOURCE_COLOURS | {"exported": GREEN}).items():
+    for name, colour in in_use(chosen, SUPPLY_COLOURS).items():
         stack.barh(
             "supply", day[f"{name}_kwh"], left=left, color=colour, label=name.replace("_", " ")
         )
@@ -61,7 +62,7 @@ def today(results: RunTables, on: date | None) -> Chart:
         stack.set_yticks([])
     stack.axvline(day["demand_kwh"], color="black", label="demand")
     headline, detail = _power_delivered(day)
-    heading(stack, detail)
+    heading(stack, detail, fill)
     lines = stack.get_title("left").count("\n") + 1
     above: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points"}
     stack.annotate(headline, (0, 1), (0, 10 + 12 * lines), fontsize=13, weight="bold", **above)
@@ -82,7 +83,7 @@ def today(results: RunTables, on: date | None) -> Chart:
             )
         left += asked
     rungs.invert_yaxis()
-    heading(rungs, f"Who got it, down the ladder. Dark homes: {day['dark_homes']:,}")
+    heading(rungs, f"Who got it, down the ladder. Dark homes: {day['dark_homes']:,}", fill)
     rungs.set_xlabel("kWh")
     rungs.xaxis.set_major_formatter(EngFormatter(sep=""))
     for axes in (stack, rungs):
@@ -139,7 +140,7 @@ def _months(axes: Axes, days: pl.DataFrame, months: pl.Series) -> None:
     means = days.group_by(month=pl.col("date").dt.month_start()).agg(pl.col("^.*_kwh$").mean())
     means = means.filter(pl.col("month").is_in(months.to_list())).sort("month")
     names, bottom = [f"{month:%b}" for month in months], np.zeros(len(months))
-    for name, colour in in_use(means, SOURCE_COLOURS | {"exported": GREEN}).items():
+    for name, colour in in_use(means, SUPPLY_COLOURS).items():
         axes.bar(
             names, means[f"{name}_kwh"], bottom=bottom, color=colour, label=name.replace("_", " ")
         )

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 
 from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
 from city_sim.core.ledger import CENTS_PER_USD
@@ -140,11 +141,15 @@ def _stack(axes: Axes, ribbons: pl.DataFrame, node: str, column: int) -> pl.Data
     totals = ribbons.group_by(node, maintain_order=True).agg(
         pl.col(f"top_{column}").min(), pl.col("share", "usd").sum()
     )
-    for name, y, height, usd in totals.rows():
-        text, colour = _ACCOUNTS[name] if column != 1 else (name.replace("_", " "), "black")
+    looks = [
+        _ACCOUNTS[name] if column != 1 else (name.replace("_", " "), "black")
+        for name in totals[node]
+    ]
+    colours = [colour for _, colour in looks]
+    axes.bar(column, totals["share"], _NODE_WIDTH, totals[f"top_{column}"], color=colours, zorder=3)
+    for (text, _), (_, y, height, usd) in zip(looks, totals.rows(), strict=True):
         if is_narrow() and column != 1:
             text = text.replace(" ", "\n")
-        axes.bar(column, height, _NODE_WIDTH, bottom=y, color=colour, zorder=3)
         label = literal(f"{text}{' ' if column == 1 else chr(10)}{money(usd)}")
         x, look = column + _NODE_WIDTH, dict[str, Any](ha="left")
         if column == 0:
@@ -161,8 +166,11 @@ def _stack(axes: Axes, ribbons: pl.DataFrame, node: str, column: int) -> pl.Data
 def _draw_ribbons(axes: Axes, ribbons: pl.DataFrame) -> None:
     along = np.linspace(0, 1, 24)
     bend = along**2 * (3 - 2 * along)
+    outlines, colours = [], []
     for ribbon in ribbons.iter_rows(named=True):
         tops = [ribbon[f"top_{column}"] for column in range(3)]
         for column, (left, right) in enumerate(pairwise(tops)):
-            y, colour = left + (right - left) * bend, _ACCOUNTS[ribbon["payer"]][1]
-            axes.fill_between(column + along, y, y + ribbon["share"], color=colour, alpha=0.3, lw=0)
+            edge = np.column_stack([column + along, left + (right - left) * bend])
+            outlines.append(np.concatenate([edge, edge[::-1] + np.array([0, ribbon["share"]])]))
+            colours.append(_ACCOUNTS[ribbon["payer"]][1])
+    axes.add_collection(PolyCollection(outlines, color=colours, alpha=0.3, lw=0), autolim=False)

@@ -4,13 +4,13 @@ import textwrap
 from typing import Any
 
 import polars as pl
-from matplotlib import colormaps
 
 from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.names import SECTOR_NAMES
-from city_sim.core.words import FIFTH_NAMES, counted, money
+from city_sim.core.words import counted, money
 from city_sim.results.plots.style import (
     BLUE,
+    FIFTH_COLOURS,
     GREEN,
     GREY,
     ORANGE,
@@ -30,7 +30,6 @@ from city_sim.results.run_tables import RunTables
 from city_sim.results.tables.ratios import burden, with_town_jobs
 
 _DRIFT = "Such groups drift towards the middle, with or without an event."
-FIFTH_LABELS = (f"{FIFTH_NAMES[0]} fifth", *FIFTH_NAMES[1:])
 
 
 def _share(column: str, whole: pl.Expr) -> pl.Expr:
@@ -121,8 +120,8 @@ def who_is_hurt(results: RunTables) -> Chart:
     for axes, (title, measure) in zip(panels, measures.items(), strict=True):
         heading(time_axes(results, axes, most_ticks=6), title)
         axes.set_xlim(left=day_number(months[0]))
-        for place, name in enumerate(FIFTH_LABELS):
-            fifth, colour = table.filter(fifth=place + 1), colormaps["viridis"](place * 0.23)
+        for place, (name, colour) in enumerate(FIFTH_COLOURS.items()):
+            fifth = table.filter(fifth=place + 1)
             monthly(axes, fifth, measure, color=colour, label=name, zorder=9 - place)
         if title != dark:
             as_percent(axes)

@@ -13,6 +13,7 @@ from city_sim.results.plots.style import (
     RED,
     RUNG_COLOURS,
     SOURCE_COLOURS,
+    SUPPLY_COLOURS,
     Chart,
     dates_along,
     heading,
@@ -58,7 +59,7 @@ def _daily_stack(results: RunTables, colours: dict[str, str]) -> Chart:
 
 
 def supply_stack(results: RunTables) -> Chart:
-    return _daily_stack(results, SOURCE_COLOURS | {"exported": GREEN})
+    return _daily_stack(results, SUPPLY_COLOURS)
 
 
 def ladder(results: RunTables) -> Chart:

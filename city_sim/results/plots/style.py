@@ -16,6 +16,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
+from city_sim.core.words import FIFTH_NAMES
+
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 BLUE, SKY, GREEN, YELLOW = "#0072B2", "#56B4E9", "#009E73", "#F0E442"
 ORANGE, RED, PURPLE, GREY = "#E69F00", "#D55E00", "#CC79A7", "#555555"
@@ -47,6 +49,11 @@ SECTOR_COLOURS = {
     "P": "#AA4499",
     "Q": RED,
     "R": "#5588BB",
+}
+SUPPLY_COLOURS = SOURCE_COLOURS | {"exported": GREEN}
+FIFTH_COLOURS = {
+    f"{name} fifth" if place == 0 else name: mpl.colormaps["viridis"](place * 0.23)
+    for place, name in enumerate(FIFTH_NAMES)
 }
 WIDTH_INCHES, NARROW_INCHES = 8.0, 4.0
 SMALLEST_POINTS = 9  # which is 11 px when a narrow chart fills a screen 390 px wide
@@ -103,11 +110,11 @@ def tidy(axes: Axes, grid: Any = "y") -> Axes:
     return axes
 
 
-def heading(axes: Axes, text: str) -> None:
-    """A panel's title, wrapped to the panel's width."""
+def heading(axes: Axes, text: str, fill: float = 0.88) -> None:
+    """A panel's title, wrapped. `fill` is how much of its columns the panel itself takes up."""
     place = axes.get_subplotspec()
     share = len(place.colspan) / place.get_gridspec().ncols if place else 1
-    room = round(0.88 * share * _characters_across())
+    room = round(fill * share * _characters_across())
     axes.set_title(literal(textwrap.fill(text, room)), loc="left", fontsize="medium", y=1)
 
 
@@ -176,15 +183,3 @@ def dates_along(axes: Axes, most_ticks: int = 8) -> Axes:
         mdates.ConciseDateFormatter(locator, show_offset=False)  # type: ignore[no-untyped-call]
     )
     return axes
-
-
-def as_svg(chart: Figure) -> bytes:
-    """The same chart gives the same bytes. Its text stays text, which is small and quick."""
-    drawing, engine = io.BytesIO(), chart.get_layout_engine()
-    if engine:  # laid out here, since savefig would draw it an extra time to do so
-        engine.execute(chart)
-        chart.set_layout_engine(None)
-    with mpl.rc_context({"svg.hashsalt": "city_sim", "svg.fonttype": "none"}):
-        chart.savefig(drawing, format="svg", metadata={"Date": None, "Creator": None})
-    chart.set_layout_engine(engine)
-    return drawing.getvalue()

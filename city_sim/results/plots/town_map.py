@@ -32,8 +32,9 @@ def town_map(results: RunTables) -> Chart:
     chart, panels = new_panels(4, 2, 3.0 if is_narrow() else 3.65, sharex=True, sharey=True)
     (uses, dark, smoke, traffic), buildings = panels, results.buildings
     plan = _Plan(buildings)
-    for axes in (uses, dark, smoke, traffic):
+    for axes in (dark, smoke, traffic):
         plan.paint(axes, np.zeros(buildings.height), ListedColormap([PALE]), 1)
+    for axes in panels:
         _river(axes, results.roads)
     codes = buildings["rung"].replace_strict(list(_USES), range(len(_USES)), return_dtype=pl.Int64)
     plan.paint(uses, codes.to_numpy(), ListedColormap(list(_USES.values())), len(_USES) - 1)

@@ -13,7 +13,8 @@ from matplotlib.figure import Figure
 
 from city_sim.core.version import __version__
 from city_sim.core.words import MINUS, counted
-from city_sim.results.plots.style import as_svg, narrow
+from city_sim.results.plots.style import narrow
+from city_sim.results.plots.svg import as_svg
 
 # Browsers may end a line between a sign and a dollar sign, or inside a date. Tags are matched so as
 # to be passed by.
@@ -44,29 +45,34 @@ class Page:
         environment.filters |= {
             "whole": lambda number: f"{number:z,.0f}".replace("-", MINUS),
             "counted": counted,
-            "gap_for": self._gap_for,
+            "gaps_for": self._gaps_for,
         }
         environment.globals["column_groups"] = column_groups
         text = environment.get_template(template).render(version=__version__, **values)
         self._text = _UNBROKEN.sub(_kept_whole, text)
 
-    def _gap_for(self, draw: Draw) -> str:
+    def _gaps_for(self, draw: Draw) -> tuple[str, str]:
+        """What holds the places of a chart's two pictures until they are drawn."""
+        wide = self.picture_count
         self._charts.append(draw)
-        return f"{self._gap}-{len(self._charts) - 1}"
+        return f"{self._gap}-{wide}", f"{self._gap}-{wide + 1}"
 
-    def pictures(self, is_narrow: bool) -> list[str]:
-        """Draws every chart, as an address that holds the picture."""
+    @property
+    def picture_count(self) -> int:
+        return 2 * len(self._charts)
+
+    def picture(self, number: int) -> str:
+        """Draws one, as an address that holds it. Each chart comes wide, and then narrow."""
+        chart, is_narrow = divmod(number, 2)
         with narrow() if is_narrow else nullcontext():
-            drawings = [base64.b64encode(as_svg(draw())).decode() for draw in self._charts]
-        return [f"data:image/svg+xml;base64,{each}" for each in drawings]
+            drawing = as_svg(self._charts[chart]())
+        return f"data:image/svg+xml;base64,{base64.b64encode(drawing).decode()}"
 
-    def html(self, wide: Sequence[str], for_phones: Sequence[str]) -> str:
-        pictures = {"wide": wide, "narrow": for_phones}
-        gaps = rf"{self._gap}-(\d+)-(wide|narrow)"
-        return re.sub(gaps, lambda gap: pictures[gap[2]][int(gap[1])], self._text)
+    def html(self, pictures: Sequence[str]) -> str:
+        return re.sub(rf"{self._gap}-(\d+)", lambda gap: pictures[int(gap[1])], self._text)
 
     def whole(self) -> str:
-        return self.html(self.pictures(is_narrow=False), self.pictures(is_narrow=True))
+        return self.html([self.picture(number) for number in range(self.picture_count)])
 
 
 def render_page(package: str, template: str, **values: Any) -> str:

@@ -9,7 +9,8 @@ from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.names import CIVIC_LETTERS, LADDER_CHANGE
 from city_sim.core.words import month_span
 from city_sim.results.adoption import has_adoption
-from city_sim.results.report.findings import WARNINGS, findings
+from city_sim.results.report.findings import WARNINGS
+from city_sim.results.report.findings import findings as findings_of
 from city_sim.results.report.findings.own_code import uses_own_code
 from city_sim.results.report.first_morning import first_morning_tables
 from city_sim.results.report.pages import Page
@@ -24,10 +25,10 @@ _Rows = list[list[str]]
 
 
 def render_report(results: Results) -> str:
-    return report_page(results).whole()
+    return report_page(results, findings_of(results)).whole()
 
 
-def report_page(results: Results) -> Page:
+def report_page(results: Results, findings: dict[str, list[str]]) -> Page:
     days, company = results.grid_daily, _hardest_hit(results)
     is_short = bool(results.summary["short_days"])
     hardest = days["demand_kwh"] - days["delivered_kwh"] * is_short
@@ -40,7 +41,7 @@ def report_page(results: Results) -> Page:
         "report.html",
         scenario=results.scenario,
         summary=results.summary,
-        findings=findings(results),
+        findings=findings,
         warnings_heading=WARNINGS,
         plots=results.plots,
         hardest_day=lambda: results.plots.energy_today(days["date"][hardest.arg_max() or 0]),

@@ -1,4 +1,4 @@
-"""The run and resume commands."""
+"""Runs a city to its end, saves it, and prints its summary."""
 
 import json
 import signal
@@ -6,7 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -18,7 +18,8 @@ from city_sim.cli.options import input_warnings
 from city_sim.cli.own_code import switched_on, used_by
 from city_sim.cli.printing import print_wrapped
 from city_sim.cli.progress import compiling_shown, progress_bar
-from city_sim.cli.run_warnings import RunWarnings
+from city_sim.cli.run.run_warnings import RunWarnings
+from city_sim.cli.run.saves import Saves
 from city_sim.core.calendar import add_months
 from city_sim.core.errors import InputError
 from city_sim.core.words import counted
@@ -28,13 +29,13 @@ from city_sim.results.folders.reading import StoredRun
 from city_sim.results.folders.swap import REPORT_FILE, RUN_FILE
 from city_sim.results.folders.writing import Destination, claim, claim_a_free_folder
 from city_sim.results.report.findings import findings
-from city_sim.results.report.second_core import Illustrator
+from city_sim.results.report.second_core import ReportDrawer
 from city_sim.results.results import Results
 from city_sim.scenario.keys.entries import LONGEST_RUN_MONTHS
 from city_sim.scenario.scenario import Scenario
 from city_sim.simulation.city import City, city_with
 from city_sim.simulation.compiling.ahead import compiling_on_all_cores
-from city_sim.simulation.controls import plan_to_last, planned_months, save_to, time_each_step
+from city_sim.simulation.controls import plan_to_last, planned_months, time_each_step
 from city_sim.simulation.own_code.code import Code
 
 _STOPS = (signal.SIGINT, signal.SIGTERM)
@@ -43,7 +44,7 @@ _STOPS = (signal.SIGINT, signal.SIGTERM)
 @dataclass(frozen=True)
 class RunOptions:
     out: Path | None
-    report: bool
+    drawer: ReportDrawer | None  # None leaves out the report
     force: bool
     as_json: bool
     checkpoint_seconds: float
@@ -99,37 +100,6 @@ def _plan_more_months(city: City, source: Path, months: int | None) -> int:
     return months
 
 
-class _Saves(ExitStack):
-    """Where a run saves itself on the way. That is never over an earlier run's result."""
-
-    def __init__(self, destination: Destination, goes_on: bool) -> None:
-        super().__init__()
-        self._destination = destination
-        self._is_beside = destination.holds_a_run and not goes_on
-        self._saved_in = destination if goes_on else None
-        self._place = None if self._is_beside else destination
-
-    def save(self, city: City) -> None:
-        if self._place is None:
-            beside = Path(f"{self._destination.folder.resolve()}-unfinished")
-            self._place = self.enter_context(claim_a_free_folder(beside))
-        save_to(city, self._place)
-        self._saved_in = self._place
-
-    def save_the_result(self, city: City) -> Results:
-        results = save_to(city, self._destination)
-        if self._is_beside and self._saved_in:
-            self._saved_in.remove()
-        return results
-
-    @property
-    def what_is_kept(self) -> str:
-        if self._saved_in:
-            return f'To go on from its last save: city-sim resume "{self._saved_in.folder}"'
-        earlier = f", and the earlier run in {self._destination.folder} is whole"
-        return f"It was not saved{earlier if self._is_beside else ''}."
-
-
 def _run(
     make_city: Callable[[], City],
     scenario: Scenario,
@@ -140,27 +110,27 @@ def _run(
     goes_on: bool = False,
 ) -> None:
     warnings = RunWarnings(of_input, prints_summary=not options.as_json)
-    folder, saves = destination.folder, _Saves(destination, goes_on)
-    with Illustrator() if options.report else nullcontext() as illustrator:
-        try:
-            with progress_bar("months", warnings.held) as bar, saves:
-                results, seconds = _simulate(make_city, scenario, months, bar, saves, options)
-        except BaseException:
-            warnings.on_stopping_early()
-            raise
-        if illustrator:
-            illustrator.start_on(folder)
-        facts = json.loads((folder / RUN_FILE).read_text(encoding="utf-8"))
-        warnings.on_finishing(facts["warnings"])
-        if options.profile:
-            _print_profile(seconds)
-        if not options.as_json:
-            _print_summary(results, folder)
-        if illustrator:
-            write_text(folder / REPORT_FILE, illustrator.report(results))
+    folder, saves = destination.folder, Saves(destination, goes_on)
+    try:
+        with progress_bar("months", warnings.held) as bar, saves:
+            results, seconds = _simulate(make_city, scenario, months, bar, saves, options)
+    except BaseException:
+        warnings.on_stopping_early()
+        raise
+    if options.drawer:
+        options.drawer.start_on(folder)
+    facts = json.loads((folder / RUN_FILE).read_text(encoding="utf-8"))
+    warnings.on_finishing(facts["warnings"])
+    if options.profile:
+        _print_profile(seconds)
+    answers = findings(results) if options.drawer or not options.as_json else {}
+    if not options.as_json:
+        _print_summary(results.scenario, answers, folder)
+    if options.drawer:
+        write_text(folder / REPORT_FILE, options.drawer.report(results, answers))
     if options.as_json:
         print(json.dumps(facts | {"out": str(folder)}, indent=2))
-    elif options.report:
+    elif options.drawer:
         print(f"Report: {folder / REPORT_FILE}")
 
 
@@ -169,7 +139,7 @@ def _simulate(
     scenario: Scenario,
     months: int,
     bar: Progress,
-    saves: _Saves,
+    saves: Saves,
     options: RunOptions,
 ) -> tuple[Results, dict[str, float]]:
     """Also gives each step's CPU seconds, if they were asked for."""
@@ -203,7 +173,7 @@ def _simulate(
 
 
 @contextmanager
-def _saying_what_is_kept(city: City, saves: _Saves) -> Iterator[None]:
+def _saying_what_is_kept(city: City, saves: Saves) -> Iterator[None]:
     try:
         yield
     except Exception as error:
@@ -236,11 +206,10 @@ def _print_profile(seconds: dict[str, float]) -> None:
         print(f"{name:<32}{spent:>9.3f}{spent / total:>8.1%}", file=sys.stderr)
 
 
-def _print_summary(results: Results, folder: Path) -> None:
-    scenario = results.scenario
+def _print_summary(scenario: Scenario, answers: dict[str, list[str]], folder: Path) -> None:
     length = f"{counted(scenario.months, 'month')} from {scenario.start}"
     print(f"\n{scenario.title}: {length}, seed {scenario.seed}")
-    for question, sentences in findings(results).items():
+    for question, sentences in answers.items():
         print(f"\n{question}")
         for sentence in sentences:
             print_wrapped(sentence)
