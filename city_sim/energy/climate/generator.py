@@ -1,5 +1,8 @@
 """Draws a year of hours from a climate's normals. Years differ in their totals too."""
 
+from collections.abc import Mapping
+from functools import lru_cache
+
 import numpy as np
 from scipy.special import ndtr, ndtri
 
@@ -16,8 +19,9 @@ _LEAD_IN_HOURS = 24 * 30  # of the year before, so that the weather runs on over
 _WIND_SPREAD = 0.5  # of the speed, over its mean
 
 
-def generate_year(normals: Normals, seed: int, year: int) -> dict[str, Floats]:
-    """The same series as a weather file gives."""
+@lru_cache(maxsize=16)  # every trial town, fork and variant asks for the same years
+def generate_year(normals: Normals, seed: int, year: int) -> Mapping[str, Floats]:
+    """The same series as a weather file gives. Callers share them, so they are read-only."""
     month = np.repeat([day.month - 1 for day in days_of(year)], HOURS_PER_DAY)
     noise = np.hstack([_noise(seed, year - 1)[:, -_LEAD_IN_HOURS:], _noise(seed, year)])
     warmth, cloud = _smooth(noise[0], 44, 12), _smooth(noise[1], 14, 3)
@@ -35,13 +39,16 @@ def generate_year(normals: Normals, seed: int, year: int) -> dict[str, Floats]:
     celsius = _through_the_year(normals.temperature_c, month) + swing + daily
     dew_point = _through_the_year(normals.dew_point_c, month) + swing + cloud + 1.5 * damp
     wind = np.maximum(0, 1 + _WIND_SPREAD * (0.95 * gusts + 0.3 * cloud))
-    return {
+    series = {
         "temperature_c": celsius,
         "dew_point_c": np.minimum(dew_point, celsius),
         "sun_w_m2": _scaled(height, normals.sun_w_m2, month) * brightness,
         "solar": np.minimum(_scaled(on_panels, normals.solar, month) * brightness, 1),
         "wind_m_s": normals.wind_m_s[month] * wind,
     }
+    for each in series.values():
+        each.flags.writeable = False
+    return series
 
 
 def _noise(seed: int, year: int) -> Floats:
