@@ -27,8 +27,8 @@ settings.load_profile("seeded")
 
 # With an empty kernel cache, two workers that both ran a town would compile the same kernels.
 COMPILES_BOTH_TOWNS = ("tests/studies/test_validation",)
-NEED_FEW_KERNELS = ("tests/planning/web/test_browser", "tests/files", "tests/dispatch")
-NEED_FEW_KERNELS += ("tests/core", "tests/planning")
+NEED_FEW_KERNELS = ("tests/planning/web/test_browser", "tests/dispatch", "tests/core")
+NEED_FEW_KERNELS += ("tests/files", "tests/planning")
 LONG = ("tests/test_", "tests/view", "tests/studies")
 ORDER = (*COMPILES_BOTH_TOWNS, *NEED_FEW_KERNELS, *LONG)
 
@@ -48,3 +48,11 @@ def blank_pictures(request, monkeypatch):
     if not request.node.get_closest_marker("draws"):
         monkeypatch.setattr("city_sim.results.report.pages.as_svg", lambda _: b"")
         monkeypatch.setattr("city_sim.results.report.second_core.usable_cores", lambda: 1)
+
+
+@pytest.fixture
+def one_worker(monkeypatch):
+    """A study still runs in another process, but waits for only one to start."""
+    from city_sim.studies.engines.local import LocalPool  # after the environment is set
+
+    monkeypatch.setattr("city_sim.studies.runs.runner.LocalPool", lambda _: LocalPool(1))

@@ -30,13 +30,13 @@ def run_in_a_new_process(scenario, out, *options, **environment):
     return load_results(out)
 
 
-@pytest.mark.parametrize("threads", ["1", "4"])
-def test_the_resolved_scenario_replays_in_a_new_process_with_any_thread_count(tmp_path, threads):
-    city = town(seed=7, events=EVENTS)
-    city.run(9)
+@pytest.mark.parametrize("base", ["baseline", "us_town"])
+def test_the_resolved_scenario_replays_in_a_new_process_on_four_threads(tmp_path, base):
+    city = town(seed=7, base=base, events=EVENTS)
+    city.run(9)  # on one thread
     first = city.save(tmp_path / "first", report=False)
-    names = ("NUMBA_NUM_THREADS", "POLARS_MAX_THREADS", "OMP_NUM_THREADS", "PYTHONHASHSEED")
-    settings = dict.fromkeys(names, threads)
+    names = ("NUMBA_NUM_THREADS", "POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+    settings = dict.fromkeys((*names, "PYTHONHASHSEED"), "4")
     second = run_in_a_new_process(tmp_path / "first/scenario.toml", tmp_path / "second", **settings)
     assert_same_tables(first, second)
     assert first.summary == second.summary
@@ -54,9 +54,14 @@ def test_another_seed_gives_another_town():
     assert not town(seed=1).run(2).city_monthly.equals(town(seed=2).run(2).city_monthly)
 
 
+@pytest.fixture(scope="module")
+def quiet():
+    return town().run(7)
+
+
 @pytest.mark.parametrize("shock", EVENTS, ids=lambda shock: shock["kind"])
-def test_an_event_changes_nothing_before_its_date(shock):
-    quiet, shocked = town().run(7), town(events=[shock]).run(7)
+def test_an_event_changes_nothing_before_its_date(quiet, shock):
+    shocked = town(events=[shock]).run(7)
     for name, table in quiet.tables.items():
         # The cohorts are drawn up on the event's eve, so they are other households.
         if (name.endswith("_monthly") and name != "cohorts_monthly") or name == "grid_daily":

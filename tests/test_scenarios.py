@@ -67,6 +67,20 @@ def test_power_exporter_earns_more_with_each_tower():
     assert days["exported_kwh"].sum() > days["delivered_kwh"].sum()
 
 
+@pytest.fixture(scope="module")
+def without_events():
+    """Most experiments are then the same town, which is run once."""
+    runs = {}
+
+    def find(name):
+        scenario = load_scenario(name, {"months": 24, "events": [], "title": "", "description": ""})
+        if (text := scenario.to_toml()) not in runs:
+            runs[text] = City(scenario).run()
+        return runs[text]
+
+    return find
+
+
 @pytest.mark.parametrize(
     ("name", "measure", "sign"),
     [
@@ -82,8 +96,8 @@ def test_power_exporter_earns_more_with_each_tower():
         ("tech_boom", lambda results: sector(results, "J", "revenue_usd"), 1),
     ],
 )
-def test_an_experiment_moves_what_it_is_named_for(name, measure, sign):
-    shocked, calm = (measure(run(name, months=24, **events)) for events in ({}, {"events": []}))
+def test_an_experiment_moves_what_it_is_named_for(name, measure, sign, without_events):
+    shocked, calm = measure(run(name, months=24)), measure(without_events(name))
     assert shocked[13] == calm[13]
     assert sign * (shocked[23] - calm[23]) > 0.04 * calm[23]
 

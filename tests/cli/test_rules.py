@@ -100,6 +100,7 @@ def test_a_failing_rule_is_told_with_its_file_and_line(city_sim):
     assert "Failed: Grant.monthly() failed on 2027-01-31, in grant.py, line 13: Zero" in errors
 
 
+@pytest.mark.usefixtures("one_worker")
 def test_compare_sends_a_file_and_what_it_imports_to_its_workers(city_sim, monkeypatch):
     monkeypatch.setattr(reports, "study_report", lambda _: "")
     study = "compare", "plain.toml", "town.toml", "--seeds", "2", "--months", "2", "--json"

@@ -23,15 +23,11 @@ class Watched(dict):
 
 def watch():
     """Notes each field that a record, and each key that a topic's settings, is asked for."""
-    get, make_setup, store = tables._Row.__getattr__, scenario.Setup.__init__, town_module.store
+    get, make_setup, store = tables._Row.__getitem__, scenario.Setup.__init__, town_module.store
 
-    def get_field(row, name):
+    def get_field(row, name):  # `row.name` comes here too
         read.add(name)
         return get(row, name)
-
-    def get_item(row, name):
-        read.add(name)
-        return super(tables._Row, row).__getitem__(name)
 
     def watched_setup(setup, *arguments):
         make_setup(setup, *arguments)
@@ -44,7 +40,7 @@ def watch():
         store(*arguments)
         read.intersection_update(before)
 
-    tables._Row.__getattr__, tables._Row.__getitem__ = get_field, get_item
+    tables._Row.__getitem__ = get_field
     scenario.Setup.__init__, town_module.store = watched_setup, quiet_store
     draft.contradictions = lambda _: []  # nor is validating them
     announcing.cautions = alerts.cautions = lambda _: []
@@ -53,7 +49,7 @@ def watch():
 if __name__ == "__main__":
     watch()
     city = town(
-        500,
+        250,
         events=[
             *(
                 event("2027-02-01", kind, months=1)

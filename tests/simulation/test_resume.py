@@ -42,12 +42,17 @@ def unbroken():
     return town(**BUSY).run(18)
 
 
-@pytest.fixture
-def stored(tmp_path):
-    city = town(300)
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    city, folder = town(300), tmp_path_factory.mktemp("original")
     city.run(2)
-    city.save(tmp_path / "run", report=False)
-    return tmp_path / "run"
+    city.save(folder, report=False)
+    return folder
+
+
+@pytest.fixture
+def stored(original, tmp_path):
+    return shutil.copytree(original, tmp_path / "run")
 
 
 def test_resuming_gives_the_tables_of_an_unbroken_run(unbroken, tmp_path):

@@ -134,7 +134,7 @@ def test_a_script_without_a_main_guard_can_sweep_after_a_run(unbroken, tmp_path,
         "from city_sim import City, load_scenario\n"
         "from city_sim.studies.sweeping import sweep\n"
         "print('started')\n"
-        "City(load_scenario('baseline', {'city.residents': 100})).run(1)\n"
+        "City(load_scenario('baseline', {'city.residents': 100, 'months': 1})).run()\n"
         "sweep('study.toml', jobs=2).runs.write_parquet('runs.parquet')\n"
     )
     script = start("-W", "error", "script.py", cwd=tmp_path)

@@ -172,6 +172,7 @@ def notebook(monkeypatch):
     return run
 
 
+@pytest.mark.usefixtures("one_worker")
 def test_a_notebooks_classes_give_the_same_on_a_worker(notebook):
     arms, code = (TINY | {"months": 1}, {"rules.Gift.usd": 30}), notebook()
     here = compare(*arms, **code, **QUICK)

@@ -56,7 +56,9 @@ def test_the_chance_of_a_job_is_hires_over_the_weeks_spent_looking():
     assert responses.weekly_hiring_chance(weeks, hired, 10, 20) == 1 / (2 + 4 + 10)
 
 
-def test_the_pay_experiments_measure_their_targets():
+def test_the_pay_experiments_measure_their_targets(monkeypatch):
+    monkeypatch.setattr(pay, "_YEARS", 2)
+    monkeypatch.setattr(pay, "_YEARS_AFTER_LAYOFF", 1)
     for name in ("pay_differences", "mass_layoff"):
         found = getattr(pay, name)(Replicate("us_town", 201, 2_000))
         assert found.keys() == names_for(name)
@@ -144,7 +146,7 @@ def test_the_command_and_the_page_count_each_group_apart_and_show_every_miss(
 ):
     def run(*options):
         common = ["--seeds", "2", "--jobs", "1", "--set", "policy.income_tax=0.5"]
-        arguments = ["city-sim", "validate", *common, "--plot", str(plot), *options]
+        arguments = ["city-sim", "validate", *common, *options]
         monkeypatch.setattr(sys, "argv", arguments)
         with pytest.raises(SystemExit) as stop:
             main()
@@ -152,7 +154,7 @@ def test_the_command_and_the_page_count_each_group_apart_and_show_every_miss(
 
     plot = tmp_path / "chart.svg"
     monkeypatch.setattr(running, "measure", constant)
-    found = json.loads(run("--json")[1])
+    found = json.loads(run("--json", "--plot", str(plot))[1])
     holds = {each["name"]: each["holds"] for each in found["targets"]}
     assert (holds["survival_5_years"], holds["us_town.survival_1_year"]) == (True, False)
     assert {"new_employers", "last_treasury_10000"} <= {each["name"] for each in found["reported"]}

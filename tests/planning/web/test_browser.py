@@ -39,6 +39,15 @@ def page(browser):
     assert faults == []
 
 
+@pytest.fixture
+def quick_polls(page):
+    """The page asks for news ten times as often, and its other timers are left alone."""
+    page.add_init_script(
+        "const later = setTimeout;"
+        "window.setTimeout = (call, ms) => later(call, call.name === 'poll' ? ms / 10 : ms);"
+    )
+
+
 def press(page, name, role="button"):
     page.get_by_role(role, name=name, exact=True).click()
 
@@ -260,6 +269,7 @@ def test_the_projector_shows_every_team(page, tmp_path, small_board, teams):
     assert page.evaluate("document.documentElement.scrollHeight") == 720
 
 
+@pytest.mark.usefixtures("quick_polls")
 def test_an_open_page_shows_what_the_lecturer_does(page, lesson):
     team, seat = lesson.team(0), lesson.room.roster.seats[0]
     lesson.host("pace", open_stages="1")
@@ -274,6 +284,7 @@ def test_an_open_page_shows_what_the_lecturer_does(page, lesson):
     expect(ending).to_have_attribute("title", "The class has ended.")
 
 
+@pytest.mark.usefixtures("quick_polls")
 def test_a_waiting_page_shows_a_teammate_s_move(page, lesson):
     team = lesson.team(0)
     team.play("commit")
@@ -282,6 +293,7 @@ def test_a_waiting_page_shows_a_teammate_s_move(page, lesson):
     expect(page.locator("#shaping-tokens")).to_have_text("1")
 
 
+@pytest.mark.usefixtures("quick_polls")
 def test_a_projector_says_when_it_is_out_of_touch(page, lesson):
     page.goto(f"{lesson.address}/watch/{lesson.room.roster.lesson.watch_key}")
     page.context.set_offline(True)
