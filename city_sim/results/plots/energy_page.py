@@ -83,7 +83,8 @@ def today(results: RunTables, on: date | None) -> Chart:
             )
         left += asked
     rungs.invert_yaxis()
-    heading(rungs, f"Who got it, down the ladder. Dark homes: {day['dark_homes']:,}", fill)
+    who = "Who got it, in order" if is_narrow() else "Who got it, down the ladder"
+    heading(rungs, f"{who}. Dark homes: {day['dark_homes']:,}", fill)
     rungs.set_xlabel("kWh")
     rungs.xaxis.set_major_formatter(EngFormatter(sep=""))
     for axes in (stack, rungs):
