@@ -26,7 +26,7 @@ from city_sim.core.tables import Flags, Ints, Record, Rows
 from city_sim.economy.companies import accounts, closures, founding, ventures
 from city_sim.economy.companies.premises import premises_rent_cents
 from city_sim.economy.households import migration, spending
-from city_sim.economy.labour import hiring, seekers
+from city_sim.economy.labour import applying, hiring, seekers
 from city_sim.state.town import Town
 
 _ROUNDING = 1e-13
@@ -36,7 +36,7 @@ def fill_openings(registry: Registry) -> None:
     """People apply, companies rank them and make offers, and those who accept are hired."""
     town = registry.town
     applicants, wages = _applicants(registry), _wages(registry)
-    applications = _ranked(registry, hiring.collect_applications(town, applicants, wages))
+    applications = _ranked(registry, applying.collect_applications(town, applicants, wages))
     reasons.note_shortlists(registry.tracer, applications)
     for _ in range(town.params["offer_rounds"]):
         offers = hiring.make_offers(town, applications)
@@ -53,7 +53,7 @@ def fill_openings(registry: Registry) -> None:
 
 
 def _applicants(registry: Registry) -> Rows:
-    applicants, method = hiring.find_applicants(registry.town), "reservation_wage_usd"
+    applicants, method = applying.find_applicants(registry.town), "reservation_wage_usd"
     for at, seeker in _overriding(registry, JobSeeker, applicants["person"], method):
         applicants["asking_cents"][at] = ask(seeker, method, answers.cents)
     return applicants

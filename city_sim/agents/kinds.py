@@ -23,7 +23,7 @@ from city_sim.economy.companies.closures import reason_to_close
 from city_sim.economy.households.migration import leaves_town
 from city_sim.economy.households.spending import budget_cents
 from city_sim.economy.labour import seekers
-from city_sim.economy.labour.hiring import applicant_rank
+from city_sim.economy.labour.applying import applicant_rank
 from city_sim.economy.labour.jobs import draws_benefit
 from city_sim.state.layouts import CloseReason, Status
 from city_sim.state.town import Town

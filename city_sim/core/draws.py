@@ -98,8 +98,15 @@ def _mix(state: np.uint64, value: int) -> np.uint64:
 
 
 @kernel
-def _nth_uniform(now: Record, stream: Stream, agent_id: int, option: int) -> float:
-    state = _mix(_mix(now.luck, serial(agent_id)), option << _LUCK_BITS | stream.value)
+def own_luck(now: Record, agent_id: int) -> np.uint64:
+    """The part that all of an agent's draws on one day share."""
+    return _mix(now.luck, serial(agent_id))
+
+
+@kernel
+def draw_from(luck: np.uint64, stream: Stream, option: int) -> float:
+    """As `uniform`, given `own_luck`, for an agent that draws many times."""
+    state = _mix(luck, option << _LUCK_BITS | stream.value)
     return (float(np.int64(state >> np.uint64(12))) + 0.5) * 2.0**-52
 
 
@@ -109,12 +116,12 @@ def uniform(now: Record, stream: Stream, agent_id: int, option: int) -> float:
 
     Only an id's serial number counts, so pass any other large number through `core.ids.as_key`.
     """
-    return _nth_uniform(now, stream, np.int64(agent_id), np.int64(option))  # type: ignore[arg-type]
+    return draw_from(own_luck(now, np.int64(agent_id)), stream, np.int64(option))  # type: ignore[arg-type]
 
 
 @kernel
 def happens(now: Record, stream: Stream, agent_id: int, chance: float) -> bool:
-    return _nth_uniform(now, stream, agent_id, np.int64(0)) < chance  # type: ignore[arg-type]
+    return draw_from(own_luck(now, agent_id), stream, np.int64(0)) < chance  # type: ignore[arg-type]
 
 
 @kernel
@@ -163,7 +170,7 @@ def named_uniforms(now: Record, key: int, agent_ids: Ints) -> Floats:
     """For a rule's stream, which `key` tells apart from every other."""
     draws = np.empty(len(agent_ids))
     for index in range(len(agent_ids)):
-        draws[index] = _nth_uniform(now, Stream.OF_A_RULE, agent_ids[index], key)
+        draws[index] = draw_from(own_luck(now, agent_ids[index]), Stream.OF_A_RULE, key)
     return draws
 
 

@@ -1,4 +1,4 @@
-"""Asks the processor for a record before it is needed."""
+"""Asks the processor for a record before it is needed. A hint changes no result."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,33 +7,47 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, overload
 
-from city_sim.core.tables import Record
+from city_sim.core.tables import CACHE_LINE_BYTES, Record
 
-ROWS_AHEAD = 8
-_CACHE_LINE_BYTES = 64
+ROWS_AHEAD = 8  # for a record that a row leads to
+_OWN_ROWS_AHEAD = 48  # for the table that is being passed over
 
 
 def prefetch(record: Record) -> None:
-    """A hint for a record's first fields. It changes no result."""
+    """Asks for a record's first two cache lines."""
+
+
+def read_ahead(record: Record) -> None:
+    """In a pass over a table, asks for the first fields of a later row. It may lie past the end."""
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _hint(_: Any, record: Any) -> Any:
+def _hint(_: Any, record: Any, offset: Any) -> Any:  # noqa: ARG001 - numba counts them
     def generate(context: Any, builder: Any, __: Any, arguments: Any) -> Any:
         word, start = ir.IntType(32), builder.bitcast(arguments[0], cgutils.voidptr_t)
         signature = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
         fetch = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
-        for offset in (0, _CACHE_LINE_BYTES - 1):  # a record may straddle two lines
-            # The three numbers mean: to read, to keep close, and data rather than code.
-            builder.call(fetch, [builder.gep(start, [word(offset)]), word(0), word(3), word(1)])
+        # The three numbers mean: to read, to keep close, and data rather than code.
+        builder.call(fetch, [builder.gep(start, [arguments[1]]), word(0), word(3), word(1)])
         return context.get_dummy_value()
 
-    return types.none(record), generate
+    return types.none(record, types.int64), generate
+
+
+def _hints(first: int, second: int) -> Callable[[Any], None]:
+    def hint(record: Any) -> None:
+        _hint(record, first)
+        _hint(record, second)
+
+    return hint
 
 
 @overload(prefetch)  # type: ignore[untyped-decorator]
-def _compiled(record: Any) -> Callable[[Any], None]:  # noqa: ARG001 - numba matches the names
-    def hint(record: Any) -> None:
-        _hint(record)
+def _prefetch(record: Any) -> Callable[[Any], None]:  # noqa: ARG001 - numba matches the names
+    return _hints(0, CACHE_LINE_BYTES)
 
-    return hint
+
+@overload(read_ahead)  # type: ignore[untyped-decorator]
+def _read_ahead(record: Any) -> Callable[[Any], None]:
+    start = _OWN_ROWS_AHEAD * record.size
+    return _hints(start, start + CACHE_LINE_BYTES - 1)  # a person may straddle two lines

@@ -41,19 +41,3 @@ def pick_from_ring(ring: Rows, group: int, draw: float) -> int:
         if index < len(ring) and ring[index].point < group + 1:
             return int(ring[index].row)
     return NO_ROW
-
-
-def guide_to(ring: Rows) -> Ints:
-    """For a ring of one group that is picked from very often: where each equal arc starts."""
-    arcs = 4 << len(ring).bit_length()  # a power of two, so that a draw's arc is exact
-    counts = np.bincount((ring["point"] * arcs).astype(np.int64), minlength=arcs)
-    return np.cumsum(counts) - counts
-
-
-@kernel
-def place_on_ring(ring: Rows, guide: Ints, draw: float) -> int:
-    """As `pick_from_ring` without the search, but gives the option's place in the ring."""
-    place = int(guide[int(draw * len(guide))])
-    while place < len(ring) and ring[place].point < draw:
-        place += 1
-    return place if place < len(ring) else 0

@@ -20,6 +20,7 @@ Floats: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]
 
 _WORD = 8
+CACHE_LINE_BYTES = 64
 NO_ROW = -1
 LINK = np.dtype(np.int32)  # a row of another table, or NO_ROW
 DAY = np.dtype(np.int32)  # a date's ordinal
@@ -81,8 +82,19 @@ def record_type(**fields: Any) -> np.dtype[Any]:
 
 def new_rows(layout: np.dtype[Any], count: int) -> Rows:
     """Rows in which every field has its default."""
-    rows = np.zeros(count, layout)
-    for path, default in defaults(layout):
+    return _with_defaults(np.zeros(count, layout))
+
+
+def _aligned_rows(layout: np.dtype[Any], count: int) -> Rows:
+    """They start on a cache line, so that a row's first fields cost one trip to memory."""
+    size = count * layout.itemsize
+    room = np.zeros(size + CACHE_LINE_BYTES, np.uint8)
+    start = -room.ctypes.data % CACHE_LINE_BYTES
+    return _with_defaults(room[start : start + size].view(layout))
+
+
+def _with_defaults(rows: Rows) -> Rows:
+    for path, default in defaults(rows.dtype):
         column: Rows = rows
         for name in path:
             column = column[name]
@@ -100,8 +112,9 @@ def _first_dead(rows: Rows, most: int) -> Ints:
     for row in range(len(rows)):
         if count == most:
             break
-        found[count] = row
-        count += not rows[row].alive
+        if not rows[row].alive:
+            found[count] = row
+            count += 1
     return found[:count]
 
 
@@ -156,7 +169,7 @@ class Table:
 
     def _grow_to(self, length: int) -> None:
         if length > len(self._store):
-            store = new_rows(self._store.dtype, length + length // 8)
+            store = _aligned_rows(self._store.dtype, length + length // 8)
             store[: len(self.rows)] = self.rows
             self._store = store
         self.rows, self._ids = self._store[:length], None

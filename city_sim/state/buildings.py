@@ -45,14 +45,26 @@ _COPIED_FIELDS = (
 @kernel
 def tiles_apart(first: Record, second: Record) -> float:
     """The straight line between two footprints' centres."""
-    east = (first.x + first.width / 2) - (second.x + second.width / 2)
-    north = (first.y + first.depth / 2) - (second.y + second.depth / 2)
+    (x, y), (other_x, other_y) = centre(first), centre(second)
+    east, north = x - other_x, y - other_y
     return math.sqrt(east * east + north * north)
 
 
+@kernel
+def centre(building: Record) -> tuple[float, float]:
+    return building.x + building.width / 2, building.y + building.depth / 2
+
+
 def centres(buildings: Rows, rows: Ints) -> Floats:
-    sides = (("x", "width"), ("y", "depth"))
-    return np.stack([buildings[at][rows] + buildings[size][rows] / 2 for at, size in sides], axis=1)
+    return _centres(buildings, np.array(rows, np.int64))
+
+
+@kernel
+def _centres(buildings: Rows, rows: Ints) -> Floats:
+    found = np.empty((len(rows), 2))
+    for place, row in enumerate(rows):
+        found[place, 0], found[place, 1] = centre(buildings[row])
+    return found
 
 
 def within_reach(buildings: Rows, rows: Ints, others: Ints, tiles: float) -> Ints:

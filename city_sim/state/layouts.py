@@ -181,6 +181,7 @@ BASIS_POINTS = 10_000  # in a whole
 PERSON_LINKS = ("household", "employer", "trade")
 
 HOUSEHOLD = record_type(
+    # Most passes read only these, which fill one cache line.
     id=np.int64,
     alive=np.bool_,
     leaving=np.bool_,
@@ -190,33 +191,35 @@ HOUSEHOLD = record_type(
     owns_home=np.bool_,
     district=np.int16,
     home=LINK,  # for the homeless, their shelter or their last home
-    mortgage_until=DAY,
-    cash=ACCOUNT,
-    nest_egg=ACCOUNT,  # savings that are not cash
-    cushion_months=np.float32,  # of usual income, kept as cash
     adults=np.int16,
     children=np.int16,
     drivers=np.int16,
     workers=np.int16,
     owners=np.int8,
     commuters=np.int8,  # of its workers, those with a job outside town
+    unsettled_months=np.int16,  # without a home that suits it
+    longest_spell_days=np.int32,
+    cushion_months=np.float32,  # of usual income, kept as cash
+    usual_income_cents=CENTS,
+    basics_cents=CENTS,
+    rent_cents=CENTS,  # for an owner, the mortgage, property costs and upkeep
+    # A payment touches only these, which fill the next.
+    cash=ACCOUNT,
+    nest_egg=ACCOUNT,  # savings that are not cash
+    income_cents=CENTS,  # after tax, this month so far
+    tax_cents=CENTS,  # on its income, likewise
+    usual_tax_cents=CENTS,  # the income tax that came out of its usual income
+    arrears_cents=CENTS,
+    # The rest:
+    mortgage_cents=CENTS,  # a month
+    mortgage_until=DAY,
+    instalment_cents=np.int32,  # of its loans: what is due and then, once it has spent, unpaid
     electric_cars=np.int8,
     electric_drivers=np.int8,  # of its drivers, those who have had one since the 1st
     beds_held=np.int16,
-    unsettled_months=np.int16,  # without a home that suits it
     disconnected=np.bool_,  # its home draws nothing from the next 1st of a month
     puts_off_power_bill=np.bool_,
     petrol_cut_basis_points=np.int16,  # of its usual petrol, in answer to the price
-    longest_spell_days=np.int32,
-    instalment_cents=np.int32,  # of its loans: what is due and then, once it has spent, unpaid
-    usual_income_cents=CENTS,
-    usual_tax_cents=CENTS,  # the income tax that came out of it
-    basics_cents=CENTS,
-    rent_cents=CENTS,  # for an owner, the mortgage, property costs and upkeep
-    mortgage_cents=CENTS,  # a month
-    arrears_cents=CENTS,
-    income_cents=CENTS,  # after tax, this month so far
-    tax_cents=CENTS,  # on its income, likewise
     # Of the last closed month:
     last_income_cents=CENTS,
     budget_cents=CENTS,
@@ -331,7 +334,7 @@ COMPANY = record_type(
 COMPANY_LINKS = ("building", "owner")
 
 BUILDING = record_type(
-    # What a household reads of its home comes first, to cost one trip to memory.
+    # What a household reads of its home comes first, and these fill one cache line.
     rent_cents=CENTS,  # for each home
     power_share=np.float64,  # of the last closed month
     draw_factor=field(np.float64, default=1),  # a rule's doing
@@ -341,47 +344,48 @@ BUILDING = record_type(
     households=np.int32,
     works_from=DAY,
     last_crime_on=DAY,
-    dark_days=np.int32,  # this month
-    dark_hours=np.int32,  # this month
     district=np.int16,
     alive=np.bool_,
     premium=np.bool_,
     rung=one_of(Rung),
     heating=one_of(Heating),
-    # The rest:
+    shut=np.bool_,
+    bus_stop=np.bool_,
+    # The month's passes over all buildings also read these, which fill the next.
     id=np.int64,
+    dark_days=np.int32,  # this month
+    dark_hours=np.int32,  # this month
+    unlit_days=np.float64,  # this month, each by the share of its draw that it missed
+    x=np.int32,
+    y=np.int32,
+    width=np.int32,
+    depth=np.int32,
+    seats=np.int32,
+    parking=np.int32,
+    tenant=LINK,
+    ordered_on=DAY,
+    sectors=some_of(Sector, np.int16),  # that it can house
     kind=np.int8,
     source=one_of(Source),
     weather=one_of(Weather),
     faces=one_of(Side),
     pinned=np.bool_,  # the scenario chose its place
     efficient=np.bool_,
-    shut=np.bool_,
-    shelter=np.bool_,
-    bus_stop=np.bool_,
-    vocation=np.bool_,
-    investor_backed=np.bool_,
-    sectors=some_of(Sector, np.int16),  # that it can house
+    # The rest:
     entry=np.int32,  # its place among the scenario's building entries; -1 if generated
-    x=np.int32,
-    y=np.int32,
-    width=np.int32,
-    depth=np.int32,
-    seats=np.int32,
     beds=np.int32,
     places=np.int32,
     cells=np.int32,
     buses=np.int32,
     rooms=np.int32,
-    parking=np.int32,
     sheltered=np.int32,
-    tenant=LINK,
-    ordered_on=DAY,
     demolished_on=DAY,
     out_until=DAY,  # the first day back from an outage
     last_dark_on=DAY,
-    unlit_days=np.float64,  # this month, each by the share of its draw that it missed
     all_dark_days=np.int32,
+    shelter=np.bool_,
+    vocation=np.bool_,
+    investor_backed=np.bool_,
     height_m=np.float64,
     output_kwh_day=np.float64,
     output_factor=field(np.float64, default=1),  # a rule's doing

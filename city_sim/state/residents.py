@@ -10,6 +10,7 @@ from city_sim.core.draws import Stream, normal, pick_weighted, uniform, uniforms
 from city_sim.core.ids import as_key
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import Holder, Purpose, pay, to_cents
+from city_sim.core.prefetch import ROWS_AHEAD, prefetch
 from city_sim.core.tables import Flags, Floats, Ints, Record, Rows
 from city_sim.state.layouts import Housing, Status
 from city_sim.state.town import Town
@@ -62,6 +63,14 @@ def add_households(
     if members:
         people["lives_with_parents"][person_rows] = lives_with_parents
     return rows
+
+
+@kernel
+def prefetch_family(rows: Ints, place: int, people: Rows, households: Rows) -> None:
+    """In a pass over a list of people, asks for those who come next and for their households."""
+    if place + 2 * ROWS_AHEAD < len(rows):
+        prefetch(people[rows[place + 2 * ROWS_AHEAD]])
+        prefetch(households[people[rows[place + ROWS_AHEAD]].household])
 
 
 @kernel

@@ -4,7 +4,7 @@ import pytest
 
 from city_sim import Company, JobSeeker
 from city_sim.core.names import Sector
-from city_sim.economy.labour import hiring, jobs, payroll, seekers, turnover
+from city_sim.economy.labour import applying, hiring, jobs, payroll, seekers, turnover
 from city_sim.scenario.cautions import cautions
 from city_sim.state.buildings import tiles_apart
 from city_sim.state.layouts import Housing, JobEnd, Status
@@ -45,7 +45,7 @@ def test_ranking_is_by_skills_then_former_staff_then_the_shortest_spell():
         person.trade, person.has_record = Sector.G if skilled else Sector.A, record
         person.last_employer_id = here.company.id if former else 0
         person.jobless_since, here.household.housing = here.town.day - days, housing
-        return hiring.applicant_rank(person, here.household, here.company, here.world)
+        return applying.applicant_rank(person, here.household, here.company, here.world)
 
     in_order = [
         (True, True, 900),

@@ -8,7 +8,7 @@ import pytest
 
 from city_sim import City, Company
 from city_sim.economy.households import aid
-from city_sim.economy.labour import hiring, jobs, payroll, screening
+from city_sim.economy.labour import applying, jobs, payroll, screening
 from city_sim.state.layouts import Status
 from tests.economy.scene import USD, scene
 from tests.helpers import assert_books_balance, assert_same_tables, flow_usd, town
@@ -26,7 +26,7 @@ def test_half_a_week_has_half_the_offer_the_floor_the_output_and_the_benefit():
     here = scene(policy__minimum_wage_usd=2_000)
     person, company, world = here.person, here.company, here.world
     person.hours_percent, person.wage_cents = 50, 600 * USD
-    assert hiring.own_offer_cents(person, company, 3_000 * USD, world) == 1_500 * USD
+    assert applying.own_offer_cents(person, company, 3_000 * USD, world) == 1_500 * USD
     assert jobs.benefit_cents(person, world) == 800 * USD
     jobs.count_work(person, company, here.town.day + 31, world)
     assert company.labour == 0.5

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from city_sim import City
-from city_sim.economy.labour import hiring, jobs, personal_pay
+from city_sim.economy.labour import applying, jobs, personal_pay
 from city_sim.setup.first_pay import give_first_pay, give_first_skills
 from city_sim.state.layouts import JobEnd, Status
 from city_sim.studies.validation.experiments.pay import employees, pay_structure
@@ -73,7 +73,9 @@ def test_an_offer_is_the_applicants_own_and_the_minimum_wage_lifts_only_the_low(
 
     def offer_usd(skill, posted_usd):
         here.person.skill = skill
-        return hiring.own_offer_cents(here.person, here.company, posted_usd * USD, here.world) / USD
+        return (
+            applying.own_offer_cents(here.person, here.company, posted_usd * USD, here.world) / USD
+        )
 
     assert [offer_usd(2, 3_150), offer_usd(2, 3_465), offer_usd(0.25, 3_150)] == [
         6_300,

@@ -14,7 +14,7 @@ from city_sim.core.tables import new_rows
 from city_sim.economy.companies import accounts, ventures
 from city_sim.economy.households.shopping import optional_shares
 from city_sim.economy.households.spending import basics_cents
-from city_sim.economy.labour.hiring import earns_the_minimum
+from city_sim.economy.labour.applying import earns_the_minimum
 from city_sim.economy.markets import pricing, sales
 from tests.economy.scene import USD, scene
 from tests.helpers import assert_same_tables, event, flow_usd, sector, town

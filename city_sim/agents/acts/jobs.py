@@ -15,7 +15,7 @@ from city_sim.core.tables import Record, new_rows
 from city_sim.core.words import dollars
 from city_sim.economy.companies.closures import close_companies
 from city_sim.economy.companies.earnings import offer_wage_cents
-from city_sim.economy.labour import hiring, seekers
+from city_sim.economy.labour import applying, hiring, seekers
 from city_sim.economy.labour.jobs import earns_wage, end_job, is_jobless, pay_outside_wage
 from city_sim.economy.transport.trips import connections
 from city_sim.state.layouts import CloseReason, JobEnd, Status
@@ -46,7 +46,7 @@ def hire(
     town, turn, tracer = company._town, company._registry.turn, company._registry.tracer
     employer, worker = _private(company), _resident(company, person)
     _check_hire(company, person)
-    offers = new_rows(hiring.APPLICATION, 1)
+    offers = new_rows(applying.APPLICATION, 1)
     offer, household = offers[0], town.households.rows[worker.household]
     offer.person, offer.company = person._row, company._row
     offer.wage_cents = _wage_cents(town, employer, worker, wage_usd)
@@ -87,7 +87,7 @@ def _check_hire(company: TableAgent, person: TableAgent) -> None:
 def _wage_cents(town: Town, company: Record, person: Record, wage_usd: object) -> int:
     if wage_usd is None:
         posted = max(company.wage_offer_cents, offer_wage_cents(company, town.world))
-        return hiring.own_offer_cents(person, company, posted, town.world)
+        return applying.own_offer_cents(person, company, posted, town.world)
     cents = answers.given("wage_usd", wage_usd, answers.cents)
     if cents < (least := to_cents(town.policy.minimum_wage_usd)):
         raise InputError(f"{dollars(cents)} a month is below the minimum wage of {dollars(least)}.")

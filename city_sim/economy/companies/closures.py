@@ -10,7 +10,7 @@ from city_sim.core.names import SECTOR_NAMES, Sector
 from city_sim.core.tables import NO_ROW, Flags, Ints, Record, Rows
 from city_sim.economy.companies.accounts import pay_bills, work_out_profit
 from city_sim.economy.companies.earnings import trade_wage_cents
-from city_sim.economy.labour.jobs import end_job, end_spell, is_working
+from city_sim.economy.labour.jobs import end_job, end_spell, is_working, staff_of
 from city_sim.economy.markets.prices import company_price_usd
 from city_sim.economy.markets.sales import produce
 from city_sim.state.layouts import CloseReason, JobEnd, SpellEnd, Status
@@ -78,28 +78,27 @@ def close_companies(town: Town, rows: Ints, reasons: Ints | CloseReason) -> None
         companies["open"][rows], companies["close_reason"][rows] = False, reasons
         town.lookers = None
         people, households = town.people.rows, town.households.rows
-        _wind_up(rows, people, households, companies, town.buildings.rows, town.world)
+        staff = staff_of(~companies["open"], people)
+        _wind_up(rows, staff, people, households, companies, town.buildings.rows, town.world)
 
 
 @kernel
 def _wind_up(
-    rows: Ints, people: Rows, households: Rows, companies: Rows, buildings: Rows, world: Record
+    rows: Ints,
+    staff: Ints,
+    people: Rows,
+    households: Rows,
+    companies: Rows,
+    buildings: Rows,
+    world: Record,
 ) -> None:
     """Staff are paid off first. The cash that is left goes back to those who funded the company."""
     ledger = world.ledger
-    for person in people:
-        if (
-            person.alive
-            and person.status == Status.EMPLOYED
-            and not companies[person.employer].open
-        ):
-            end_job(
-                person,
-                companies[person.employer],
-                households[person.household],
-                JobEnd.COMPANY_CLOSED,
-                world,
-            )
+    for row in staff:
+        person = people[row]
+        if person.status == Status.EMPLOYED:
+            company, household = companies[person.employer], households[person.household]
+            end_job(person, company, household, JobEnd.COMPANY_CLOSED, world)
     for row in rows:
         company = companies[row]
         owner_row = company.owner
@@ -173,19 +172,17 @@ def transfer_ownerless_companies(town: Town) -> None:
     companies = town.companies.rows
     ownerless = companies["open"] & ~companies["civic"] & (companies["owner"] == NO_ROW)
     if ownerless.any():
-        _promote(ownerless, town.people.rows, companies)
+        _promote(ownerless, staff_of(ownerless, town.people.rows), town.people.rows, companies)
         unclaimed = np.flatnonzero(ownerless & (companies["owner"] == NO_ROW))
         close_companies(town, unclaimed, CloseReason.NO_SUCCESSOR)
 
 
 @kernel
-def _promote(ownerless: Flags, people: Rows, companies: Rows) -> None:
-    for row in range(len(people)):
-        person = people[row]
-        if is_working(person) and ownerless[person.employer]:
-            company = companies[person.employer]
-            if company.owner == NO_ROW or person.hired_on < people[company.owner].hired_on:
-                company.owner = row
+def _promote(ownerless: Flags, staff: Ints, people: Rows, companies: Rows) -> None:
+    for row in staff:
+        company = companies[people[row].employer]
+        if company.owner == NO_ROW or people[row].hired_on < people[company.owner].hired_on:
+            company.owner = row
     for row in range(len(companies)):
         company = companies[row]
         if ownerless[row] and company.owner != NO_ROW:

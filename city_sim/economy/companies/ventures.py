@@ -7,6 +7,7 @@ from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.draws import Stream, happens, pick_weighted, uniform
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import CENTS_PER_USD, to_cents
+from city_sim.core.prefetch import read_ahead
 from city_sim.core.rings import pick_from_ring
 from city_sim.core.tables import NO_ROW, Flags, Floats, Ints, Record, Rows, new_rows, record_type
 from city_sim.economy.companies.closures import accepted_pay_share
@@ -95,6 +96,7 @@ def _find_candidates(people: Rows, households: Rows, world: Record) -> Ints:
     candidates = np.empty(len(people), np.int64)
     for row in range(len(people)):
         person = people[row]
+        read_ahead(person)
         if (
             happens(world.now, Stream.FOUNDING_URGE, person.id, params.monthly_founding_urge)
             and person.alive

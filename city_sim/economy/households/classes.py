@@ -7,6 +7,7 @@ import numpy as np
 from city_sim.core.ids import serial
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import to_cents
+from city_sim.core.prefetch import read_ahead
 from city_sim.core.tables import Floats, Ints, Record, Rows
 from city_sim.state.layouts import Housing, IncomeClass
 from city_sim.state.town import Town
@@ -81,6 +82,7 @@ def _cuts(sorted_incomes: Floats) -> Floats:
 def _incomes(households: Rows) -> Floats:
     incomes, count = np.empty(len(households)), 0
     for household in households:
+        read_ahead(household)
         incomes[count] = equivalised_cents(household)
         count += household.alive
     return incomes[:count]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from city_sim.core.kernel import kernel
+from city_sim.core.prefetch import read_ahead
 from city_sim.core.tables import Ints, Rows
 from city_sim.state.layouts import Status
 from city_sim.state.residents import start_looking
@@ -19,6 +20,7 @@ def _adults_in_hardship(people: Rows, households: Rows, tomorrow: int) -> Ints:
     adults, count = np.empty(len(people), np.int64), 0
     for row in range(len(people)):
         person = people[row]
+        read_ahead(person)
         went_short = households[person.household].went_short
         if went_short and person.alive and person.status != Status.CHILD:
             if person.status == Status.AT_HOME or person.status == Status.CARING:

@@ -9,7 +9,7 @@ from city_sim.core.draws import Stream, happens, uniform
 from city_sim.core.ids import as_key, serial
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import Holder, Purpose, pay, whole_cents
-from city_sim.core.prefetch import ROWS_AHEAD, prefetch
+from city_sim.core.prefetch import ROWS_AHEAD, prefetch, read_ahead
 from city_sim.core.rings import make_ring, pick_from_ring
 from city_sim.core.tables import NO_ROW, Ints, Record, Rows
 from city_sim.economy.households.owning import faces_foreclosure, thinks_of_selling
@@ -91,6 +91,7 @@ def _list_empty_homes(buildings: Rows, world: Record) -> tuple[Ints, Ints]:
     count = 0
     for row in range(len(buildings)):
         home = buildings[row]
+        read_ahead(home)
         if home.households < home.homes and home.alive and home.works_from <= world.now.day:
             for which, listed in (
                 (Listing.ANY, not home.premium),
@@ -246,6 +247,7 @@ def _find_first_homes(
     leavers, homes = np.empty(len(to_let), np.int64), np.empty(len(to_let), np.int64)
     for row in range(len(people)):
         person = people[row]
+        read_ahead(person)
         if not person.lives_with_parents & earns_wage(person) & person.alive:
             continue
         parents = households[person.household]

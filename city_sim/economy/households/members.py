@@ -1,6 +1,7 @@
 """Counts who is in each household."""
 
 from city_sim.core.kernel import kernel
+from city_sim.core.prefetch import read_ahead
 from city_sim.core.tables import Rows
 from city_sim.economy.labour.jobs import is_jobless
 from city_sim.state.layouts import Status
@@ -19,9 +20,11 @@ def _count_household_members(people: Rows, households: Rows, today: int) -> int:
     """Returns how many are looking for work."""
     seekers = 0
     for household in households:
+        read_ahead(household)
         household.adults = household.children = household.drivers = household.workers = 0
         household.owners = household.commuters = household.longest_spell_days = 0
     for person in people:
+        read_ahead(person)
         if person.alive:
             household, adult = households[person.household], person.status != Status.CHILD
             household.children += not adult

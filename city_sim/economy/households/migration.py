@@ -8,6 +8,7 @@ from city_sim.core.calendar import DAYS_PER_MONTH
 from city_sim.core.draws import Stream, uniform
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import Purpose, pay, to_cents
+from city_sim.core.prefetch import read_ahead
 from city_sim.core.tables import Flags, Ints, Record, Rows
 from city_sim.economy.companies.closures import leave_work
 from city_sim.economy.households.housing import give_up_home, is_finest
@@ -87,6 +88,7 @@ def _depart(
 ) -> None:
     ledger = world.ledger
     for person in people:
+        read_ahead(person)
         if person.alive and households[person.household].leaving:
             leave_work(
                 person, SpellEnd.LEFT_TOWN, companies, households[person.household], spells, world
@@ -95,6 +97,7 @@ def _depart(
             world.tally.departures += 1
             world.residents -= 1
     for household in households:
+        read_ahead(household)
         if household.leaving:
             purpose = Purpose.LEAVERS_SAVINGS if household.adults else Purpose.ESTATES
             pay(ledger, household.cash, ledger.outside, purpose, household.cash.cents)
@@ -135,6 +138,7 @@ def _homes_let(buildings: Rows, all_homes: int, chance: float, world: Record) ->
     homes, count = np.empty(all_homes, np.int64), 0
     for row in range(len(buildings)):
         building = buildings[row]
+        read_ahead(building)
         vacant = building.households < building.homes
         if vacant and building.alive and building.works_from <= world.now.day:
             appeal = 1.0

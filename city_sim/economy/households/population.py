@@ -5,6 +5,7 @@ import numpy as np
 from city_sim.core.calendar import DAYS_PER_YEAR, MONTHS_PER_YEAR
 from city_sim.core.draws import Stream, happens
 from city_sim.core.kernel import kernel
+from city_sim.core.prefetch import read_ahead
 from city_sim.core.tables import Floats, Ints, Record, Rows
 from city_sim.economy.companies.closures import leave_work
 from city_sim.state.layouts import SpellEnd, Status
@@ -49,6 +50,7 @@ def _age_everyone(
     # Fertility counts children for each woman, and half of the adults are women.
     birth_chance = params.fertility / 2 / max(1.0, (oldest - youngest) * MONTHS_PER_YEAR)
     for person in people:
+        read_ahead(person)
         if not person.alive:
             continue
         age, household = age_of(person, now), households[person.household]

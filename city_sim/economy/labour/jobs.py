@@ -2,10 +2,13 @@
 
 import math
 
+import numpy as np
+
 from city_sim.core.calendar import DAYS_PER_MONTH
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import Purpose, pay, to_cents, whole_cents
-from city_sim.core.tables import NO_ROW, Record, Rows
+from city_sim.core.prefetch import read_ahead
+from city_sim.core.tables import NO_ROW, Flags, Ints, Record, Rows
 from city_sim.state.layouts import BASIS_POINTS, FULL_TIME, JobEnd, SpellEnd, Status
 from city_sim.state.residents import start_looking
 
@@ -129,7 +132,19 @@ def earns_wage(person: Record) -> bool:
 
 @kernel
 def is_working(person: Record) -> bool:
-    return bool(person.alive and person.employer != NO_ROW)
+    return bool(person.alive & (person.employer != NO_ROW))
+
+
+@kernel
+def staff_of(chosen: Flags, people: Rows) -> Ints:
+    """The rows of all who work for the chosen companies, owners included."""
+    rows, count = np.empty(len(people), np.int64), 0
+    for row in range(len(people) if len(chosen) else 0):
+        person = people[row]
+        read_ahead(person)
+        rows[count] = row
+        count += is_working(person) & chosen[person.employer]
+    return rows[:count]
 
 
 @kernel

@@ -8,7 +8,8 @@ import numpy as np
 from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import Purpose, pay, to_cents, whole_cents
-from city_sim.core.tables import Ints, Record, Rows
+from city_sim.core.prefetch import read_ahead
+from city_sim.core.tables import NO_ROW, Ints, Record, Rows
 from city_sim.core.words import counted, dollars
 from city_sim.economy.companies.earnings import salary_cents
 from city_sim.economy.government.water import runs_water_works
@@ -17,13 +18,17 @@ from city_sim.economy.labour.jobs import (
     count_work,
     draws_benefit,
     for_hours,
-    is_working,
     pay_outside_wage,
     pay_wage,
 )
+from city_sim.state.census import WORKS_IN_TOWN, any_of, with_status
 from city_sim.state.layouts import Status
-from city_sim.state.residents import talent_odds
+from city_sim.state.residents import prefetch_family, talent_odds
 from city_sim.state.town import Town
+
+_IN_WORK = WORKS_IN_TOWN | any_of(Status.WORKS_OUTSIDE)
+_ADULT = ~any_of(Status.CHILD)
+_MAY_CLAIM = any_of(Status.RETIRED, Status.RETIRED_EARLY, Status.ON_DISABILITY, Status.SEEKING)
 
 
 def civic_pay_floor_cents(living_costs_cents: float, income_tax: float, params: Record) -> int:
@@ -44,6 +49,7 @@ def publish_living_costs(town: Town) -> None:
 def _single_living_costs_cents(households: Rows) -> float:
     total = count = 0
     for household in households:
+        read_ahead(household)
         alone = household.alive & (household.adults + household.children == 1)
         total += alone * (household.rent_cents + household.basics_cents)
         count += alone
@@ -59,14 +65,14 @@ def accrue_wages(town: Town) -> None:
 def _accrue_wages(people: Rows, companies: Rows, world: Record) -> None:
     """Salaries never fall, and rise to a new legal minimum or public rate on the next payroll."""
     minimum, civic_cents, civic_staff = to_cents(world.policy.minimum_wage_usd), 0, 0
-    for person in people:
-        if is_working(person):
-            company = companies[person.employer]
-            least = salary_cents(person.output_factor, company, world) if company.civic else minimum
-            person.wage_cents = max(person.wage_cents, for_hours(least, person))
-            civic_cents += company.civic * person.wage_cents
-            civic_staff += company.civic
-            count_work(person, company, world.now.day + 1, world)
+    for row in with_status(people, WORKS_IN_TOWN):
+        person = people[row]
+        company = companies[person.employer]
+        least = salary_cents(person.output_factor, company, world) if company.civic else minimum
+        person.wage_cents = max(person.wage_cents, for_hours(least, person))
+        civic_cents += company.civic * person.wage_cents
+        civic_staff += company.civic
+        count_work(person, company, world.now.day + 1, world)
     world.markets.mean_civic_wage_cents = whole_cents(civic_cents / max(1, civic_staff))
 
 
@@ -78,11 +84,12 @@ def pay_wages(town: Town) -> None:
     """
     people, companies = town.people.rows, town.companies.rows
     state = people, town.households.rows, companies, town.world
-    public_staff = _pay_private_wages(*state)
+    others, public_staff = _split_payroll(people, companies)
+    _pay_staff(others, *state)
     if companies["wages_cents"][companies["civic"]].sum() > town.ledger.treasury.cents:
         can_wait = ~runs_water_works(town, people["employer"][public_staff])
         public_staff = public_staff[np.lexsort((people["hired_on"][public_staff], can_wait))]
-    unpaid, missed_cents = _pay_public_wages(public_staff, *state)
+    unpaid, missed_cents = _pay_staff(public_staff, *state)
     if unpaid:
         _note_missed_wages(town, unpaid, missed_cents)
 
@@ -105,34 +112,33 @@ def _note_missed_wages(town: Town, unpaid: int, missed_cents: int) -> None:
 
 
 @kernel
-def _pay_private_wages(people: Rows, households: Rows, companies: Rows, world: Record) -> Ints:
-    """Returns the public staff, who are still to be paid."""
-    public_staff, count = np.empty(len(people), np.int64), 0
-    for row in range(len(people)):
-        person = people[row]
-        if not is_working(person):
-            if person.alive and person.status == Status.WORKS_OUTSIDE:
-                pay_outside_wage(person, households[person.household], world.now.day + 1, world)
-            continue
-        employer = companies[person.employer]
-        if employer.civic:
-            public_staff[count] = row
-            count += 1
-        else:
-            pay_wage(person, employer, households[person.household], world.now.day + 1, world)
-    return public_staff[:count]
+def _split_payroll(people: Rows, companies: Rows) -> tuple[Ints, Ints]:
+    """The rows of those whom the city does not pay, and of those whom it does."""
+    others = with_status(people, _IN_WORK)
+    public_staff, public, count = np.empty(len(others), np.int64), 0, 0
+    for row in others:
+        employer = people[row].employer
+        is_public = employer != NO_ROW and companies[employer].civic
+        others[count] = public_staff[public] = row
+        public += is_public
+        count += not is_public
+    return others[:count], public_staff[:public]
 
 
 @kernel
-def _pay_public_wages(
+def _pay_staff(
     staff: Ints, people: Rows, households: Rows, companies: Rows, world: Record
 ) -> tuple[int, int]:
     """Returns how many went short, and by how much in all."""
     unpaid = missed_cents = 0
-    for row in staff:
+    for place, row in enumerate(staff):
+        prefetch_family(staff, place, people, households)
         person = people[row]
-        employer, household = companies[person.employer], households[person.household]
-        missed = pay_wage(person, employer, household, world.now.day + 1, world)
+        household = households[person.household]
+        if person.status == Status.WORKS_OUTSIDE:
+            pay_outside_wage(person, household, world.now.day + 1, world)
+            continue
+        missed = pay_wage(person, companies[person.employer], household, world.now.day + 1, world)
         unpaid += missed > 0
         missed_cents += missed
     return unpaid, missed_cents
@@ -178,9 +184,10 @@ def _pay_benefits(people: Rows, households: Rows, world: Record) -> None:
     ledger, policy, outside = world.ledger, world.policy, world.ledger.outside
     treasury = ledger.treasury
     grant = to_cents(policy.basic_income_usd)
-    for person in people:
-        if not person.alive or person.status == Status.CHILD:
-            continue
+    claimants = with_status(people, _ADULT if grant else _MAY_CLAIM)
+    for place, row in enumerate(claimants):
+        prefetch_family(claimants, place, people, households)
+        person = people[row]
         household = households[person.household]
         cash, received = household.cash, 0
         if person.status == Status.RETIRED:

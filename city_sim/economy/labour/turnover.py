@@ -7,12 +7,15 @@ from city_sim.core.draws import Stream, happens
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.tables import Ints, Record, Rows
-from city_sim.economy.labour.hiring import job_market_followers
+from city_sim.economy.labour.applying import job_market_followers
 from city_sim.economy.labour.jobs import draws_benefit, end_job
 from city_sim.economy.labour.seekers import has_a_vocation, quit_floor_cents
+from city_sim.state.census import any_of, with_status
 from city_sim.state.layouts import BASIS_POINTS, JobEnd, Status
 from city_sim.state.residents import start_looking
 from city_sim.state.town import Town
+
+_EMPLOYED = any_of(Status.EMPLOYED)
 
 
 def lay_off_and_quit(town: Town) -> None:
@@ -68,9 +71,8 @@ def _lay_off_and_quit(people: Rows, households: Rows, companies: Rows, world: Re
     not_yet_seen = np.empty(len(companies), np.int64)
     for row in range(len(companies)):
         not_yet_seen[row] = companies[row].staff - (companies[row].owner >= 0)
-    for person in people:
-        if not person.alive or person.status != Status.EMPLOYED:
-            continue
+    for row in with_status(people, _EMPLOYED):
+        person = people[row]
         company, household = companies[person.employer], households[person.household]
         # Drawing against those not yet seen lays off exactly the surplus, each with like odds.
         surplus_share = (company.staff - company.planned_staff) / not_yet_seen[person.employer]

@@ -8,8 +8,9 @@ import numpy as np
 from city_sim.core.draws import Stream, happens
 from city_sim.core.kernel import kernel
 from city_sim.core.tables import Flags, Floats, Ints, Record, Rows, new_rows, record_type
-from city_sim.economy.labour.jobs import is_staffed, is_working
+from city_sim.economy.labour.jobs import is_staffed
 from city_sim.economy.markets.prices import list_price_usd
+from city_sim.state.census import WORKS_IN_TOWN, with_status
 from city_sim.state.layouts import MOST_ABSENT_MONTHS, Obstacle
 from city_sim.state.roads import Routes
 from city_sim.state.town import Town
@@ -28,11 +29,11 @@ def note_open_roads(town: Town) -> None:
 def count_trips(town: Town) -> None:
     """Sets each company's access for the month just ended."""
     roads, companies, world = town.roads, town.companies.rows, town.world
-    origins = _customer_origins(town)
-    ways = _find_ways(town, _car_trips(town, origins))
+    origins, workers = _customer_origins(town), with_status(town.people.rows, WORKS_IN_TOWN)
+    ways = _find_ways(town, _car_trips(town, workers, origins))
     roads.days_open.clear()
     roads.rows["peak_load"] = np.maximum(roads.rows["peak_load"], roads.rows["load"])
-    _send_workers(ways, town.people.rows, town.households.rows, companies, world)
+    _send_workers(ways, workers, town.people.rows, town.households.rows, companies, world)
     _send_customers(ways, origins, roads.districts, town.params)
     _judge_access(companies, town.buildings.rows, roads.districts, world)
 
@@ -41,7 +42,8 @@ def size_the_roads(town: Town) -> None:
     """Builds the first roads for the first traffic, with room to spare."""
     roads, headroom = town.roads, town.params.road_headroom
     rows, routes = roads.rows, roads.routes(roads.open_on(town.day))
-    load = _load_roads(_car_trips(town, _customer_origins(town)), routes, len(rows))
+    workers = with_status(town.people.rows, WORKS_IN_TOWN)
+    load = _load_roads(_car_trips(town, workers, _customer_origins(town)), routes, len(rows))
     river = rows["crosses_river"]
     usual_bridge = load[river].sum() / max(1, len(roads.plan.first_bridges))
     needed = np.where(river, np.maximum(load, usual_bridge), load[~river].max())
@@ -59,12 +61,11 @@ def _customer_origins(town: Town) -> Floats:
     return origins
 
 
-def _car_trips(town: Town, origins: Floats) -> Floats:
+def _car_trips(town: Town, workers: Ints, origins: Floats) -> Floats:
     """The cars at a day's peak, from each district to each."""
     cars = np.zeros_like(origins)
-    _add_cars(
-        cars, origins, town.people.rows, town.households.rows, town.companies.rows, town.world
-    )
+    tables = town.people.rows, town.households.rows, town.companies.rows
+    _add_cars(cars, origins, workers, *tables, town.world)
     return cars
 
 
@@ -79,13 +80,19 @@ def monthly_visits(company: Record, params: Record) -> float:
 
 @kernel
 def _add_cars(
-    cars: Floats, origins: Floats, people: Rows, households: Rows, companies: Rows, world: Record
+    cars: Floats,
+    origins: Floats,
+    workers: Ints,
+    people: Rows,
+    households: Rows,
+    companies: Rows,
+    world: Record,
 ) -> None:
     params = world.params
-    for person in people:
-        if is_working(person):
-            home = households[person.household].district
-            cars[home, companies[person.employer].district] += person.drives
+    for row in workers:
+        person = people[row]
+        home = households[person.household].district
+        cars[home, companies[person.employer].district] += person.drives
     visits = np.zeros(len(cars))
     for company in companies:
         if company.open:
@@ -194,23 +201,23 @@ def is_judged(company: Record, params: Record) -> bool:
 
 @kernel
 def _send_workers(
-    ways: Rows, people: Rows, households: Rows, companies: Rows, world: Record
+    ways: Rows, workers: Ints, people: Rows, households: Rows, companies: Rows, world: Record
 ) -> None:
     """A worker's month counts as missed with the chance that any one of their trips fails."""
     for company in companies:
         _clear(company.commutes)
-    for person in people:
-        if is_working(person):
-            company = companies[person.employer]
-            way = ways[households[person.household].district, company.district]
-            arriving = travel(way, person.drives, 1.0, company.commutes)
-            arriving *= company.parked_share if person.drives else 1.0
-            missed = (
-                arriving < 1
-                and is_judged(company, world.params)
-                and happens(world.now, Stream.ABSENCE, person.id, 1 - arriving)
-            )
-            person.absent_months = missed * min(int(person.absent_months) + 1, MOST_ABSENT_MONTHS)
+    for row in workers:
+        person = people[row]
+        company = companies[person.employer]
+        way = ways[households[person.household].district, company.district]
+        arriving = travel(way, person.drives, 1.0, company.commutes)
+        arriving *= company.parked_share if person.drives else 1.0
+        missed = (
+            arriving < 1
+            and is_judged(company, world.params)
+            and happens(world.now, Stream.ABSENCE, person.id, 1 - arriving)
+        )
+        person.absent_months = missed * min(int(person.absent_months) + 1, MOST_ABSENT_MONTHS)
 
 
 @kernel

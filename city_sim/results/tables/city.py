@@ -10,7 +10,7 @@ from city_sim.core.tables import Ints
 from city_sim.economy.government.water import homes_water_share
 from city_sim.results.tables.price_index import INDEX_COLUMNS, in_real_terms
 from city_sim.results.tables.ratios import ratio
-from city_sim.state.census import count_by_status, count_households, incomes_before_tax
+from city_sim.state.census import count_by_status, count_households
 from city_sim.state.layouts import Housing, Status
 from city_sim.state.town import Town
 from city_sim.state.world import TALLY
@@ -70,9 +70,9 @@ def gini(values: Ints) -> float:
     return float((np.sort(values) * weights).sum() / (count * total))
 
 
-def median_income_usd(town: Town) -> float | None:
-    incomes = incomes_before_tax(town.households.rows)
-    return float(np.median(incomes)) / CENTS_PER_USD if len(incomes) else None
+def _median_usd(cents: Ints) -> float | None:
+    middle = np.sort(cents)[(len(cents) - 1) // 2 : len(cents) // 2 + 1]  # quicker than np.median
+    return float(middle.mean()) / CENTS_PER_USD if len(cents) else None
 
 
 def with_prices(month: dict[str, Any], prices: dict[str, float | None]) -> dict[str, Any]:
@@ -87,7 +87,7 @@ def with_prices(month: dict[str, Any], prices: dict[str, float | None]) -> dict[
 def city_month(town: Town) -> dict[str, Any]:
     people, households, companies = town.people.rows, town.households.rows, town.companies.rows
     by_status = count_by_status(people).tolist()
-    housing, owners, rents, incomes = count_households(households)
+    housing, owners, rents, (incomes, before_tax) = count_households(households)
     by_housing, tourism = housing.tolist(), town.world.tourism
     jobs = by_status[Status.EMPLOYED] + by_status[Status.OWNER]
     employed = jobs + by_status[Status.WORKS_OUTSIDE]
@@ -111,7 +111,7 @@ def city_month(town: Town) -> dict[str, Any]:
         "wages_usd": wages.sum() / CENTS_PER_USD,
         "household_income_usd": town.world.fifths["income_cents"].sum() / CENTS_PER_USD,
         "household_spending_usd": town.world.fifths["spending_cents"].sum() / CENTS_PER_USD,
-        "median_household_income_usd": median_income_usd(town),
+        "median_household_income_usd": _median_usd(before_tax),
         "income_gini": gini(incomes) if incomes.any() else None,
         "treasury_usd": town.ledger.treasury.cents / CENTS_PER_USD,
         "homeless": by_housing[Housing.SHELTERED] + by_housing[Housing.ON_THE_STREET],

@@ -7,6 +7,7 @@ import numpy as np
 from city_sim.core.draws import Stream, happens, uniform
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import Purpose, pay, to_cents
+from city_sim.core.prefetch import read_ahead
 from city_sim.core.rings import make_ring, pick_from_ring
 from city_sim.core.tables import NO_ROW, Ints, Record, Rows
 from city_sim.economy.labour.jobs import draws_benefit
@@ -62,6 +63,7 @@ def _homes_at_risk(
     targets, count = np.empty(len(households), np.int64), 0
     for row in range(len(households)):
         each = households[row]
+        read_ahead(each)
         exposed = happens(
             world.now, Stream.EXPOSURE, each.id, world.params.homes_open_to_theft_share
         )
