@@ -11,6 +11,7 @@ from llvmlite import binding as llvm
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
+VERSION = 1  # raise it when a change here makes cached kernels unfit
 _NUMBAS_PREFIX = "_Z"  # of the functions that it compiles, and not those of its runtime
 _WRAPPER_PREFIX = "_ZN7cpython"
 _ENVIRONMENT_PREFIX = "_ZN08NumbaEnv"
@@ -52,7 +53,8 @@ class _EntryLibrary(_Library):
         for function in self._final_module.functions:
             is_linked_in = function.linkage == llvm.Linkage.linkonce_odr
             if is_linked_in and function.name.startswith(_NUMBAS_PREFIX):
-                function.linkage = llvm.Linkage.internal
+                # An `internal` one keeps its symbol, and other code would call this altered copy.
+                function.linkage = llvm.Linkage.private
             elif function.name.startswith(_WRAPPER_PREFIX):  # long, and run once a call
                 function.add_function_attribute("noinline")
                 function.add_function_attribute("optnone")
