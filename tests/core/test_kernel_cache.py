@@ -83,3 +83,30 @@ def test_an_old_cache_goes_only_if_it_is_ours_and_unused(
     made = [make(tmp_path / folder / name, days_unread) for name in files]
     prune_old_caches(tmp_path)
     assert {path.exists() for path in [*made, tmp_path / folder]} == {stays}
+
+
+USERS_FUNCTION = """
+import numba, numpy as np
+from city_sim.core.kernel import kernel
+@kernel
+def wave(values, first, step):
+    total = 0.0
+    for at in range(first, len(values), step):
+        total += np.sin(values[at]) + np.cos(values[at]) * np.tan(values[at]) - np.log(values[at])
+        total += values[at] ** total % 3 + np.exp(-values[at]) // 5 + values[: at + 1].sum()
+    return total
+@kernel
+def twice(values):
+    return wave(values, np.int64(0), np.int64(1)) + wave(values[1:], np.int64(0), np.int64(1))
+values = np.linspace(1, 1.2, 5)
+twice(values)
+own = numba.njit(lambda values, first, step: wave(values, first, step))
+print(own(values, 1, 2) - wave.py_func(values, 1, 2))
+"""
+
+
+def test_a_users_compiled_function_never_gets_a_helper_as_a_kernel_fitted_it(tmp_path):
+    (tmp_path / "own.py").write_text(USERS_FUNCTION)
+    variables = os.environ | {"CITY_SIM_CACHE": str(tmp_path), "NUMBA_DISABLE_JIT": "0"}
+    printed = subprocess.check_output([sys.executable, str(tmp_path / "own.py")], env=variables)
+    assert float(printed) == pytest.approx(0, abs=1e-9)
