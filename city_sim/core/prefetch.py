@@ -21,6 +21,10 @@ def read_ahead(record: Record) -> None:
     """In a pass over a table, asks for the first fields of a later row. It may lie past the end."""
 
 
+def read_whole_ahead(record: Record) -> None:
+    """The same, for a pass that reads fields all along a row."""
+
+
 @intrinsic  # type: ignore[untyped-decorator]
 def _hint(_: Any, record: Any, offset: Any) -> Any:  # noqa: ARG001 - numba counts them
     def generate(context: Any, builder: Any, __: Any, arguments: Any) -> Any:
@@ -34,20 +38,26 @@ def _hint(_: Any, record: Any, offset: Any) -> Any:  # noqa: ARG001 - numba coun
     return types.none(record, types.int64), generate
 
 
-def _hints(first: int, second: int) -> Callable[[Any], None]:
+def _hints(start: int, stop: int) -> Callable[[Any], None]:
     def hint(record: Any) -> None:
-        _hint(record, first)
-        _hint(record, second)
+        for offset in range(start, stop, CACHE_LINE_BYTES):
+            _hint(record, offset)
 
     return hint
 
 
 @overload(prefetch)  # type: ignore[untyped-decorator]
 def _prefetch(record: Any) -> Callable[[Any], None]:  # noqa: ARG001 - numba matches the names
-    return _hints(0, CACHE_LINE_BYTES)
+    return _hints(0, 2 * CACHE_LINE_BYTES)
 
 
 @overload(read_ahead)  # type: ignore[untyped-decorator]
 def _read_ahead(record: Any) -> Callable[[Any], None]:
-    start = _OWN_ROWS_AHEAD * record.size
-    return _hints(start, start + CACHE_LINE_BYTES - 1)  # a person may straddle two lines
+    start, may_straddle = _OWN_ROWS_AHEAD * record.size, bool(record.size % CACHE_LINE_BYTES)
+    return _hints(start, start + CACHE_LINE_BYTES + may_straddle)
+
+
+@overload(read_whole_ahead)  # type: ignore[untyped-decorator]
+def _read_whole_ahead(record: Any) -> Callable[[Any], None]:
+    start = _OWN_ROWS_AHEAD // 2 * record.size
+    return _hints(start, start + record.size)

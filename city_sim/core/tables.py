@@ -125,7 +125,10 @@ class Table:
         self, layout: np.dtype[Any], links: tuple[str, ...] = (), reuse: bool = True
     ) -> None:
         self._links, self._reuse = links, reuse
-        self._store = new_rows(layout, 0)
+        self._store, self._blank = new_rows(layout, 0), new_rows(layout, 1)
+        self._blank["alive"] = True
+        for link in links:
+            self._blank[link] = NO_ROW
         self.rows: Rows = self._store
         self.next_id = 1  # the next serial number
         self._ids: Ints | None = None
@@ -141,12 +144,9 @@ class Table:
         used = len(self.rows)
         self._grow_to(used + count - len(reused))
         added = np.concatenate([reused, np.arange(used, len(self.rows))])
-        blank = new_rows(self.rows.dtype, count)
-        blank["id"] = new_ids(self.next_id, count, marks)
-        blank["alive"] = True
-        for link in self._links:
-            blank[link] = NO_ROW
-        self.rows[added] = blank
+        as_bytes = f"V{self.rows.itemsize}"  # numpy would copy the rows field by field
+        self.rows.view(as_bytes)[added] = self._blank.view(as_bytes)
+        self.rows["id"][added] = new_ids(self.next_id, count, marks)
         self.next_id += count
         return added
 

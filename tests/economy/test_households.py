@@ -99,7 +99,10 @@ def test_classes(income, savings, expected):
     one.adults, one.children, one.usual_income_cents = 2, 2, income * USD
     set_balance(here, one.cash, 0)
     set_balance(here, one.nest_egg, savings)
-    assert classes.income_class(one, 3_000.0 * USD, here.params) == IncomeClass[expected]
+    assert (
+        classes.income_class(one, classes.equivalised_cents(one), 3_000.0 * USD, here.params)
+        == IncomeClass[expected]
+    )
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import numpy as np
 from city_sim.core.ids import serial
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import to_cents
-from city_sim.core.prefetch import read_ahead
+from city_sim.core.prefetch import read_ahead, read_whole_ahead
 from city_sim.core.tables import Floats, Ints, Record, Rows
 from city_sim.state.layouts import Housing, IncomeClass
 from city_sim.state.town import Town
@@ -34,34 +34,34 @@ def is_high_net_worth(household: Record, params: Record) -> bool:
 
 
 @kernel
-def income_class(household: Record, median_cents: float, params: Record) -> int:
+def income_class(
+    household: Record, income_cents: float, median_cents: float, params: Record
+) -> int:
+    """`income_cents` is its `equivalised_cents`."""
     if is_high_net_worth(household, params):
         return IncomeClass.HIGH_NET_WORTH.value
-    income = equivalised_cents(household)
-    if income > params.upper_income_ratio * median_cents:
-        return IncomeClass.UPPER.value
-    is_middle = income >= params.middle_income_ratio * median_cents
-    return IncomeClass.MIDDLE.value if is_middle else IncomeClass.LOWER.value
+    is_upper = income_cents > params.upper_income_ratio * median_cents
+    is_middle = income_cents >= params.middle_income_ratio * median_cents
+    return int(is_upper + (is_upper | is_middle))  # the classes count up from LOWER
 
 
 def rank_households(town: Town) -> None:
     """Classes every household, and adds up each fifth's month."""
-    incomes = np.sort(_incomes(town.households.rows))
-    if len(incomes):
-        _rank(town.households.rows, _cuts(incomes), incomes[len(incomes) // 2], town.world)
+    incomes = _incomes(town.households.rows)
+    if len(ranked := np.sort(incomes)):
+        fifths, median_cents = _fifths(incomes, _cuts(ranked)), ranked[len(ranked) // 2]
+        _rank(town.households.rows, incomes, fifths, median_cents, town.world)
 
 
 def todays_fifths(town: Town) -> Ints:
     """The fifth of each living household, in the order of their rows. The poorest is 0."""
     incomes = _incomes(town.households.rows)
-    cuts = _cuts(np.sort(incomes)) if len(incomes) else incomes
-    return np.searchsorted(cuts, incomes, side="right")
+    return _fifths(incomes, _cuts(np.sort(incomes)))
 
 
 def fifth_cuts(town: Town) -> Floats:
     """The least `equivalised_cents` of each fifth but the first, as households stand today."""
-    incomes = _incomes(town.households.rows)
-    return _cuts(np.sort(incomes)) if len(incomes) else incomes
+    return _cuts(np.sort(_incomes(town.households.rows)))
 
 
 @kernel
@@ -75,7 +75,14 @@ def fifth_of(household: Record, cuts: Floats) -> int:
 
 def _cuts(sorted_incomes: Floats) -> Floats:
     """The least income of each fifth but the first."""
+    if not len(sorted_incomes):
+        return sorted_incomes
     return sorted_incomes[len(sorted_incomes) * np.arange(1, FIFTHS) // FIFTHS]
+
+
+def _fifths(incomes: Floats, cuts: Floats) -> Ints:
+    fifths: Ints = (incomes >= cuts[:, None]).sum(axis=0, dtype=np.int8).astype(np.int64)
+    return fifths
 
 
 @kernel
@@ -89,12 +96,17 @@ def _incomes(households: Rows) -> Floats:
 
 
 @kernel
-def _rank(households: Rows, cuts: Floats, median_cents: float, world: Record) -> None:
+def _rank(
+    households: Rows, incomes: Floats, fifths: Ints, median_cents: float, world: Record
+) -> None:
+    place = 0
     for household in households:
-        if not household.alive:
-            continue
-        household.income_class = income_class(household, median_cents, world.params)
-        add_to_fifth(world.fifths[fifth_of(household, cuts)], household)
+        read_whole_ahead(household)
+        if household.alive:
+            income = incomes[place]
+            household.income_class = income_class(household, income, median_cents, world.params)
+            add_to_fifth(world.fifths[fifths[place]], household)
+            place += 1
 
 
 @kernel

@@ -21,6 +21,7 @@ def _adults_in_hardship(people: Rows, households: Rows, tomorrow: int) -> Ints:
     for row in range(len(people)):
         person = people[row]
         read_ahead(person)
+        read_ahead(households[person.household])
         went_short = households[person.household].went_short
         if went_short and person.alive and person.status != Status.CHILD:
             if person.status == Status.AT_HOME or person.status == Status.CARING:

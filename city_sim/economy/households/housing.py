@@ -70,6 +70,7 @@ def asking_rent_cents(home: Record, districts: Rows) -> int:
 @kernel
 def prefetch_home(households: Rows, row: int, buildings: Rows) -> None:
     """Homes lie scattered in memory, and waiting for each took half of a pass over households."""
+    read_ahead(households[row])
     if row + ROWS_AHEAD < len(households):
         prefetch(buildings[households[row + ROWS_AHEAD].home])
 

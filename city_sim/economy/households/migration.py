@@ -8,7 +8,7 @@ from city_sim.core.calendar import DAYS_PER_MONTH
 from city_sim.core.draws import Stream, uniform
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import Purpose, pay, to_cents
-from city_sim.core.prefetch import read_ahead
+from city_sim.core.prefetch import read_ahead, read_whole_ahead
 from city_sim.core.tables import Flags, Ints, Record, Rows
 from city_sim.economy.companies.closures import leave_work
 from city_sim.economy.households.housing import give_up_home, is_finest
@@ -71,6 +71,7 @@ def propose_departures(town: Town, rows: Ints) -> Flags:
 def _departures(rows: Ints, households: Rows, world: Record) -> Flags:
     leaving = np.empty(len(rows), np.bool_)
     for index in range(len(rows)):
+        read_whole_ahead(households[rows[index]])
         leaving[index] = leaves_town(households[rows[index]], world)
     return leaving
 
@@ -89,6 +90,7 @@ def _depart(
     ledger = world.ledger
     for person in people:
         read_ahead(person)
+        read_ahead(households[person.household])
         if person.alive and households[person.household].leaving:
             leave_work(
                 person, SpellEnd.LEFT_TOWN, companies, households[person.household], spells, world

@@ -5,6 +5,7 @@ import numpy as np
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import CENTS_PER_USD, Purpose, pay, to_cents, whole_cents
 from city_sim.core.names import Sector
+from city_sim.core.prefetch import read_whole_ahead
 from city_sim.core.tables import Floats, Ints, Record, Rows
 from city_sim.economy.companies.earnings import sales_tax_rate
 from city_sim.economy.households.classes import is_high_net_worth
@@ -164,6 +165,7 @@ def _spend(
     for row in range(len(households)):
         prefetch_home(households, row, buildings)
         household = households[row]
+        read_whole_ahead(household)
         if not household.alive:
             continue
         home, cash = buildings[household.home], household.cash
@@ -303,7 +305,9 @@ def spend_the_rest(
     meals = shows = goods = services = 0.0
     if all_shares * income_usd > 0:
         ease = min(1.0, optional / (all_shares * income_usd))
-        for_fun = optional * ease**params.fun_cut_exponent / all_shares
+        if params.fun_cut_exponent != 1:  # a power is slow
+            ease **= params.fun_cut_exponent
+        for_fun = optional * ease / all_shares
         meals, shows = for_fun * for_meals, for_fun * for_shows
     shows = max(shows, basic_fun)
     meals = min(meals, max(0.0, optional - shows))
@@ -335,6 +339,7 @@ def cash_wanted_cents(household: Record) -> int:
 def _update_incomes_and_savings(households: Rows, world: Record) -> None:
     """Usual income drifts towards what came in, and cash beyond the cushion is put away."""
     for household in households:
+        read_whole_ahead(household)
         if not household.alive:
             continue
         # A rule's levy can take more than came in.

@@ -24,7 +24,7 @@ from city_sim.state.residents import prefetch_family
 from city_sim.state.town import Town
 
 APPLICANT = record_type(
-    person=np.int64, home=np.int64, asking_cents=np.int64, applications=np.int64
+    person=np.int64, household=np.int64, home=np.int64, asking_cents=np.int64, applications=np.int64
 )
 APPLICATION = record_type(
     person=np.int64,
@@ -56,7 +56,8 @@ def _find_applicants(
         just_started = world.now.month_start <= person.hired_on and person.employer != NO_ROW
         if person.status != Status.DISCOURAGED and not just_started:
             household, applicant = households[person.household], found[count]
-            applicant.person, applicant.home = row, household.home
+            applicant.person, applicant.household = row, person.household
+            applicant.home = household.home
             applicant.asking_cents = reservation_wage_cents(person, household, world)
             mean = world.params.applications_per_week * search_effort(person, household, world)
             mean *= share_read(person, world)
@@ -161,17 +162,24 @@ def _apply(
 ) -> int:
     """Of a few openings seen, an application goes to the nearest that pays enough, if any does."""
     count, looks, last = 0, world.params.openings_seen_per_application, len(applicants) - 1
-    seen, distances = np.empty(looks, np.int64), np.empty(looks)  # the distances are squared
+    draws, seen = np.empty(looks), np.empty(looks, np.int64)
+    distances = np.empty(looks)  # squared
     for place in range(len(applicants) if len(ring) else 0):
-        prefetch(buildings[applicants[min(place + ROWS_AHEAD, last)].home])
+        coming = applicants[min(place + ROWS_AHEAD, last)]
+        prefetch(people[coming.person])
+        prefetch(households[coming.household])
+        prefetch(buildings[coming.home])
         applicant = applicants[place]
         person, asking = people[applicant.person], applicant.asking_cents
         household, luck = households[person.household], own_luck(world.now, person.id)
         x, y = centre(buildings[applicant.home])
         for application in range(applicant.applications):
             for look in range(looks):
-                draw = draw_from(luck, Stream.APPLICATION, application * looks + look + 1)
-                opening = ring[opening_at(ring, guide, draw)]
+                draws[look] = draw_from(luck, Stream.APPLICATION, application * looks + look + 1)
+            for look in range(looks):  # short loops let the processor overlap more of each
+                seen[look] = opening_at(ring, guide, draws[look])
+            for look in range(looks):
+                opening = ring[seen[look]]
                 east, north = opening.x - x, opening.y - y
                 seen[look], distances[look] = opening.company, east * east + north * north
             chosen, chosen_wage = NO_ROW, 0

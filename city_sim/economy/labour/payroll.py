@@ -9,7 +9,7 @@ from city_sim.core.calendar import MONTHS_PER_YEAR, add_months
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import Purpose, pay, to_cents, whole_cents
 from city_sim.core.prefetch import read_ahead
-from city_sim.core.tables import NO_ROW, Ints, Record, Rows
+from city_sim.core.tables import Flags, Ints, Record, Rows
 from city_sim.core.words import counted, dollars
 from city_sim.economy.companies.earnings import salary_cents
 from city_sim.economy.government.water import runs_water_works
@@ -18,6 +18,7 @@ from city_sim.economy.labour.jobs import (
     count_work,
     draws_benefit,
     for_hours,
+    is_working,
     pay_outside_wage,
     pay_wage,
 )
@@ -26,7 +27,6 @@ from city_sim.state.layouts import Status
 from city_sim.state.residents import prefetch_family, talent_odds
 from city_sim.state.town import Town
 
-_IN_WORK = WORKS_IN_TOWN | any_of(Status.WORKS_OUTSIDE)
 _ADULT = ~any_of(Status.CHILD)
 _MAY_CLAIM = any_of(Status.RETIRED, Status.RETIRED_EARLY, Status.ON_DISABILITY, Status.SEEKING)
 
@@ -68,6 +68,7 @@ def _accrue_wages(people: Rows, companies: Rows, world: Record) -> None:
     for row in with_status(people, WORKS_IN_TOWN):
         person = people[row]
         company = companies[person.employer]
+        read_ahead(person)
         least = salary_cents(person.output_factor, company, world) if company.civic else minimum
         person.wage_cents = max(person.wage_cents, for_hours(least, person))
         civic_cents += company.civic * person.wage_cents
@@ -84,7 +85,7 @@ def pay_wages(town: Town) -> None:
     """
     people, companies = town.people.rows, town.companies.rows
     state = people, town.households.rows, companies, town.world
-    others, public_staff = _split_payroll(people, companies)
+    others, public_staff = _split_payroll(people, np.append(companies["civic"], False))
     _pay_staff(others, *state)
     if companies["wages_cents"][companies["civic"]].sum() > town.ledger.treasury.cents:
         can_wait = ~runs_water_works(town, people["employer"][public_staff])
@@ -112,16 +113,21 @@ def _note_missed_wages(town: Town, unpaid: int, missed_cents: int) -> None:
 
 
 @kernel
-def _split_payroll(people: Rows, companies: Rows) -> tuple[Ints, Ints]:
-    """The rows of those whom the city does not pay, and of those whom it does."""
-    others = with_status(people, _IN_WORK)
-    public_staff, public, count = np.empty(len(others), np.int64), 0, 0
-    for row in others:
-        employer = people[row].employer
-        is_public = employer != NO_ROW and companies[employer].civic
+def _split_payroll(people: Rows, is_civic: Flags) -> tuple[Ints, Ints]:
+    """The rows of those whom the city does not pay, and of those whom it does.
+
+    `is_civic` is by company, with one more at its end for those who have no employer.
+    """
+    others, public_staff = np.empty(len(people), np.int64), np.empty(len(people), np.int64)
+    count = public = 0
+    for row in range(len(people)):
+        person = people[row]
+        read_ahead(person)
+        in_work = person.alive & (is_working(person) | (person.status == Status.WORKS_OUTSIDE))
+        is_public = person.alive & is_civic[person.employer]
         others[count] = public_staff[public] = row
         public += is_public
-        count += not is_public
+        count += in_work & (not is_public)
     return others[:count], public_staff[:public]
 
 

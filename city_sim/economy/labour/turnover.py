@@ -6,6 +6,7 @@ from city_sim.core.calendar import DAYS_PER_MONTH
 from city_sim.core.draws import Stream, happens
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import CENTS_PER_USD
+from city_sim.core.prefetch import read_ahead
 from city_sim.core.tables import Ints, Record, Rows
 from city_sim.economy.labour.applying import job_market_followers
 from city_sim.economy.labour.jobs import draws_benefit, end_job
@@ -74,6 +75,8 @@ def _lay_off_and_quit(people: Rows, households: Rows, companies: Rows, world: Re
     for row in with_status(people, _EMPLOYED):
         person = people[row]
         company, household = companies[person.employer], households[person.household]
+        read_ahead(person)
+        read_ahead(household)
         # Drawing against those not yet seen lays off exactly the surplus, each with like odds.
         surplus_share = (company.staff - company.planned_staff) / not_yet_seen[person.employer]
         not_yet_seen[person.employer] -= 1

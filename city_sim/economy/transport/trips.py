@@ -7,6 +7,7 @@ import numpy as np
 
 from city_sim.core.draws import Stream, happens
 from city_sim.core.kernel import kernel
+from city_sim.core.prefetch import read_ahead
 from city_sim.core.tables import Flags, Floats, Ints, Record, Rows, new_rows, record_type
 from city_sim.economy.labour.jobs import is_staffed
 from city_sim.economy.markets.prices import list_price_usd
@@ -91,6 +92,8 @@ def _add_cars(
     params = world.params
     for row in workers:
         person = people[row]
+        read_ahead(person)
+        read_ahead(households[person.household])
         home = households[person.household].district
         cars[home, companies[person.employer].district] += person.drives
     visits = np.zeros(len(cars))
@@ -138,9 +141,13 @@ def _find_ways(town: Town, cars: Floats) -> Rows:
 
 def _buses_run(town: Town) -> bool:
     buildings = town.buildings.rows
-    depots = buildings[town.facilities[buildings["buses"][town.facilities] > 0]]
-    standing = depots[depots["alive"] & (depots["works_from"] <= town.day)]
-    return any(is_staffed(depot, town.companies.rows) for depot in standing)
+    depots = (buildings[row] for row in town.facilities[buildings["buses"][town.facilities] > 0])
+    return any(
+        depot["alive"]
+        and depot["works_from"] <= town.day
+        and is_staffed(depot, town.companies.rows)
+        for depot in depots
+    )
 
 
 @kernel
@@ -209,6 +216,8 @@ def _send_workers(
     for row in workers:
         person = people[row]
         company = companies[person.employer]
+        read_ahead(person)
+        read_ahead(households[person.household])
         way = ways[households[person.household].district, company.district]
         arriving = travel(way, person.drives, 1.0, company.commutes)
         arriving *= company.parked_share if person.drives else 1.0

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.ids import serial, serials
 from city_sim.core.kernel import kernel
+from city_sim.core.prefetch import read_whole_ahead
 from city_sim.core.tables import DAY, Rows, new_rows, record_type
 from city_sim.economy.households.classes import add_to_fifth, todays_fifths
 from city_sim.state.layouts import CENTS
@@ -147,7 +148,7 @@ def _stored_rows(stored: Mapping[str, NDArray[Any]], name: str, layout: np.dtype
 def months_kept(town: Town) -> int:
     """A year, or less in a large city, and always the last month."""
     affordable = MOST_RESIDENT_MONTHS_KEPT // max(1, town.setup.city["residents"])
-    return int(np.clip(affordable, 1, MONTHS_PER_YEAR))
+    return int(max(1, min(affordable, MONTHS_PER_YEAR)))
 
 
 @kernel
@@ -155,6 +156,7 @@ def _copy_the_month(households: Rows, kept: Rows) -> int:
     """Returns how many there are."""
     count = 0
     for household in households:
+        read_whole_ahead(household)
         if household.alive:
             month = kept[count]
             month.id, month.housing = serial(household.id), household.housing
