@@ -88,7 +88,8 @@ class Cohorts:
         """Adds up each cohort's month before anyone leaves, so that a last month counts."""
         town, due_on = self._town, self._due_on()
         month, households = int(town.now.month_start), town.households.rows
-        kept = np.empty(len(households), HOUSEHOLD_MONTH)
+        # A size that seldom changes lets a new month take the memory of the one it pushes out.
+        kept = np.empty(1 << len(households).bit_length(), HOUSEHOLD_MONTH)
         kept = kept[: _copy_the_month(households, kept)]
         self._add_month(month, kept)
         if due_on is None or due_on > town.today:
