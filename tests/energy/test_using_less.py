@@ -2,12 +2,17 @@
 
 import math
 
+import numpy as np
 import polars as pl
 import pytest
 
 from city_sim import City, Company, DecisionError, Household
+from city_sim.core.tables import new_record, new_rows, record_type
+from city_sim.economy.households.going_without import look_ahead
+from city_sim.energy.uses.elasticity import fuel_burners
 from city_sim.results.report.findings import findings
 from city_sim.scenario.built_in_rules import rule_files
+from city_sim.state.layouts import BUILDING, HOUSEHOLD, Heating
 from tests.helpers import assert_books_balance, assert_same_tables, event, flow_usd, town
 
 ANSWERING = {"rules__EnergyPriceResponse": {}}
@@ -203,6 +208,18 @@ class AgreeableCompany(Company):
 
 
 ALL = {**ANSWERING, **SHIFTING, "rules__HeatingCutbacks": {}}
+
+
+def test_an_oil_home_with_a_new_heat_pump_still_goes_by_the_price_of_oil_for_its_water():
+    home, its_row, burned = new_rows(BUILDING, 1), np.zeros(1, np.int64), np.array([[0.0, 10.0]])
+    home["heating"], home["replaced_heating"] = Heating.HEAT_PUMP, Heating.OIL
+    assert fuel_burners(burned, its_row, home)[1].tolist() == [Heating.OIL]
+    usd = np.ones((len(Heating), 2))
+    usd[Heating.OIL] = 3
+    terms = new_record(record_type(most_cut=float, least_saving_usd=float, savings_kept=float))
+    no_power = np.zeros((1, 1)), burned, np.zeros((3, 1))
+    _, found = look_ahead(new_rows(HOUSEHOLD, 1), home, its_row, *no_power, usd, terms, True)
+    assert found[0, 0] == 30  # with no savings, it is short of the whole bill
 
 
 def test_a_subclass_decides_for_itself(usual):

@@ -5,6 +5,7 @@ import numpy as np
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.tables import NO_ROW, Floats, Ints, Record, Rows
+from city_sim.energy.uses.dwellings import first_heating
 
 
 @kernel
@@ -57,7 +58,7 @@ def look_ahead(
             most_usd = more_usd + fuels[row, 0] * dearest[0] + fuels[row, 1] * dearest[1]
             if not everyone and short_usd(household, most_usd, terms) <= 0:
                 continue
-            heated_by = buildings[homes[row]].heating
+            heated_by = first_heating(buildings[homes[row]])
             heating_usd += fuels[row, 0] * fuel[heated_by, 0]
             more_usd += fuels[row, 0] * fuel[heated_by, 0] + fuels[row, 1] * fuel[heated_by, 1]
         short = short_usd(household, more_usd, terms)

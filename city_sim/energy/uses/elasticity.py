@@ -11,6 +11,7 @@ from city_sim.core.kernel import kernel
 from city_sim.core.names import Use
 from city_sim.core.prefetch import ROWS_AHEAD, prefetch
 from city_sim.core.tables import NO_ROW, Floats, Ints, Rows
+from city_sim.energy.uses.dwellings import first_heating
 
 MOST_USE = 4.0  # over the usual
 _LEAST_PRICE = 0.05  # of the usual one. Nobody uses without end what is free
@@ -73,11 +74,11 @@ def scale_draws(draws: Floats, rows: Ints, multiples: Floats, uses: int) -> None
 
 @kernel
 def fuel_burners(fuels: Floats, homes: Ints, buildings: Rows) -> tuple[Ints, Ints]:
-    """The rows of the households that burn any fuel, and how their homes are heated."""
+    """The rows of the households that burn any fuel, and the heating that says which."""
     rows, heating, count = np.empty(len(fuels), np.int64), np.empty(len(fuels), np.int64), 0
     for row in range(len(fuels)):
         prefetch(buildings[homes[min(row + ROWS_AHEAD, len(homes) - 1)]])
         if homes[row] != NO_ROW and fuels[row, 0] + fuels[row, 1] > 0:
-            rows[count], heating[count] = row, buildings[homes[row]].heating
+            rows[count], heating[count] = row, first_heating(buildings[homes[row]])
             count += 1
     return rows[:count], heating[:count]
