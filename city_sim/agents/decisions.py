@@ -25,7 +25,8 @@ from city_sim.core.names import Sector
 from city_sim.core.tables import Flags, Ints, Record, Rows
 from city_sim.economy.companies import accounts, closures, founding, ventures
 from city_sim.economy.companies.premises import premises_rent_cents
-from city_sim.economy.households import migration, spending
+from city_sim.economy.households import migration
+from city_sim.economy.households.money import living_costs, spending
 from city_sim.economy.labour import applying, hiring, seekers
 from city_sim.state.town import Town
 
@@ -92,7 +93,7 @@ def households_spend(registry: Registry) -> None:
     """Each household sets a budget, pays its rent and bills, and shops."""
     town, budgets = registry.town, None
     if registry.overriders(Household, "budget_usd"):
-        rows, budgets = town.households.living(), spending.propose_budgets(town)
+        rows, budgets = town.households.living(), living_costs.propose_budgets(town)
         for at, household in _overriding(registry, Household, rows, "budget_usd"):
             budgets[rows[at]] = ask(household, "budget_usd", answers.cents)
     spending.households_spend(town, budgets)

@@ -21,7 +21,7 @@ from city_sim.economy.companies import ventures
 from city_sim.economy.companies.accounts import planned_staff
 from city_sim.economy.companies.closures import reason_to_close
 from city_sim.economy.households.migration import leaves_town
-from city_sim.economy.households.spending import budget_cents
+from city_sim.economy.households.money.living_costs import budget_cents
 from city_sim.economy.labour import seekers
 from city_sim.economy.labour.applying import applicant_rank
 from city_sim.economy.labour.jobs import draws_benefit

@@ -31,14 +31,14 @@ from city_sim.economy.companies.startups import set_market
 from city_sim.economy.companies.ventures import stake_cents
 from city_sim.economy.government.water import size_the_water_works
 from city_sim.economy.households.members import count_household_members
-from city_sim.economy.households.spending import settle_in
+from city_sim.economy.households.money.saving import settle_in
 from city_sim.economy.labour.jobs import earns_wage, for_hours, hours_share, start_job
 from city_sim.economy.labour.payroll import (
     disability_benefit_cents,
     early_pension_cents,
     pension_usd,
 )
-from city_sim.economy.transport.trips import size_the_roads
+from city_sim.economy.transport.traffic import size_the_roads
 from city_sim.setup.builder import build_town, house_everyone
 from city_sim.setup.first_pay import give_first_pay, give_first_skills
 from city_sim.setup.profiled.sorting import sorted_into_jobs

@@ -13,8 +13,8 @@ from city_sim.core.draws import named_uniform, named_uniforms
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import to_cents
 from city_sim.core.tables import Floats, Ints, Record, Rows
-from city_sim.economy.households import buying
-from city_sim.economy.households.owning import owners_costs_cents
+from city_sim.economy.households.homes import buying
+from city_sim.economy.households.homes.owning import owners_costs_cents
 from city_sim.economy.labour.ill_health import fall_ill, ill_shares_by_year
 from city_sim.economy.labour.outside_jobs import outside_trade, start_outside_job
 from city_sim.scenario.built_in_rules import rule_files

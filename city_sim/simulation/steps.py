@@ -5,18 +5,12 @@ from city_sim.agents.acts import homes
 from city_sim.economy import books, events
 from city_sim.economy.companies import accounts, closures, premises
 from city_sim.economy.government import carbon, large_loads, orders, treasury, water
-from city_sim.economy.households import (
-    classes,
-    hardship,
-    housing,
-    members,
-    migration,
-    population,
-    spending,
-)
+from city_sim.economy.households import members, migration, population
+from city_sim.economy.households.homes import leaving_home
+from city_sim.economy.households.money import classes, hardship, saving
 from city_sim.economy.labour import hiring, payroll, turnover
 from city_sim.economy.markets import growth, incidents, outsiders, sales
-from city_sim.economy.transport import trips
+from city_sim.economy.transport import traffic, trips
 from city_sim.energy import award, bill_warnings, billing, efficiency, load_notes, meters
 from city_sim.energy.grid import january
 from city_sim.energy.grid.running import reset_grid_month, run_the_grid
@@ -65,7 +59,7 @@ def _daily(state: CityState) -> list[Step]:
         Step.of(incidents.update_shock_multipliers, grid),
         Step.of(january.log_january_forecast, grid),
         Step.of(run_the_grid, grid),
-        Step.of(trips.note_open_roads, town),
+        Step.of(traffic.note_open_roads, town),
     ]
 
 
@@ -110,7 +104,7 @@ def _monthly(state: CityState) -> list[Step]:
         Step.of(orders.service_bonds, town, state.works),
         Step.of(treasury.review_the_budget, town),
         Step.of(payments.count_missed_rule_payments),
-        Step.of(spending.update_incomes_and_savings, town),
+        Step.of(saving.update_incomes_and_savings, town),
         Step.of(classes.rank_households, town),
         Step.of(check_the_meters, grid),
         Step.of(bill_warnings.warn_of_unbilled_power, grid),
@@ -136,7 +130,7 @@ def _monthly(state: CityState) -> list[Step]:
         Step.of(homes.households_move, agents),
         Step.of(decisions.households_leave, agents),
         Step.of(closures.transfer_ownerless_companies, town),
-        Step.of(housing.young_adults_leave_home, town),
+        Step.of(leaving_home.young_adults_leave_home, town),
         Step.of(migration.newcomers_arrive, town),
         Step.of(growth.developers_build, grid),
         Step("update_draw_after_openings", grid.tenants_changed),

@@ -4,7 +4,9 @@ import pytest
 
 from city_sim import Household
 from city_sim.core.ledger import Holder, Purpose
-from city_sim.economy.households import classes, housing, migration, spending
+from city_sim.economy.households import migration
+from city_sim.economy.households.homes import housing
+from city_sim.economy.households.money import classes, saving, spending
 from city_sim.economy.labour import jobs
 from city_sim.simulation.rules import crime
 from city_sim.state.layouts import IncomeClass, JobEnd
@@ -74,7 +76,7 @@ def test_savings_cover_rent_and_basics_when_cash_is_gone():
 def test_one_bad_month_changes_usual_income_little():
     here = scene()
     here.household.usual_income_cents = 9_000 * USD
-    spending.update_incomes_and_savings(here.town)
+    saving.update_incomes_and_savings(here.town)
     assert here.household.usual_income_cents == 7_500 * USD
 
 

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from city_sim import City, Company
-from city_sim.economy.households import aid
+from city_sim.economy.households.money import aid
 from city_sim.economy.labour import applying, jobs, payroll, screening
 from city_sim.state.layouts import Status
 from tests.economy.scene import USD, scene

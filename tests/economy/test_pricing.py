@@ -12,8 +12,8 @@ from city_sim.core.ledger import Holder, Purpose, pay
 from city_sim.core.names import LODGING, Sector
 from city_sim.core.tables import new_rows
 from city_sim.economy.companies import accounts, ventures
-from city_sim.economy.households.shopping import optional_shares
-from city_sim.economy.households.spending import basics_cents
+from city_sim.economy.households.money.living_costs import basics_cents
+from city_sim.economy.households.money.shopping import optional_shares
 from city_sim.economy.labour.applying import earns_the_minimum
 from city_sim.economy.markets import pricing, sales
 from tests.economy.scene import USD, scene

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from city_sim.core.names import Sector
-from city_sim.economy.households import shopping
+from city_sim.economy.households.money import shopping
 from tests.economy.scene import scene
 from tests.helpers import event, flow_usd, town
 

@@ -6,7 +6,9 @@ import pytest
 
 from city_sim import City, Household, InputError
 from city_sim.core.ledger import Holder, Purpose
-from city_sim.economy.households import housing, migration, owning, spending
+from city_sim.economy.households import migration
+from city_sim.economy.households.homes import housing, owning
+from city_sim.economy.households.money import living_costs
 from city_sim.economy.labour import exits, jobs, outside_jobs, seekers
 from city_sim.state.layouts import Housing, IncomeClass, Status
 from tests.economy.scene import USD, scene, set_balance, share_of_draws
@@ -170,9 +172,9 @@ def test_an_outside_wage_is_paid_by_the_day_and_taxed_in_the_town():
 def test_commuting_costs_petrol_so_a_job_in_town_may_pay_that_much_less():
     here = commuter()
     person, household, world = here.person, here.household, here.world
-    usual = spending.petrol_usd(household, world)
+    usual = living_costs.petrol_usd(household, world)
     household.commuters = 1
-    assert spending.petrol_usd(household, world) == pytest.approx(usual + 110)
+    assert living_costs.petrol_usd(household, world) == pytest.approx(usual + 110)
     asking = seekers.reservation_wage_cents(person, household, world)
     assert asking == 2_990 * USD
     offers = (2_980 * USD, 3_000 * USD)

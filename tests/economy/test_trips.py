@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 from city_sim.core.tables import new_record
-from city_sim.economy.transport import trips
+from city_sim.economy.transport import traffic, trips
 from city_sim.state.layouts import TRIPS, Obstacle
 from tests.economy.scene import scene
 from tests.helpers import building, event, flow_usd, sector, town
@@ -27,7 +27,7 @@ def obstacles(results):
     ],
 )
 def test_each_way_of_travelling_meets_its_own_obstacles(drives, walkable, no_bus, arrives):
-    way = new_record(trips.WAY)
+    way = new_record(traffic.WAY)
     way.no_road, way.traffic, way.walkable, way.no_bus = 0.1, 0.3, walkable, no_bus
     assert trips.travel(way, drives, 1.0, new_record(TRIPS)) == pytest.approx(arrives)
 
@@ -36,7 +36,7 @@ def test_a_road_carries_everyone_bound_beyond_it():
     roads = scene(params__roads__bridged_share=0.01).town.roads
     cars = np.zeros((len(roads.districts),) * 2)
     cars[0, -1], cars[1, -2], cars[0, 1] = 5, 7, 100  # two cross the river
-    load = trips._load_roads(cars, roads.routes(roads.open_on(1)), len(roads.rows))
+    load = traffic._load_roads(cars, roads.routes(roads.open_on(1)), len(roads.rows))
     assert load[roads.plan.crossings].tolist() == [0, 0, 12, 0]
     assert load.sum() >= 5 * 6 + 7 * 4 + 100
 

@@ -8,7 +8,7 @@ import pytest
 
 from city_sim import City, Company, DecisionError, Household
 from city_sim.core.tables import new_record, new_rows, record_type
-from city_sim.economy.households.going_without import look_ahead
+from city_sim.economy.households.money.going_without import look_ahead
 from city_sim.energy.uses.elasticity import fuel_burners
 from city_sim.results.report.findings import findings
 from city_sim.scenario.built_in_rules import rule_files

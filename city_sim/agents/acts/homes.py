@@ -13,7 +13,7 @@ from city_sim.core.ids import is_named
 from city_sim.core.seeds import LARGEST_SEED
 from city_sim.core.tables import NO_ROW
 from city_sim.core.words import dollars
-from city_sim.economy.households import housing
+from city_sim.economy.households.homes import housing
 from city_sim.state.layouts import Housing
 from city_sim.state.residents import take_home
 from city_sim.state.town import Town

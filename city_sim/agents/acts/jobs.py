@@ -17,7 +17,7 @@ from city_sim.economy.companies.closures import close_companies
 from city_sim.economy.companies.earnings import offer_wage_cents
 from city_sim.economy.labour import applying, hiring, seekers
 from city_sim.economy.labour.jobs import earns_wage, end_job, is_jobless, pay_outside_wage
-from city_sim.economy.transport.trips import connections
+from city_sim.economy.transport.traffic import connections
 from city_sim.state.layouts import CloseReason, JobEnd, Status
 from city_sim.state.residents import start_looking
 from city_sim.state.town import Town

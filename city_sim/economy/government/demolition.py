@@ -4,7 +4,7 @@ import numpy as np
 
 from city_sim.core.tables import NO_ROW
 from city_sim.economy.companies.closures import close_companies
-from city_sim.economy.households.housing import give_up_home
+from city_sim.economy.households.homes.housing import give_up_home
 from city_sim.scenario.keys.events import Demolish
 from city_sim.state.buildings import named
 from city_sim.state.layouts import CloseReason

@@ -11,8 +11,8 @@ from city_sim.core.ledger import Purpose, pay, to_cents
 from city_sim.core.prefetch import read_ahead, read_whole_ahead
 from city_sim.core.tables import Flags, Ints, Record, Rows
 from city_sim.economy.companies.closures import leave_work
-from city_sim.economy.households.housing import give_up_home, is_finest
-from city_sim.economy.households.spending import settle_in
+from city_sim.economy.households.homes.housing import give_up_home, is_finest
+from city_sim.economy.households.money.saving import settle_in
 from city_sim.state import residents
 from city_sim.state.layouts import Housing, IncomeClass, SpellEnd
 from city_sim.state.town import Town

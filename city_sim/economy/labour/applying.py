@@ -14,10 +14,10 @@ from city_sim.economy.labour.jobs import (
     for_hours,
     is_jobless,
 )
-from city_sim.economy.labour.openings import opening_at, ring_of_openings
+from city_sim.economy.labour.openings import Guide, opening_at, ring_of_openings
 from city_sim.economy.labour.screening import share_read
 from city_sim.economy.labour.seekers import reservation_wage_cents, search_effort
-from city_sim.economy.transport.trips import connections
+from city_sim.economy.transport.traffic import connections
 from city_sim.state.buildings import centre
 from city_sim.state.layouts import Housing, Status
 from city_sim.state.residents import prefetch_family
@@ -152,7 +152,7 @@ def _apply(
     applicants: Rows,
     wages_cents: Ints,
     ring: Rows,
-    guide: Ints,
+    guide: Guide,
     connected: Flags,
     people: Rows,
     households: Rows,

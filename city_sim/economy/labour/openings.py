@@ -66,7 +66,7 @@ def _lay_out(
 def opening_at(ring: Rows, guide: Guide, draw: float) -> int:
     """The place on the ring of the opening that a draw lands on."""
     place = int(guide[int(draw * len(guide))])
-    place += ring[place].point < draw  # one step is common, and a branch would be guessed wrong
+    place += int(ring[place].point < draw)  # one step is common, and a branch is often misguessed
     while ring[place].point < draw:
         place += 1
     return place

@@ -16,7 +16,7 @@ from city_sim.core.ids import serial, serials
 from city_sim.core.kernel import kernel
 from city_sim.core.prefetch import read_whole_ahead
 from city_sim.core.tables import DAY, Rows, new_rows, record_type
-from city_sim.economy.households.classes import add_to_fifth, todays_fifths
+from city_sim.economy.households.money.classes import add_to_fifth, todays_fifths
 from city_sim.state.layouts import CENTS
 from city_sim.state.stored_columns import columns_of
 from city_sim.state.town import Town

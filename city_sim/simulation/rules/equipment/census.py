@@ -6,8 +6,8 @@ import scipy  # which loads `ndimage` on first use
 from city_sim.core.ids import serial
 from city_sim.core.kernel import kernel
 from city_sim.core.tables import Flags, Floats, Ints, Record, Rows
-from city_sim.economy.households.classes import fifth_of
-from city_sim.economy.households.housing import prefetch_home
+from city_sim.economy.households.homes.housing import prefetch_home
+from city_sim.economy.households.money.classes import fifth_of
 from city_sim.energy.equipment.home_stock import HomeStock
 from city_sim.energy.equipment.stock import Technology
 from city_sim.state.land import TILE_M

@@ -9,7 +9,7 @@ import numpy as np
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import CENTS_PER_USD, Purpose, pay, to_cents, to_cents_each
 from city_sim.core.tables import Flags, Ints, Record, Rows
-from city_sim.economy.households.spending import cash_wanted_cents, draw_on_savings
+from city_sim.economy.households.money.saving import cash_wanted_cents, draw_on_savings
 from city_sim.energy.equipment.stock import Technology
 from city_sim.simulation.rules.equipment.quotes import (
     LANDLORD,

@@ -6,7 +6,7 @@ import numpy as np
 
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.tables import Ints, Rows
-from city_sim.economy.households.classes import fifth_cuts
+from city_sim.economy.households.money.classes import fifth_cuts
 from city_sim.energy.equipment.stock import Technology
 from city_sim.simulation.rules.built_in import BuiltInRule
 from city_sim.simulation.rules.equipment.census import (

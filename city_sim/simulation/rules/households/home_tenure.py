@@ -7,7 +7,7 @@ import numpy as np
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.tables import Floats, Rows
-from city_sim.economy.households import buying
+from city_sim.economy.households.homes import buying
 from city_sim.simulation.rules.built_in import BuiltInRule
 from city_sim.simulation.rules.outputs import Output
 from city_sim.simulation.rules.rule import step

@@ -7,7 +7,7 @@ import numpy as np
 from city_sim.agents.stories.tracer import HOUSEHOLD
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.words import dollars
-from city_sim.economy.households.aid import pay_aid
+from city_sim.economy.households.money.aid import pay_aid
 from city_sim.simulation.rules.built_in import BuiltInRule
 from city_sim.simulation.rules.columns import Column
 from city_sim.simulation.rules.rule import step

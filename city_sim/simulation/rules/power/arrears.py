@@ -9,8 +9,8 @@ from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.tables import Ints, Record, Rows, new_rows
 from city_sim.core.words import dollars
-from city_sim.economy.households.classes import todays_fifths
-from city_sim.economy.households.power_arrears import (
+from city_sim.economy.households.money.classes import todays_fifths
+from city_sim.economy.households.money.power_arrears import (
     COLLECTIONS,
     AccountChange,
     repay_or_put_off,

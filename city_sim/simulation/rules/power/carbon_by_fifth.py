@@ -9,8 +9,8 @@ from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.tables import Floats, Ints, Record, Rows
 from city_sim.core.units import KG_PER_TONNE
 from city_sim.economy.government.carbon import is_carbon_priced
-from city_sim.economy.households.classes import todays_fifths
-from city_sim.economy.households.spending import petrol_usd
+from city_sim.economy.households.money.classes import todays_fifths
+from city_sim.economy.households.money.living_costs import petrol_usd
 from city_sim.economy.markets.prices import petrol_carbon_multiple, petrol_multiple
 from city_sim.energy.uses.end_uses import EndUseDemand
 from city_sim.simulation.rules.built_in import BuiltInRule

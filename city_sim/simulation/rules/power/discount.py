@@ -11,7 +11,7 @@ from city_sim.core.kernel import kernel
 from city_sim.core.ledger import CENTS_PER_USD, to_cents, whole_cents
 from city_sim.core.tables import Ints, Record, Rows
 from city_sim.core.words import percent
-from city_sim.economy.households.classes import todays_fifths
+from city_sim.economy.households.money.classes import todays_fifths
 from city_sim.simulation.rules.built_in import BuiltInRule
 from city_sim.simulation.rules.columns import Column
 from city_sim.simulation.rules.outputs import Output

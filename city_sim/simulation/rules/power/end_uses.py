@@ -9,7 +9,7 @@ from city_sim.core.ledger import CENTS_PER_USD, Purpose, pay, to_cents, whole_ce
 from city_sim.core.names import LADDER, Use, label
 from city_sim.core.tables import Floats, Ints, Record, Rows
 from city_sim.core.units import GRAMS_PER_KG, GRAMS_PER_TONNE
-from city_sim.economy.households.housing import prefetch_home
+from city_sim.economy.households.homes.housing import prefetch_home
 from city_sim.energy.uses.dwellings import BURNS, FUELS, first_heating
 from city_sim.energy.uses.end_uses import EndUseDemand
 from city_sim.energy.uses.flat import is_housed

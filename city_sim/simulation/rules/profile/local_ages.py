@@ -7,8 +7,8 @@ import numpy as np
 from city_sim.core.calendar import MONTHS_PER_YEAR
 from city_sim.core.draws import named_uniforms
 from city_sim.core.ledger import to_cents
+from city_sim.economy.households.money.saving import settle_in
 from city_sim.economy.households.replacement import YEARS_AHEAD, ages_of_residents, replacement
-from city_sim.economy.households.spending import settle_in
 from city_sim.scenario.catalogue import catalogue
 from city_sim.simulation.rules.built_in import BuiltInRule
 from city_sim.simulation.rules.rule import step

@@ -17,7 +17,7 @@ from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.names import Rung, Use
 from city_sim.core.tables import Floats, Ints
 from city_sim.core.words import dollars, percent
-from city_sim.economy.households.going_without import heating_cut, look_ahead
+from city_sim.economy.households.money.going_without import heating_cut, look_ahead
 from city_sim.energy.uses.dwellings import BURNS
 from city_sim.energy.uses.end_uses import EndUseDemand
 from city_sim.simulation.rules.built_in import BuiltInRule

@@ -1,4 +1,4 @@
-"""A household's month: what it needs, what it spends, and what it saves."""
+"""What a household pays and buys in a month, in the order in which its cash goes."""
 
 import numpy as np
 
@@ -7,112 +7,21 @@ from city_sim.core.ledger import CENTS_PER_USD, Purpose, pay, to_cents, whole_ce
 from city_sim.core.names import Sector
 from city_sim.core.prefetch import read_whole_ahead
 from city_sim.core.tables import Floats, Ints, Record, Rows
-from city_sim.economy.companies.earnings import sales_tax_rate
-from city_sim.economy.households.classes import is_high_net_worth
-from city_sim.economy.households.housing import asking_rent_cents, prefetch_home
-from city_sim.economy.households.owning import owners_costs_cents, pay_for_own_home
-from city_sim.economy.households.shopping import optional_shares
-from city_sim.economy.markets.prices import petrol_multiple
-from city_sim.energy.demand import dwelling_kwh
-from city_sim.energy.metering.account import flat_usd_per_kwh, power_account
-from city_sim.state.layouts import BASIS_POINTS, Housing, IncomeClass
+from city_sim.economy.households.homes.housing import prefetch_home
+from city_sim.economy.households.homes.owning import pay_for_own_home
+from city_sim.economy.households.money.living_costs import (
+    adult_equivalents,
+    budget_cents,
+    checkout_price,
+    petrol_usd,
+    power_bill_usd,
+    set_living_costs,
+)
+from city_sim.economy.households.money.saving import draw_on_savings
+from city_sim.economy.households.money.shopping import optional_shares
+from city_sim.energy.metering.account import power_account
+from city_sim.state.layouts import Housing, IncomeClass
 from city_sim.state.town import Town
-
-
-@kernel
-def adult_equivalents(household: Record, params: Record) -> float:
-    return float(household.adults + household.children * params.child_cost_share)
-
-
-@kernel
-def power_got_kwh(home: Record, world: Record) -> float:
-    """One dwelling's, in the month."""
-    params, now = world.params, world.now
-    daily_kwh = dwelling_kwh(home, params) * params.seasonal_demand[now.month_of_year]
-    daily_kwh *= world.incidents.power_demand
-    return float(daily_kwh * now.month_days * home.power_share)
-
-
-@kernel
-def power_bill_usd(household: Record, home: Record, world: Record) -> float:
-    """A home pays for the power that it got."""
-    if world.homes_are_metered:
-        return float(household.power_due_cents / CENTS_PER_USD)
-    price_usd = flat_usd_per_kwh(world.policy.home_power_usd_per_kwh, world)
-    return float(power_got_kwh(home, world) * price_usd)
-
-
-@kernel
-def checkout_price(sector: Sector, world: Record) -> float:
-    """What shoppers now pay, with sales tax, for a dollar's worth at list prices."""
-    level: float = world.markets.shoppers_price_level[sector.value]
-    return (1 + sales_tax_rate(sector.value, world)) * level
-
-
-@kernel
-def petrol_usd(household: Record, world: Record) -> float:
-    usual = household.drivers * world.params.cost_of_living.petrol
-    commuting = household.commuters * world.ties.commuting_petrol_usd
-    bought = 1 - household.petrol_cut_basis_points / BASIS_POINTS
-    if household.electric_drivers:
-        bought *= max(0.0, 1 - household.electric_drivers / max(1, household.drivers))
-    return float((usual + commuting) * bought * petrol_multiple(world))
-
-
-@kernel
-def basics_cents(household: Record, home: Record, world: Record) -> int:
-    """A month's cost of living besides rent, at this month's prices."""
-    costs, incidents = world.params.cost_of_living, world.incidents
-    goods = (costs.food + costs.clothes) * incidents.freight * checkout_price(Sector.G, world)
-    each = goods + costs.phone + costs.fun * checkout_price(Sector.R, world)
-    for_the_home = 0.0
-    if household.housing == Housing.HOUSED:
-        for_the_home = power_bill_usd(household, home, world) + costs.utilities + costs.internet
-        for_the_home += household.fuel_bill_cents / CENTS_PER_USD
-    petrol = petrol_usd(household, world)
-    return to_cents(adult_equivalents(household, world.params) * each + for_the_home + petrol)
-
-
-@kernel
-def budget_cents(household: Record, world: Record) -> int:
-    """What it means to spend after rent: a share of its usual income, and at least the basics."""
-    share = 1 - world.params.consumer_spending.saving
-    usual = whole_cents(max(0, household.usual_income_cents - household.rent_cents) * share)
-    return int(max(usual, household.basics_cents))
-
-
-@kernel
-def set_living_costs(household: Record, home: Record, districts: Rows, world: Record) -> None:
-    """The month's rent and cost of living."""
-    household.spending_cents = household.energy_cents = household.missed_cents = 0
-    household.dark_days = household.dark_hours = 0
-    household.power_bill_cents = household.missed_power_bill_cents = 0
-    if household.housing == Housing.HOUSED:
-        household.rent_cents = asking_rent_cents(home, districts)
-        if household.owns_home:
-            household.rent_cents = owners_costs_cents(household, home, world)
-        household.dark_days, household.dark_hours = home.dark_days, home.dark_hours
-        if not world.homes_are_metered:
-            household.power_kwh = power_got_kwh(home, world)
-    else:
-        household.power_kwh, household.fuel_bill_cents = 0.0, 0
-    household.basics_cents = basics_cents(household, home, world)
-
-
-def propose_budgets(town: Town) -> Ints:
-    """One for each row of the households."""
-    return _budgets(town.households.rows, town.buildings.rows, town.roads.districts, town.world)
-
-
-@kernel
-def _budgets(households: Rows, buildings: Rows, districts: Rows, world: Record) -> Ints:
-    budgets = np.zeros(len(households), np.int64)
-    for row in range(len(households)):
-        household = households[row]
-        if household.alive:
-            set_living_costs(household, buildings[household.home], districts, world)
-            budgets[row] = budget_cents(household, world)
-    return budgets
 
 
 def households_spend(town: Town, budgets: Ints | None = None) -> None:
@@ -120,13 +29,6 @@ def households_spend(town: Town, budgets: Ints | None = None) -> None:
     budgets = np.empty(0, np.int64) if budgets is None else budgets
     places = town.buildings.rows, town.roads.districts
     _spend(town.households.rows, budgets, *optional_shares(town), *places, town.world)
-
-
-@kernel
-def draw_on_savings(household: Record, needed_cents: int, world: Record) -> None:
-    available = min(needed_cents - household.cash.cents, household.nest_egg.cents)
-    if available > 0:
-        pay(world.ledger, household.nest_egg, household.cash, Purpose.WITHDRAWALS, available)
 
 
 @kernel
@@ -322,43 +224,3 @@ def spend_the_rest(
     _buy(household, world.ledger.outside, Purpose.OUT_OF_TOWN_SPENDING, away, world)
     _buy(household, tills[Sector.I], Purpose.MEALS_OUT, meals, world)
     _buy(household, tills[Sector.R], Purpose.SHOWS, shows, world)
-
-
-def update_incomes_and_savings(town: Town) -> None:
-    """Closes each household's income for the month, and moves its spare cash into savings."""
-    _update_incomes_and_savings(town.households.rows, town.world)
-
-
-@kernel
-def cash_wanted_cents(household: Record) -> int:
-    """Next month's spending, and the household's own cushion on top."""
-    return whole_cents(household.usual_income_cents * (1.0 + float(household.cushion_months)))
-
-
-@kernel
-def _update_incomes_and_savings(households: Rows, world: Record) -> None:
-    """Usual income drifts towards what came in, and cash beyond the cushion is put away."""
-    for household in households:
-        read_whole_ahead(household)
-        if not household.alive:
-            continue
-        # A rule's levy can take more than came in.
-        household.last_income_cents, household.income_cents = max(0, household.income_cents), 0
-        surprise = household.last_income_cents - household.usual_income_cents
-        household.usual_income_cents += whole_cents(surprise / world.params.usual_income_months)
-        more_tax, household.tax_cents = household.tax_cents - household.usual_tax_cents, 0
-        household.usual_tax_cents += whole_cents(more_tax / world.params.usual_income_months)
-        spare = household.cash.cents - cash_wanted_cents(household)
-        if spare > 0:
-            pay(world.ledger, household.cash, household.nest_egg, Purpose.SAVING, spare)
-
-
-@kernel
-def settle_in(rows: Ints, households: Rows, buildings: Rows, world: Record) -> None:
-    """For households that have just arrived: part of their savings is cash."""
-    for row in rows:
-        household = households[row]
-        household.basics_cents = basics_cents(household, buildings[household.home], world)
-        draw_on_savings(household, cash_wanted_cents(household), world)
-        if is_high_net_worth(household, world.params):
-            household.income_class = IncomeClass.HIGH_NET_WORTH

@@ -9,8 +9,8 @@ from city_sim.core.draws import named_uniform
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import whole_cents
 from city_sim.core.tables import Floats, Ints, Record, Rows
-from city_sim.economy.households.housing import can_afford, is_content
-from city_sim.economy.households.owning import owners_costs_cents
+from city_sim.economy.households.homes.housing import can_afford, is_content
+from city_sim.economy.households.homes.owning import owners_costs_cents
 from city_sim.state.layouts import Housing
 from city_sim.state.residents import age_of
 

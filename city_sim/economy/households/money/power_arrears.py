@@ -9,7 +9,7 @@ from city_sim.core.draws import named_uniform
 from city_sim.core.kernel import kernel
 from city_sim.core.ledger import Purpose, pay, to_cents, whole_cents
 from city_sim.core.tables import Ints, Record, Rows, record_type
-from city_sim.economy.households.spending import draw_on_savings
+from city_sim.economy.households.money.saving import draw_on_savings
 from city_sim.energy.metering.account import power_account
 from city_sim.state.layouts import Housing
 

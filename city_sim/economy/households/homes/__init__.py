@@ -1,0 +1,1 @@
+"""Renting, owning, and moving house."""

@@ -1,0 +1,1 @@
+"""What households need, spend, save and go without."""
