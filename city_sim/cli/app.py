@@ -63,7 +63,7 @@ def _complain(message: str, error: Exception) -> None:
 
 def _cause(error: Exception) -> str:
     """The system's refusals and the ledger's are no faults in the code, so need no class's name."""
-    from city_sim.core.users_code import failure_text
+    from city_sim.core.system.users_code import failure_text
     from city_sim.files.writing import in_plain_words
 
     if isinstance(error, OSError):

@@ -46,7 +46,7 @@ def view(
 ) -> None:
     """Watch a scenario live in a browser, and change it as it runs."""
     from city_sim.cli.options import with_options
-    from city_sim.core.serving import require_extra
+    from city_sim.core.system.serving import require_extra
 
     require_extra("view")
     loaded = with_options(scenario, assignments, seed=seed, years=years, months=months)

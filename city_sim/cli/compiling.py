@@ -19,7 +19,7 @@ def compile_rules(
 ) -> None:
     """Compile the model's rules now, so that no later run has to wait."""
     from city_sim.cli.progress import compiling_shown, progress_bar
-    from city_sim.core.kernel_cache import cache_folder
+    from city_sim.core.compiler.cache import cache_folder
     from city_sim.scenario.reading.loading import load_quietly
     from city_sim.scenario.trial import without_users_code
     from city_sim.simulation.city import City

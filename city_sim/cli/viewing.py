@@ -8,7 +8,7 @@ from city_sim.cli.own_code import switched_on
 from city_sim.cli.printing import warn
 from city_sim.cli.progress import announce_compiling
 from city_sim.core.kernel import when_compiling
-from city_sim.core.serving import listen
+from city_sim.core.system.serving import listen
 from city_sim.scenario.scenario import Scenario
 from city_sim.simulation.city import city_with
 from city_sim.simulation.compiling.ahead import compiling_on_all_cores

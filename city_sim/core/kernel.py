@@ -13,9 +13,9 @@ from numba.core import event
 from numba.core.registry import CPUDispatcher
 from numba.extending import typeof_impl
 
-from city_sim.core.kernel_cache import KernelCache
-from city_sim.core.kernel_cache import cache_folder as cache_folder
-from city_sim.core.kernel_compiler import KernelCompiler
+from city_sim.core.compiler.cache import KernelCache
+from city_sim.core.compiler.cache import cache_folder as cache_folder
+from city_sim.core.compiler.passes import KernelCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Call = tuple[Any, tuple[Any, ...]]  # a kernel, and the types of its arguments

@@ -12,7 +12,7 @@ from typing import Any
 
 from pydantic import create_model
 
-from city_sim.core.resources import data_folder
+from city_sim.core.system.resources import data_folder
 from city_sim.core.words import listed
 from city_sim.files.toml import merged, toml_text
 from city_sim.files.validation.schemas import Key

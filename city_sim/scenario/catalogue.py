@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal
 
-from city_sim.core.resources import data_folder
+from city_sim.core.system.resources import data_folder
 
 # These two topics are a scenario's own sections; the rest sit under [params].
 TOP_LEVEL_TOPICS = ("city", "policy")

@@ -19,8 +19,8 @@ from city_sim.agents.stories.history import History
 from city_sim.core.calendar import days_in_month
 from city_sim.core.errors import InputError, whole_number
 from city_sim.core.hideable import Hideable
-from city_sim.core.interrupts import holding_ctrl_c
 from city_sim.core.seeds import LARGEST_SEED
+from city_sim.core.system.interrupts import holding_ctrl_c
 from city_sim.economy.events import change_policy
 from city_sim.files.validation import validated
 from city_sim.results.folders.writing import claim

@@ -12,7 +12,7 @@ from city_sim.agents.own.overrides import warn_of_idle_decisions
 from city_sim.agents.own.state import copied, is_plain_data
 from city_sim.agents.registry import Registry
 from city_sim.core.errors import DecisionError, InputError
-from city_sim.core.users_code import users_line
+from city_sim.core.system.users_code import users_line
 from city_sim.results.frames import Frames
 from city_sim.results.recorder import Recorder
 from city_sim.simulation.levers.billed_draw import BilledDraw

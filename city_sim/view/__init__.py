@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from city_sim.core.serving import require_extra
+from city_sim.core.system.serving import require_extra
 
 if TYPE_CHECKING:
     from city_sim.view.for_mesa import TownMap, model_params

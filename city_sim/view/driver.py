@@ -9,7 +9,7 @@ from typing import Any
 
 from city_sim.core.errors import InputError
 from city_sim.core.kernel import when_compiling
-from city_sim.core.users_code import failure_text
+from city_sim.core.system.users_code import failure_text
 from city_sim.view.session import Picture, Session
 
 _SECONDS_A_FRAME = {"day": 0.15, "week": 0.3, "month": 0.6}  # at least, while playing

@@ -9,7 +9,7 @@ from typing import Any
 
 from city_sim.core.calendar import add_months
 from city_sim.core.errors import InputError
-from city_sim.core.users_code import failure_text
+from city_sim.core.system.users_code import failure_text
 from city_sim.simulation.city import City
 from city_sim.simulation.readings import scenario_as_planned
 from city_sim.view.building import Occupant, Stories, described

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from city_sim import load_results, load_scenario
-from city_sim.core.kernel_cache import cache_folder
+from city_sim.core.compiler.cache import cache_folder
 from city_sim.results.report.render import render_report
 from city_sim.results.report.second_core import ReportDrawer
 from city_sim.scenario.reading.finding import built_in_scenarios

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from city_sim.core.cache_pruning import prune_kernels, prune_old_caches
+from city_sim.core.compiler.pruning import prune_kernels, prune_old_caches
 
 CALLEE = """
 from city_sim.core.kernel import kernel

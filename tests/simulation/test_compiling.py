@@ -4,8 +4,8 @@ import numba
 import pytest
 
 from city_sim import City, load_scenario
+from city_sim.core.compiler.cache import cache_folder, files_used
 from city_sim.core.kernel import when_compiling
-from city_sim.core.kernel_cache import cache_folder, files_used
 from city_sim.scenario.scenario import setup_of
 from city_sim.simulation.compiling import ahead
 from city_sim.simulation.compiling.worker import calls_made

@@ -7,7 +7,7 @@ import pytest
 
 from city_sim import City, InputError, Rule, load_scenario
 from city_sim.cli.viewing import view_scenario
-from city_sim.core import serving
+from city_sim.core.system import serving
 from city_sim.simulation.own_code.code import Code
 from city_sim.view.driver import Driver
 from city_sim.view.layers import LAYERS

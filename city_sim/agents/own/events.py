@@ -9,7 +9,7 @@ from mesa.agent import AgentSet
 
 from city_sim.agents import mesa_internals
 from city_sim.agents.own.state import copied
-from city_sim.core.users_code import names_in
+from city_sim.core.system.users_code import names_in
 
 
 def copy_events(source: mesa.Model, target: mesa.Model, twins: dict[int, Any]) -> None:

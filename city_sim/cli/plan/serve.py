@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from city_sim.cli.plan.commands import Years
-from city_sim.core.serving import require_extra
+from city_sim.core.system.serving import require_extra
 from city_sim.core.words import counted
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from city_sim.core.calendar import HOURS_PER_DAY, MONTHS_PER_YEAR, days_of
-from city_sim.core.resources import data_folder
+from city_sim.core.system.resources import data_folder
 from city_sim.core.tables import Floats
 from city_sim.energy.load import undated_year
 from city_sim.files.weather_year import WeatherYear

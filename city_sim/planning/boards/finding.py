@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from city_sim.core.errors import InputError, did_you_mean
-from city_sim.core.resources import data_folder
+from city_sim.core.system.resources import data_folder
 from city_sim.files.text import MEGABYTE, folded, read_text
 from city_sim.files.toml import parse_toml
 from city_sim.planning.boards.board import BOARD_FORMAT, Board

@@ -9,7 +9,7 @@ from pathlib import Path
 import uvicorn
 
 from city_sim.core.errors import InputError
-from city_sim.core.serving import listen
+from city_sim.core.system.serving import listen
 from city_sim.planning.web.app import make_app
 from city_sim.planning.web.games.room import Room, sole_use_of
 from city_sim.planning.web.guard import is_loopback

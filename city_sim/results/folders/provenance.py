@@ -6,7 +6,7 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-from city_sim.core.resources import PACKAGE, data_folder
+from city_sim.core.system.resources import PACKAGE, data_folder
 from city_sim.core.version import __version__
 
 # Those that take part in working out a table.

@@ -14,7 +14,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from city_sim.core.processes import start_python, usable_cores
+from city_sim.core.system.processes import start_python, usable_cores
 from city_sim.files.folders import temporary_scratch
 
 if TYPE_CHECKING:  # the others are imported late, so that the second process starts early

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, create_model
 
-from city_sim.core.resources import data_folder
+from city_sim.core.system.resources import data_folder
 from city_sim.scenario.catalogue import Parameter
 from city_sim.scenario.keys.entries import WHOLE, Entry
 

@@ -8,9 +8,9 @@ from contextlib import ExitStack, contextmanager
 
 import numba
 
+from city_sim.core.compiler.cache import cache_folder
 from city_sim.core.kernel import when_compiling
-from city_sim.core.kernel_cache import cache_folder
-from city_sim.core.processes import start_python, usable_cores
+from city_sim.core.system.processes import start_python, usable_cores
 from city_sim.files.folders import temporary_scratch
 from city_sim.scenario.scenario import Scenario, setup_of
 from city_sim.scenario.trial import without_users_code

@@ -16,7 +16,7 @@ from typing import Any
 from city_sim.agents.own.state import copied
 from city_sim.agents.registry import sort_subclasses
 from city_sim.core.errors import InputError, did_you_mean
-from city_sim.core.users_code import is_users_file
+from city_sim.core.system.users_code import is_users_file
 from city_sim.scenario.built_in_rules import rule_files
 from city_sim.scenario.reading.finding import InputFile
 from city_sim.scenario.scenario import Scenario, setup_of, with_settings

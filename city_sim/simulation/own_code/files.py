@@ -9,7 +9,7 @@ from types import ModuleType
 
 from city_sim.agents.registry import LISTED_KINDS
 from city_sim.core.errors import InputError
-from city_sim.core.users_code import users_line
+from city_sim.core.system.users_code import users_line
 from city_sim.files.text import read_text
 from city_sim.simulation.city import City
 from city_sim.simulation.own_code.code import Code

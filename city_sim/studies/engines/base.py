@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from city_sim.core.users_code import failure_text
+from city_sim.core.system.users_code import failure_text
 
 Result = TypeVar("Result")
 Arguments = Iterable[tuple[Any, ...]]

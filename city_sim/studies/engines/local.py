@@ -13,7 +13,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from city_sim.core.processes import start_python, usable_cores
+from city_sim.core.system.processes import start_python, usable_cores
 from city_sim.studies.engines.base import Arguments, Engine, Failure, Result
 from city_sim.studies.engines.worker import request
 from city_sim.studies.runs.progress import warn

@@ -11,7 +11,7 @@ from functools import cached_property
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from city_sim.core.users_code import is_users_file, names_in
+from city_sim.core.system.users_code import is_users_file, names_in
 from city_sim.studies.folders.fingerprint import checksum, digest
 
 _PICKLE_PROTOCOL = 4

@@ -5,7 +5,7 @@ import json
 from functools import cache
 from typing import Any
 
-from city_sim.core.resources import PACKAGE, data_folder
+from city_sim.core.system.resources import PACKAGE, data_folder
 from city_sim.core.version import __version__
 
 # What only starts runs or shows them. Any other source may change a run's figures.

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from city_sim.core.errors import InputError, did_you_mean
-from city_sim.core.resources import data_folder
+from city_sim.core.system.resources import data_folder
 from city_sim.files.toml import read_toml
 from city_sim.files.validation import validated
 from city_sim.files.validation.field_types import choosing_among

@@ -8,8 +8,8 @@ from pathlib import Path
 import numba
 from filelock import FileLock
 
+from city_sim.core.compiler.cache import cache_folder, files_used, toolchain
 from city_sim.core.kernel import when_compiling
-from city_sim.core.kernel_cache import cache_folder, files_used, toolchain
 from city_sim.scenario.reading.loading import load_quietly
 from city_sim.simulation.city import City
 from city_sim.simulation.compiling.ahead import compiling_on_all_cores

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
-from city_sim.core.resources import data_folder
+from city_sim.core.system.resources import data_folder
 from city_sim.studies.validation.replicates import TOWNS, Experiment
 
 

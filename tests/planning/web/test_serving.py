@@ -98,7 +98,7 @@ def test_a_port_or_folder_in_use_is_named(command, alone):
 
 
 def test_a_missing_extra_is_named(command, monkeypatch):
-    monkeypatch.setattr("city_sim.core.serving.find_spec", lambda _: None)
+    monkeypatch.setattr("city_sim.core.system.serving.find_spec", lambda _: None)
     status, said = command()
     assert status == 2
     assert 'pip install ".[web]"' in said

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import CodeType
 
 from city_sim.core.errors import DecisionError
-from city_sim.core.resources import PACKAGE
+from city_sim.core.system.resources import PACKAGE
 
 
 @cache

@@ -28,8 +28,8 @@ from numba.core.runtime import rtsys
 from numba.extending import is_jitted
 from platformdirs import user_cache_path
 
-from city_sim.core import kernel_compiler
-from city_sim.core.cache_pruning import prune_kernels, prune_old_caches
+from city_sim.core.compiler import passes
+from city_sim.core.compiler.pruning import prune_kernels, prune_old_caches
 
 files_used: set[str] = set()  # the names of those that this process has loaded or saved
 
@@ -44,7 +44,7 @@ def cache_folder() -> Path | None:
 
 
 def _tools() -> tuple[Any, ...]:
-    options = numba.config.BOUNDSCHECK, numba.config.OPT, kernel_compiler.VERSION
+    options = numba.config.BOUNDSCHECK, numba.config.OPT, passes.VERSION
     return sys.version_info[:2], numba.__version__, np.__version__, *options
 
 
