@@ -37,7 +37,7 @@ def with_status(people: Rows, statuses: int) -> Ints:
         person = people[row]
         read_ahead(person)
         rows[count] = row
-        count += person.alive & statuses >> person.status
+        count += person.alive & statuses >> np.int64(person.status)
     return rows[:count]
 
 
