@@ -22,7 +22,7 @@ def days_of(year: int) -> list[date]:
 
 def day_of_year(day: date) -> int:
     """1 January is 0."""
-    return day.timetuple().tm_yday - 1
+    return (day - date(day.year, 1, 1)).days
 
 
 def add_months(day: date, months: int) -> date:

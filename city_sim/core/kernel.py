@@ -1,6 +1,5 @@
-"""The decorator that compiles a rule with numba, and a stopwatch that leaves compiling out."""
+"""The decorator that compiles a rule with numba."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
@@ -76,23 +75,6 @@ def quick_to_pass(members: type[IntEnum]) -> None:
     typeof_impl.register(members)(lambda *_: numba_type)
 
 
-class _Listener(event.Listener):  # type: ignore[misc]
-    """Calls back at the start and end of the outermost of numba's nested events."""
-
-    def __init__(self, started: Callable[[], None], ended: Callable[[], None]) -> None:
-        self._started, self._ended, self._depth = started, ended, 0
-
-    def on_start(self, _: object) -> None:
-        if self._depth == 0:
-            self._started()
-        self._depth += 1
-
-    def on_end(self, _: object) -> None:
-        self._depth -= 1
-        if self._depth == 0:
-            self._ended()
-
-
 class _OnMissing(event.Listener):  # type: ignore[misc]
     def __init__(self, callback: Callable[[], None]) -> None:
         self._callback = cache(callback)
@@ -110,38 +92,3 @@ def when_compiling(callback: Callable[[], None]) -> Iterator[None]:
     """Calls back, once, if a kernel has to be compiled rather than read from the cache."""
     with event.install_listener("numba:compile", _OnMissing(callback)):
         yield
-
-
-class Stopwatch:
-    """Adds up the CPU time of its `running` blocks, less that of compiling or loading kernels."""
-
-    def __init__(self) -> None:
-        self.seconds = 0.0
-        self.by_step: dict[str, float] | None = None  # kept only when it is given a dict
-
-    def take(self, name: str, step: Callable[[], None]) -> None:
-        """Calls a step, inside a `running` block."""
-        if self.by_step is None:
-            step()
-        else:
-            before = self._reading()
-            step()
-            self.by_step[name] = self.by_step.get(name, 0.0) + self._reading() - before
-
-    def _reading(self) -> float:
-        return self.seconds + time.process_time()
-
-    def _start(self) -> None:
-        self.seconds -= time.process_time()
-
-    def _stop(self) -> None:
-        self.seconds += time.process_time()
-
-    @contextmanager
-    def running(self) -> Iterator[None]:
-        with event.install_listener("numba:compiler_lock", _Listener(self._stop, self._start)):
-            self._start()
-            try:
-                yield
-            finally:
-                self._stop()

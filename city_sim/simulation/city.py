@@ -121,7 +121,7 @@ class City(Levers, MesaCalls):
         turn = self._state.agents.turn
         self._is_stepping, turn.moment = True, Moment.MID_DAY
         try:
-            with stopwatch.running():
+            with stopwatch:
                 self._state.take_any_new_seed()
                 for step in due:
                     stopwatch.take(step.name, step.run)

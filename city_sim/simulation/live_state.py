@@ -15,8 +15,8 @@ from city_sim.agents.mesa_internals import own_events
 from city_sim.agents.own.state import copy_agents, is_plain_data, restore_agents, stored_agents
 from city_sim.agents.registry import Registry, sort_subclasses
 from city_sim.agents.space import TownSpace
+from city_sim.core.compiler.stopwatch import Stopwatch
 from city_sim.core.errors import InputError
-from city_sim.core.kernel import Stopwatch
 from city_sim.core.ledger import Holder
 from city_sim.core.names import label
 from city_sim.economy.government.orders import Works

@@ -41,6 +41,8 @@ class Works:
 
 def start_funded_buildings(grid: Grid, works: Works) -> None:
     """A building starts on the day it is paid for, and works `build_months` later."""
+    if not works.waiting:
+        return
     treasury = grid.town.ledger.treasury
     if (cash_cents := int(treasury.cents)) < works.cheapest_cents:
         return

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from city_sim.core.calendar import HOURS_PER_DAY, days_of
+from city_sim.core.calendar import HOURS_PER_DAY, day_of_year, days_of
 from city_sim.core.names import LADDER, Rung
 from city_sim.core.tables import Floats, Ints, Rows, new_rows
 from city_sim.energy.climate.climate import Climate
@@ -97,7 +97,7 @@ class Grid:
     def asked_today_kwh(self, building: int, draws: Floats) -> float:
         """What these draws, by use, come to today in that building."""
         rung, today = self.draws.rungs[building], self.town.today
-        shape = self.demand.days(today.year)[today.timetuple().tm_yday - 1, rung]
+        shape = self.demand.days(today.year)[day_of_year(today), rung]
         level = float(self.draws.levels(np.array([building]))[0])
         return asked_kwh(draws, self.season, shape) * level
 

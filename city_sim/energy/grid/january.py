@@ -100,10 +100,8 @@ def backup_quotes(grid: Grid) -> dict[str, Quote]:
     grid.update_prices()
     survey = january_survey(grid)
     totals = survey.totals
-    if (
-        np.count_nonzero([*totals.importable_kwh, *totals.output_kwh[[Source.COAL, Source.GAS]]])
-        < 2
-    ):
+    backups_kwh = [*totals.importable_kwh, *totals.output_kwh[[Source.COAL, Source.GAS]]]
+    if np.count_nonzero(backups_kwh) < 2:
         return {}
     quote = _quote_by_the_hour if grid.is_hourly else _quote_by_the_day
     if grid.climate and not grid.is_hourly:
@@ -189,7 +187,7 @@ class FoundingGate:
 
     def admit(self, building: Record, leaving: Record | None = None) -> bool:
         """A shop needs its rung fully served. Industry needs its whole draw spare, and takes it."""
-        draws, rung = list(self._draws), building["rung"]
+        draws, rung = list(self._draws), int(building["rung"])
         if leaving is not None and leaving["rung"] == Rung.INDUSTRY:
             draws[Rung.INDUSTRY] -= self._in_use_kwh(leaving)
         if rung == Rung.INDUSTRY:

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from city_sim.core.calendar import HOURS_PER_DAY
+from city_sim.core.calendar import HOURS_PER_DAY, day_of_year
 from city_sim.core.names import Rung, label
 from city_sim.core.tables import Floats, Record, Rows, new_rows
 from city_sim.core.words import counted, percent
@@ -41,7 +41,7 @@ def run_the_grid(grid: Grid) -> None:
         behind = _tell_of_equipment(grid, served, shapes, left, trial)
         run_hours(day, *workings, *standing, town.buildings.rows, town.world, behind)
     else:
-        year, of_year = town.today.year, town.today.timetuple().tm_yday - 1
+        year, of_year = town.today.year, day_of_year(town.today)
         shapes = grid.demand.hours(year)[of_year * HOURS_PER_DAY :]
         served, totals = grid.month_rows[today : today + 1], survey.totals
         if grid.climate:

@@ -91,9 +91,8 @@ def _bills(town: Town, readings: Readings) -> Rows:
         direct = customers.companies == NO_ROW
         if customers.due_cents is None:
             # Large loads are billed for their readings in any town, and always pay.
-            bill["unbilled_kwh" if rung == Rung.CIVIC else "billed_kwh"] += customers.kwh[
-                direct
-            ].sum()
+            column = "unbilled_kwh" if rung == Rung.CIVIC else "billed_kwh"
+            bill[column] += customers.kwh[direct].sum()
             bill.billed_cents += customers.paid_cents[direct].sum()
             bill.paid_cents += customers.paid_cents[direct].sum()
             bill.estimate_gap_kwh += customers.kwh[~direct].sum()

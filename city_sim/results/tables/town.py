@@ -9,11 +9,19 @@ from city_sim.energy.grid.grid import Grid
 from city_sim.results.tables.columns import dates, frame, names, unless
 from city_sim.state.town import Town
 
+_ROWS_AT_ONCE = 20_000  # a copy of them all would set the peak of a large city's memory
+
 
 def buildings_table(grid: Grid, picked: Ints | None = None) -> pl.DataFrame:
     """Every building as it is at the end, finished or not."""
+    buildings = grid.town.buildings
+    picked = buildings.living() if picked is None else picked
+    parts = np.array_split(picked, len(picked) // _ROWS_AT_ONCE + 1)
+    return pl.concat(_of_buildings(grid, buildings.rows[part]) for part in parts)
+
+
+def _of_buildings(grid: Grid, rows: Rows) -> pl.DataFrame:
     town = grid.town
-    rows = town.buildings.rows[town.buildings.living() if picked is None else picked]
     entry_names = [building.name or None for _, building in town.setup.listed_buildings()]
     measures = ("x", "y", "width", "depth", "height_m", "homes", "seats", "beds", "places", "cells")
     return frame(
