@@ -4,13 +4,17 @@ Each wait is given over the time that Python takes to import the three libraries
 """
 
 import argparse
+import compileall
 import os
 import subprocess
 import sys
 import tempfile
 import time
 from collections import defaultdict
+from pathlib import Path
 from statistics import median
+
+import city_sim
 
 LIMITS = {
     "First `run baseline`, with an empty cache": 25,
@@ -37,6 +41,8 @@ def run_seconds(town: str, cache: str) -> float:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=3, help="measurements for each median")
+    # As pip does on installing. A checkout has no bytecode where Python is told to write none.
+    compileall.compile_dir(Path(city_sim.__file__).parent, quiet=1)
     imports, waits = [], defaultdict(list)
     for _ in range(parser.parse_args().repeats):
         with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as another:

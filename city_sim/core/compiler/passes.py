@@ -4,6 +4,7 @@ numba optimises each function three times, and makes machine code of it. A helpe
 since every kernel that Python calls gets its own copy of the helpers that it reaches.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 import numba
@@ -11,10 +12,15 @@ from llvmlite import binding as llvm
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
-VERSION = 1  # raise it when a change here makes cached kernels unfit
+VERSION = 2  # raise it when a change here makes cached kernels unfit
 _NUMBAS_PREFIX = "_Z"  # of the functions that it compiles, and not those of its runtime
 _WRAPPER_PREFIX = "_ZN7cpython"
 _ENVIRONMENT_PREFIX = "_ZN08NumbaEnv"
+
+
+def _pointers(names: Iterable[str]) -> Any:
+    """A module that defines these names, and has no code."""
+    return llvm.parse_assembly("\n".join(f'@"{name}" = common global ptr null' for name in names))
 
 
 class _Library(JITCodeLibrary):  # type: ignore[misc]
@@ -36,12 +42,8 @@ class _HelperLibrary(_Library):
         self._finalized = True
         whole = self._get_module_for_linking()
         names = (each.name for each in whole.global_variables)
-        self._final_module = llvm.parse_assembly(
-            "\n".join(
-                f'@"{name}" = common global ptr null'
-                for name in names
-                if name.startswith(_ENVIRONMENT_PREFIX)
-            )
+        self._final_module = _pointers(
+            each for each in names if each.startswith(_ENVIRONMENT_PREFIX)
         )
         self._final_module.triple, self._final_module.data_layout = whole.triple, whole.data_layout
         super()._finalize_final_module()
@@ -59,6 +61,13 @@ class _EntryLibrary(_Library):
                 function.add_function_attribute("noinline")
                 function.add_function_attribute("optnone")
         self._optimise()
+
+    def serialize_using_object_code(self) -> Any:
+        """Its bitcode is slow to load, and numba needs only the names: no code links to this."""
+        symbols = (*self._final_module.functions, *self._final_module.global_variables)
+        defined = (each.name for each in symbols if not each.is_declaration)
+        names = (name for name in defined if name.startswith(_NUMBAS_PREFIX))
+        return self.name, "object", (self._get_compiled_object(), _pointers(names).as_bitcode())
 
 
 class KernelCompiler(Compiler):  # type: ignore[misc]
