@@ -21,7 +21,7 @@ import pandas as pd
 import pypsa
 
 from city_sim.dispatch.estimate import Estimator, estimate
-from city_sim.dispatch.year import Outage
+from city_sim.dispatch.year import OutageWeeks
 from city_sim.planning import dispatch, new_game, read_year
 
 TARGETS = {"exact": 50, "approximate": 1_000}
@@ -42,7 +42,7 @@ def cases():
         year = read(case["year"])
         if "halved" in case:
             year = year.with_load(np.round(year.load_mw * (1 + case["demand_shock"])))
-            year = year.with_outage(Outage(case["first_outage_week"], tuple(case["halved"])))
+            year = year.with_outage(OutageWeeks(case["first_outage_week"], tuple(case["halved"])))
         found.append((year, case["gw"]))
     return found
 

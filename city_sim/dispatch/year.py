@@ -22,7 +22,7 @@ MOST_MW = 1e12
 
 
 @dataclass(frozen=True)
-class Outage:
+class OutageWeeks:
     """Takes `share` of the named resources' available power, for whole weeks counted from 1."""
 
     first_week: int
@@ -94,7 +94,7 @@ class Year:
     def with_load(self, load_mw: Floats) -> "Year":
         return replace(self, load_mw=load_mw)
 
-    def with_outage(self, outage: Outage) -> "Year":
+    def with_outage(self, outage: OutageWeeks) -> "Year":
         last = min(outage.first_week - 1 + outage.weeks, self.weeks)
         hours = slice(*self.week_edges[[outage.first_week - 1, last]])
         shares = dict(self.availability)

@@ -16,7 +16,7 @@ from city_sim.planning.luck import StageDraws, as_it_turns_out
 from city_sim.planning.moves import IllegalMoveError, parse_move
 from city_sim.planning.position import Position, opening_position
 from city_sim.planning.rules import after_move
-from city_sim.planning.scoring import Trial, run_trial
+from city_sim.planning.scoring import ScoredYear, run_trial
 from city_sim.planning.stage import resolve_stage
 from city_sim.planning.view import players_view
 
@@ -69,12 +69,12 @@ class Game(GameState):
         """What a player may know, ready for JSON: no seed, and no hidden setting."""
         return players_view(self)
 
-    def trial(self, gw: Mapping[str, float] | None = None) -> Trial:
+    def trial(self, gw: Mapping[str, float] | None = None) -> ScoredYear:
         """The Dispatch Simulator: any portfolio on this stage's forecast, with no luck in it."""
         stage = self.position.stage
         return run_trial(self.board, stage, self.years[stage], self.portfolio if gw is None else gw)
 
-    def outcome(self, stage: int) -> Trial:
+    def outcome(self, stage: int) -> ScoredYear:
         """The hours of a stage already played, counted from 1, with its shock and disaster."""
         result = next((each for each in self.results if each.stage == stage), None)
         if result is None:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from statistics import NormalDist
 
-from city_sim.dispatch.year import Outage, Year
+from city_sim.dispatch.year import OutageWeeks, Year
 from city_sim.planning.boards.board import MOST_GW_PER_TOKEN, Board, Card
 
 _LOWEST_SHOCK = -0.9
@@ -28,7 +28,7 @@ class StageDraws:
     def demand_shock(self) -> float:
         return shock_at(self.board, NormalDist().inv_cdf(self.uniform("demand")))
 
-    def disaster(self, weeks_in_year: int, actions: Collection[str]) -> Outage | None:
+    def disaster(self, weeks_in_year: int, actions: Collection[str]) -> OutageWeeks | None:
         hidden = self.board.hidden
         if self.uniform("disaster") >= hidden.disaster_chance[self.stage]:
             return None
@@ -38,7 +38,7 @@ class StageDraws:
         )
         first_week = starts[int(self.uniform("week") * len(starts))]
         hit = tuple(name for name in self.board.names if self.uniform("outage", name) < chance)
-        return Outage(
+        return OutageWeeks(
             first_week, hit, min(hidden.disaster_weeks, weeks_in_year), hidden.outage_share
         )
 
@@ -86,6 +86,6 @@ def after_learning(board: Board, gw_per_token: float, rate: float, tokens: int) 
     return float(round(learnt)) if is_rounded else learnt
 
 
-def as_it_turns_out(forecast: Year, shock: float, disaster: Outage | None) -> Year:
+def as_it_turns_out(forecast: Year, shock: float, disaster: OutageWeeks | None) -> Year:
     year = forecast.with_load(forecast.load_mw * (1 + shock))
     return year.with_outage(disaster) if disaster else year

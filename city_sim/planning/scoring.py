@@ -12,7 +12,7 @@ RELIABILITY_DECIMALS, CLEAN_DECIMALS = 2, 1
 
 
 @dataclass(frozen=True)
-class Trial:
+class ScoredYear:
     """A portfolio's exact dispatch in one stage, and the points that it earns."""
 
     dispatch: Dispatch
@@ -30,10 +30,10 @@ def points(board: Board, stage: int, reliability_pct: float, clean_pct: float) -
     )
 
 
-def run_trial(board: Board, stage: int, year: Year, gw: Mapping[str, float]) -> Trial:
+def run_trial(board: Board, stage: int, year: Year, gw: Mapping[str, float]) -> ScoredYear:
     target = CleanTarget(board.stages[stage].clean_pct[0], board.rules.clean_penalty_usd_per_mwh)
     done = dispatch(year, gw, target)
-    return Trial(done, *points(board, stage, done.reliability_pct, done.clean_share_pct))
+    return ScoredYear(done, *points(board, stage, done.reliability_pct, done.clean_share_pct))
 
 
 def perfect_score(board: Board) -> int:

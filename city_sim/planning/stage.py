@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from city_sim.dispatch.year import Outage, Year
+from city_sim.dispatch.year import OutageWeeks, Year
 from city_sim.planning.luck import StageDraws, after_learning, as_it_turns_out
 from city_sim.planning.position import Position, portfolio, retiring
 from city_sim.planning.scoring import run_trial
@@ -17,7 +17,7 @@ class StageResult:
     retired_gw: dict[str, float]
     actions: tuple[str, ...]  # in force
     demand_shock: float
-    disaster: Outage | None
+    disaster: OutageWeeks | None
     reliability_pct: float
     clean_share_pct: float
     cost_usd: float

@@ -15,7 +15,6 @@ from city_sim.economy.labour import personal_pay
 from city_sim.economy.labour.jobs import earns_wage, hours_share
 from city_sim.economy.labour.part_time import review_hours
 from city_sim.economy.labour.personal_pay import appraise, skill, years_of_experience
-from city_sim.setup.ties import rule_record
 from city_sim.state.layouts import FULL_TIME, Status
 from city_sim.state.town import Town
 
@@ -25,12 +24,12 @@ def give_first_skills(town: Town, spread: float = 1.0) -> None:
 
     `spread` multiplies the rule's `talent_spread`, from now on.
     """
-    if (rule := personal_pay.pay_rule(town)) is None:
+    if (rule := town.rule_record("PersonalPay")) is None:
         return
     town.world.pay_scale.spread = spread
     _set_skills(town.people.rows, rule, town.world)
     if part_time := town.setup.rule("PartTimeWork"):
-        terms = rule_record(town, "PartTimeWork")
+        terms = town.rule_record("PartTimeWork")
         review_hours(town, part_time["share_by_age"], terms, everyone=True)
 
 
@@ -40,7 +39,7 @@ def give_first_pay(town: Town) -> None:
     It also fixes the scale on which all later pay is set: the average employee makes the trade's
     usual output and earns its wage.
     """
-    if (rule := personal_pay.pay_rule(town)) is None:
+    if (rule := town.rule_record("PersonalPay")) is None:
         return
     luck = town.lifelong
     people, companies, scale = town.people.rows, town.companies.rows, town.world.pay_scale

@@ -17,22 +17,15 @@ from city_sim.economy.households.homes import buying
 from city_sim.economy.households.homes.owning import owners_costs_cents
 from city_sim.economy.labour.ill_health import fall_ill, ill_shares_by_year
 from city_sim.economy.labour.outside_jobs import outside_trade, start_outside_job
-from city_sim.scenario.built_in_rules import rule_files
 from city_sim.scenario.keys.profile import profile_keys
 from city_sim.state.layouts import Status
 from city_sim.state.town import Town
-from city_sim.state.world import record_of
 
 _EXITS = {
     "early_retirement": Status.RETIRED_EARLY,
     "disability": Status.ON_DISABILITY,
     "caring": Status.CARING,
 }
-
-
-def rule_record(town: Town, name: str) -> Record | None:
-    values = town.setup.rule(name)
-    return None if values is None else record_of(rule_files()[name].parameters, values)
 
 
 def _figure(town: Town, name: str) -> float:
@@ -57,7 +50,7 @@ def first_exits(town: Town, unemployment_rate: float) -> None:
 
     As many adults at home take their place, so that the labour force keeps its size.
     """
-    if (rule := rule_record(town, "LabourForceExit")) is None:
+    if (rule := town.rule_record("LabourForceExit")) is None:
         return
     people, ties = town.people.rows, town.world.ties
     ties.early_pension_cents = to_cents(town.policy.pension_usd * rule.early_pension_share)
@@ -89,7 +82,7 @@ def first_exits(town: Town, unemployment_rate: float) -> None:
 def first_commuters(town: Town, unemployment_rate: float) -> int:
     """Gives some of the labour force jobs outside. Returns how many the town is to plan for."""
     workers = _with_status(town, Status.SEEKING)
-    if (rule := rule_record(town, "OutCommuting")) is None:
+    if (rule := town.rule_record("OutCommuting")) is None:
         return len(workers)
     town.world.ties.commuting_petrol_usd = rule.petrol_usd
     share = _figure(town, "out_commuting_share")
@@ -110,7 +103,7 @@ def _start_outside_jobs(rows: Ints, people: Rows, key: int, world: Record) -> No
 
 def keenest_owners(town: Town) -> Ints:
     """The households that are to own their homes, keenest first."""
-    if (rule := rule_record(town, "HomeTenure")) is None:
+    if (rule := town.rule_record("HomeTenure")) is None:
         return np.zeros(0, np.int64)
     households = town.households.rows
     ages = buying.oldest_ages(town.people.rows, len(households), town.now)
@@ -120,7 +113,7 @@ def keenest_owners(town: Town) -> Ints:
 
 def first_owners(town: Town, owners: Ints) -> None:
     """These households own the homes that they have been given."""
-    if (rule := rule_record(town, "HomeTenure")) is None:
+    if (rule := town.rule_record("HomeTenure")) is None:
         return
     ties, households = town.world.ties, town.households.rows
     ties.property_cost_share = rule.property_cost_share_of_rent

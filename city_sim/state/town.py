@@ -14,13 +14,14 @@ from city_sim.core.ledger import Holder, open_ledger
 from city_sim.core.names import Rung
 from city_sim.core.seeds import LARGEST_SEED
 from city_sim.core.tables import Ints, Record, Table, new_record, new_rows
+from city_sim.scenario.built_in_rules import rule_files
 from city_sim.scenario.setup import Setup
 from city_sim.state import layouts
 from city_sim.state.census import household_balances
 from city_sim.state.land import Land
 from city_sim.state.listings import Listings
 from city_sim.state.roads import Roads
-from city_sim.state.world import PARAMETER_TOPICS, WORLD, store
+from city_sim.state.world import PARAMETER_TOPICS, WORLD, record_of, store
 
 
 @dataclass(frozen=True)
@@ -111,6 +112,11 @@ class Town:
     def marks(self, *origin: ArrayLike) -> Ints | None:
         """For `Table.add`. Give what makes each new agent itself, such as its founder's id."""
         return origin_marks(int(self.now["luck"]), *origin) if self.is_generated else None
+
+    def rule_record(self, name: str) -> Record | None:
+        """A built-in rule's parameters as a kernel reads them, or None where it is off."""
+        values = self.setup.rule(name)
+        return None if values is None else record_of(rule_files()[name].parameters, values)
 
     def note(self, topic: str, text: str, warning: bool = False) -> None:
         self.log.append(Notice(self.today, topic, text, warning))

@@ -12,7 +12,7 @@ from city_sim.dispatch.estimate import Estimator, estimate
 from city_sim.dispatch.exact import CleanTarget
 from city_sim.dispatch.odds import chances_within
 from city_sim.dispatch.resources import STANDARD_RESOURCES
-from city_sim.dispatch.year import Outage
+from city_sim.dispatch.year import OutageWeeks
 from city_sim.planning import Resource, Year, dispatch
 
 FLAT = np.full(168, 1_000.0)
@@ -82,7 +82,7 @@ def test_nothing_installed_serves_nothing_and_is_not_clean():
 
 
 def test_an_outage_sets_the_worst_week_and_the_margin():
-    year = Year(np.full(8_760, 1_000.0)).with_outage(Outage(49, ("natural_gas",)))
+    year = Year(np.full(8_760, 1_000.0)).with_outage(OutageWeeks(49, ("natural_gas",)))
     done = dispatch(year, {"natural_gas": 1.5})
     assert done.unserved_mwh == pytest.approx(
         250 * (4 * 168 + 24)

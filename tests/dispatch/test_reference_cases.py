@@ -7,7 +7,7 @@ import pytest
 
 from city_sim.dispatch.estimate import estimate
 from city_sim.dispatch.resources import STANDARD_RESOURCES
-from city_sim.dispatch.year import Outage
+from city_sim.dispatch.year import OutageWeeks
 from city_sim.planning import dispatch
 from tests.dispatch.reference import reference, reference_year
 
@@ -19,7 +19,7 @@ def cases():
         year = reference_year(case["year"])
         if "halved" in case:
             year = year.with_load(np.round(year.load_mw * (1 + case["demand_shock"])))
-            year = year.with_outage(Outage(case["first_outage_week"], tuple(case["halved"])))
+            year = year.with_outage(OutageWeeks(case["first_outage_week"], tuple(case["halved"])))
         yield case, year
 
 

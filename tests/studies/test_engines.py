@@ -86,7 +86,7 @@ def compiled(tmp_path, monkeypatch):
 
 
 def start_a_worker(compiled):
-    compiling.compile_once.__wrapped__()
+    compiling.compile_once.__wrapped__("baseline")
     return len(compiled)
 
 

@@ -14,7 +14,7 @@ from city_sim.planning.game import Game
 from city_sim.planning.review.replays import Debrief
 from city_sim.planning.review.risk import Risk
 from city_sim.planning.review.worst_hour import worst_hour
-from city_sim.planning.scoring import Trial, perfect_score
+from city_sim.planning.scoring import ScoredYear, perfect_score
 from city_sim.planning.stage import StageResult
 from city_sim.planning.town_record import STAGE_YEARS, dark_hours_note
 from city_sim.planning.units import PowerUnit, figure, shown, unit_for
@@ -105,7 +105,7 @@ def _percentages(thresholds: Sequence[float]) -> str:
     return ", ".join(f"{each:g}" for each in reversed(thresholds)) + "%"
 
 
-def dispatch_text(done: Dispatch, trial: Trial | None = None) -> str:
+def dispatch_text(done: Dispatch, trial: ScoredYear | None = None) -> str:
     earned = [trial.reliability_points, trial.clean_points] if trial else []
     reliability, clean = [counted(each, "point") for each in earned] or ("", "")
     penalty = f"of which ${done.penalty_usd:,.0f} is the clean-target penalty"

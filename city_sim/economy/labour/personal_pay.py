@@ -14,19 +14,10 @@ from city_sim.core.tables import Record, Rows
 from city_sim.economy.companies.earnings import offer_wage_cents, salary_cents
 from city_sim.economy.labour.jobs import earns_wage, for_hours, hours_share, is_jobless
 from city_sim.economy.labour.outside_jobs import outside_salary_cents
-from city_sim.scenario.built_in_rules import rule_files
 from city_sim.state.layouts import FULL_TIME, Status
 from city_sim.state.residents import age_of, talent_odds
-from city_sim.state.town import Town
-from city_sim.state.world import record_of
 
 _LOGISTIC_DEVIATION = math.pi / math.sqrt(3)
-
-
-def pay_rule(town: Town) -> Record | None:
-    """The rule's parameters, or None where it is off."""
-    values = town.setup.rule("PersonalPay")
-    return None if values is None else record_of(rule_files()["PersonalPay"].parameters, values)
 
 
 @kernel

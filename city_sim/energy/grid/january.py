@@ -30,7 +30,7 @@ class JanuaryOutlook:
 
 
 @dataclass(frozen=True)
-class Quote:
+class BackupQuote:
     """A January day under one backup order. Cost is imports and the fuel burned for the city."""
 
     cost_usd: float
@@ -95,7 +95,7 @@ def log_january_forecast(grid: Grid) -> None:
     )
 
 
-def backup_quotes(grid: Grid) -> dict[str, Quote]:
+def backup_quotes(grid: Grid) -> dict[str, BackupQuote]:
     """Each order at a January peak. With fewer than two backup sources there is no choice."""
     grid.update_prices()
     survey = january_survey(grid)
@@ -109,16 +109,16 @@ def backup_quotes(grid: Grid) -> dict[str, Quote]:
     return {name: quote(grid, survey, order) for order, name in enumerate(BACKUP_ORDERS)}
 
 
-def _quote_by_the_day(grid: Grid, survey: Survey, order: int) -> Quote:
+def _quote_by_the_day(grid: Grid, survey: Survey, order: int) -> BackupQuote:
     day, standing = new_record(GRID_DAY), (survey.running, survey.homes, grid.region)
     january = (_january_season(grid), grid.demand.january())
     supply_the_city(
         day, survey.totals, *standing, grid.town.params, *january, order, NOTHING_BEHIND
     )
-    return Quote(day.import_cost_usd + day.fuel_cost_usd, day.carbon_g_per_kwh)
+    return BackupQuote(day.import_cost_usd + day.fuel_cost_usd, day.carbon_g_per_kwh)
 
 
-def _quote_by_the_hour(grid: Grid, survey: Survey, order: int) -> Quote:
+def _quote_by_the_hour(grid: Grid, survey: Survey, order: int) -> BackupQuote:
     """The mean day of this year's January, lived again by the city as it stands."""
     state = new_record(GRID_STATE)
     if survey.totals.store.power:  # so that batteries start with what such weather leaves in them
@@ -126,7 +126,7 @@ def _quote_by_the_hour(grid: Grid, survey: Survey, order: int) -> Quote:
     return _mean_day(_live_january(grid, survey, order, state))
 
 
-def _quote_in_daily_weather(grid: Grid, survey: Survey, order: int) -> Quote:
+def _quote_in_daily_weather(grid: Grid, survey: Survey, order: int) -> BackupQuote:
     """The same, day by day."""
     year, days = grid.town.today.year, new_rows(GRID_DAY, JANUARY_DAYS)
     standing = (survey.running, survey.homes, grid.region, grid.town.params, _january_season(grid))
@@ -137,11 +137,11 @@ def _quote_in_daily_weather(grid: Grid, survey: Survey, order: int) -> Quote:
     return _mean_day(days)
 
 
-def _mean_day(days: Rows) -> Quote:
+def _mean_day(days: Rows) -> BackupQuote:
     delivered = days["delivered_kwh"].sum()
     grams = (days["delivered_kwh"] * days["carbon_g_per_kwh"]).sum()
     cost_usd = (days["import_cost_usd"] + days["fuel_cost_usd"]).mean()
-    return Quote(float(cost_usd), float(grams / delivered) if delivered else 0.0)
+    return BackupQuote(float(cost_usd), float(grams / delivered) if delivered else 0.0)
 
 
 def _live_january(grid: Grid, survey: Survey, order: int, state: Record) -> Rows:

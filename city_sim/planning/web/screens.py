@@ -12,7 +12,7 @@ from city_sim.planning.game import Game
 from city_sim.planning.moves import IllegalMoveError
 from city_sim.planning.position import tokens_to_keep
 from city_sim.planning.review.worst_hour import worst_hour
-from city_sim.planning.scoring import Trial
+from city_sim.planning.scoring import ScoredYear
 from city_sim.planning.units import unit_for
 from city_sim.planning.web.charts import HEIGHT, week_plot, year_plot
 from city_sim.planning.web.games import turns
@@ -112,7 +112,7 @@ class Screens:
             raise InputError(f"{title} must be from 0 to {self.unit.power(_LARGEST_GW)}.")
         return gw
 
-    def _charts(self, trial: Trial, query: Mapping[str, str]) -> dict[str, Any]:
+    def _charts(self, trial: ScoredYear, query: Mapping[str, str]) -> dict[str, Any]:
         done = trial.dispatch
         asked = query.get("week") or str(done.worst_week)
         if asked not in map(str, range(1, done.year.weeks + 1)):

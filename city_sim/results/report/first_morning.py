@@ -14,14 +14,14 @@ _BRIEF_LINES = 6
 
 
 @dataclass(frozen=True)
-class TextTable:
+class TitledTable:
     title: str
     note: str
     heading: list[str]
     rows: list[list[str]]
 
 
-def first_morning_tables(results: RunTables, brief: bool = False) -> list[TextTable]:
+def first_morning_tables(results: RunTables, brief: bool = False) -> list[TitledTable]:
     """None, for a town without a profile. Brief ones show only a default mix's widest gap, and
     the largest flows."""
     tables = []
@@ -33,7 +33,7 @@ def first_morning_tables(results: RunTables, brief: bool = False) -> list[TextTa
             built = _given_and_widest(built)
         rows = [_built_row(row) for row in built.iter_rows(named=True)]
         tables.append(
-            TextTable("Asked for and built", note, ["Figure", "Asked for", "Built"], rows)
+            TitledTable("Asked for and built", note, ["Figure", "Asked for", "Built"], rows)
         )
     if "first_accounts" in results.table_names:
         tables += [_side(results.first_accounts, each, brief) for each in ("in", "out")]
@@ -54,7 +54,7 @@ def _built_row(row: dict[str, Any]) -> list[str]:
     return [f"{figure}, {part}" if part else figure, asked, shape.format(row["built"])]
 
 
-def _side(accounts: pl.DataFrame, direction: str, brief: bool) -> TextTable:
+def _side(accounts: pl.DataFrame, direction: str, brief: bool) -> TitledTable:
     lines = accounts.filter(direction=direction).select(
         "purpose", "sector", "usd_month", "less_goods_usd_month"
     )
@@ -85,7 +85,7 @@ def _side(accounts: pl.DataFrame, direction: str, brief: bool) -> TextTable:
             "The difference from what comes in is added to, or taken from, the town's savings.",
         ),
     }[direction]
-    return TextTable(title, note, ["Flow", "$ a month", "Less goods", "Share"], rows)
+    return TitledTable(title, note, ["Flow", "$ a month", "Less goods", "Share"], rows)
 
 
 def _line_name(purpose: str, sector: str | None) -> str:

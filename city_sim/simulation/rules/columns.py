@@ -9,13 +9,13 @@ from city_sim.agents.base import TableAgent
 from city_sim.core.errors import InputError
 from city_sim.core.tables import Ints
 from city_sim.results.frames import Frames
-from city_sim.simulation.rules.rule import Part
+from city_sim.simulation.rules.rule import RulePart
 from city_sim.simulation.selection import as_selection, kind_name
 
 _DTYPES = {bool: np.bool_, int: np.int64, float: np.float64}
 
 
-class Column(Part):
+class Column(RulePart):
     """`received_usd = Column(Household, 0.0)`. The default's type is the column's.
 
     Read and write it by agent or by selection: `self.received_usd[households] += 100`.

@@ -9,7 +9,7 @@ import polars as pl
 
 from city_sim.core.errors import InputError
 from city_sim.results.recorder import Recorder
-from city_sim.simulation.rules.rule import Part
+from city_sim.simulation.rules.rule import RulePart
 from city_sim.state.town import Town
 
 _DTYPES: dict[type, Any] = {
@@ -23,7 +23,7 @@ _SHORT = 100
 _DATING = pl.Schema({"month": pl.Date, "date": pl.Date})
 
 
-class Output(Part):
+class Output(RulePart):
     """`grants = Output(households=int, paid_usd=float)` becomes `results.grants`.
 
     Each row also gets its `month` and `date`, which is today unless `add` is given one.

@@ -50,7 +50,7 @@ def step(
     return place
 
 
-class Part:
+class RulePart:
     """Something that a rule's class declares, and of which each city gets its own."""
 
     name: str
@@ -74,7 +74,7 @@ class Rule:
         vars(self).update(checked_parameters(type(self), parameters, only_given=True))
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if isinstance(part := getattr(type(self), name, None), Part):
+        if isinstance(part := getattr(type(self), name, None), RulePart):
             raise InputError(
                 f"{type(self).__name__}.{name} is a {type(part).__name__}, and assigning to it "
                 f"would lose it. Write a column as self.{name}[agents] = ..., and a table with add."
@@ -115,7 +115,7 @@ def _model_of(rule: type[Rule]) -> type[BaseModel]:
         for name, hint in hints.items()
         if name[0] != "_"
         and ClassVar not in (hint, get_origin(hint))
-        and not isinstance(getattr(rule, name, None), Part)
+        and not isinstance(getattr(rule, name, None), RulePart)
     }
     return create_model(rule.__name__, __base__=_Parameters, **fields)
 

@@ -10,13 +10,13 @@ from city_sim.agents.base import TableAgent
 from city_sim.core.draws import named_uniforms
 from city_sim.core.errors import whole_number
 from city_sim.results.frames import Frames
-from city_sim.simulation.rules.rule import Part
+from city_sim.simulation.rules.rule import RulePart
 from city_sim.simulation.selection import as_selection, one_for_each
 
 _MOST_DRAWS_A_DAY = 2**31
 
 
-class RandomStream(Part):
+class RandomStream(RulePart):
     """`lottery = RandomStream()`. A draw depends on the seed, the date, the stream and the agent.
 
     With no agent it is one draw for the whole city. `draw` tells apart several on the same day.

@@ -11,6 +11,7 @@ from filelock import FileLock
 from city_sim.core.compiler.cache import cache_folder, files_used, toolchain
 from city_sim.core.kernel import when_compiling
 from city_sim.scenario.reading.loading import load_quietly
+from city_sim.scenario.scenario import Scenario, setup_of
 from city_sim.simulation.city import City
 from city_sim.simulation.compiling.ahead import compiling_on_all_cores
 from city_sim.studies.folders.fingerprint import digest, model_fingerprint
@@ -18,12 +19,18 @@ from city_sim.studies.folders.fingerprint import digest, model_fingerprint
 _LONGEST_WAIT_SECONDS = 600
 
 
+def compile_once_for(scenario: Scenario) -> None:
+    """Compiles the built-in town that shares most of its kernels."""
+    setup = setup_of(scenario)
+    compile_once("us_town" if setup.rule("EndUses") else "baseline", setup.grid.resolution)
+
+
 @cache
-def compile_once(resolution: str = "daily") -> None:
+def compile_once(town: str, resolution: str = "daily") -> None:
     """The first process to meet a model fills the cache, while the others wait."""
     if numba.config.DISABLE_JIT or (folder := cache_folder()) is None:
         return
-    marker = folder / f"{digest([model_fingerprint(), toolchain(), resolution])}.compiled"
+    marker = folder / f"{digest([model_fingerprint(), toolchain(), town, resolution])}.compiled"
     # Where the lock cannot be had, the run compiles what it needs itself.
     with suppress(OSError):
         if _still_holds(marker):
@@ -32,7 +39,7 @@ def compile_once(resolution: str = "daily") -> None:
         with FileLock(folder / "compiling.lock", _LONGEST_WAIT_SECONDS):
             if not _still_holds(marker):
                 settings = {"city.residents": 2_000, "grid.resolution": resolution}
-                scenario = load_quietly("baseline", settings)
+                scenario = load_quietly(town, settings)
                 with when_compiling(_announce), compiling_on_all_cores(scenario):
                     City(scenario).run(13)
                 marker.write_text("\n".join(sorted(files_used)), encoding="utf-8")

@@ -37,14 +37,13 @@ from city_sim.simulation.controls import adopt_cohorts, first_plants, group_coho
 from city_sim.simulation.own_code.code import Code
 from city_sim.simulation.readings import power_assets_usd, who_lives_with_whom
 from city_sim.studies.folders.fingerprint import checksum, digest
-from city_sim.studies.inputs.settings import value_at
 from city_sim.studies.metrics import (
     GROUP_MEASURES,
     OF_HOMES_THAT_BUY,
     is_averaged,
     is_output,
 )
-from city_sim.studies.runs.compiling import compile_once
+from city_sim.studies.runs.compiling import compile_once_for
 from city_sim.studies.runs.jobs import (
     BETWEEN_WARNINGS,
     Job,
@@ -77,7 +76,7 @@ _collected_at = time.process_time()
 
 
 def measure(job: Job, seed: int, wanted: Wanted) -> RunRecord:
-    compile_once(value_at(job.scenario, "grid.resolution"))
+    compile_once_for(job.scenario)
     _free_earlier_cities()
     given = job.plants_of and _plants_of(job.plants_of, seed)
     city, plants = _city(with_plants(job.scenario, {seed: given}), seed, job.packed_code), []

@@ -62,7 +62,7 @@ def _experiment_of(user: Task | Target) -> Experiment:
 
 
 def measure(task: Task, settings: Settings) -> Measures:
-    compile_once()
+    compile_once(task.town)
     experiment = _experiment_of(task)
     return experiment(Replicate(task.town, task.seed, experiment.residents, settings))
 
