@@ -27,11 +27,13 @@ def simulate_plain_roofs(
         for first in range(ends[rung], ends[rung + 1], _SITES_AT_ONCE):
             sizes = kw[first : min(first + _SITES_AT_ONCE, ends[rung + 1])]
             load, used, all_kw = np.empty(len(sizes)), np.zeros(len(sizes)), sizes.sum()
-            for hour in np.flatnonzero(sun):
+            for hour in range(len(sun)):
+                if sun[hour] == 0.0:
+                    continue
                 load[:] = 0.0
-                for use in np.flatnonzero(loads[hour, rung]):
+                for use in range(loads.shape[2]):
                     shape, own = loads[hour, rung, use], draws[use][first:]
-                    for index in range(len(sizes)):
+                    for index in range(len(sizes) * (shape != 0.0)):
                         load[index] += own[index] * shape
                 shining, total = sun[hour], 0.0
                 for index in range(len(sizes)):

@@ -89,7 +89,8 @@ class Service:
     ) -> Floats:
         """The highest hour of each period. With a period for each hour, that is every hour."""
         where = (self.patterns, self.pattern_rungs, self.levels, self.slots, self.day_levels)
-        when = (self.loads, self.served, period_of_hour, periods)
+        by_use = self.loads.transpose(1, 2, 0).copy()  # each use's hours side by side: quicker
+        when = (by_use, self.served, period_of_hour, periods)
         return _peaks(draws, rows, buildings, *where, *when)
 
 
@@ -159,22 +160,22 @@ def _peaks(
     levels: Floats,
     slots: Rows,
     day_levels: Floats,
-    loads: Floats,
+    by_use: Floats,
     served: Floats,
     period_of_hour: Ints,
     periods: int,
 ) -> Floats:
-    peaks, asked = np.zeros((len(rows), periods)), np.empty(len(loads))
-    by_use = loads.transpose(1, 2, 0).copy()  # each use's hours side by side, which is quicker
+    _, uses, hours = by_use.shape
+    peaks, asked = np.zeros((len(rows), periods)), np.empty(hours)
     for index in range(len(rows)):
         row, building = rows[index], buildings[index]
         pattern, slot = patterns[building], slots[building]
         asked[:] = 0.0
-        for use in range(loads.shape[2]):
+        for use in range(uses):
             draw, load = draws[row, use], by_use[pattern_rungs[pattern], use]
-            for hour in range(len(loads) * (draw != 0.0)):
+            for hour in range(hours * (draw != 0.0)):
                 asked[hour] += draw * load[hour]
-        for hour in range(len(loads)):
+        for hour in range(hours):
             period, kw = period_of_hour[hour], asked[hour]
             if period < 0:
                 continue

@@ -176,7 +176,8 @@ def _dwellings(
             # Steps of the golden ratio fall evenly, so that even a small town has its mix.
             spot = (start + serial(building.id) * _GOLDEN) % 1
             shares = heating_by_kind[building.kind]
-            building.heating = min((shares <= spot).sum(), len(shares) - 1)
+            for share in shares[:-1]:
+                building.heating += share <= spot
         size = params.premium_home_factor if building.premium else 1.0
         fabric = size * _own_factor(fabrics, clock, building.id, _FABRIC)
         home.everyday = yearly.everyday / DAYS_PER_YEAR * size * by_kind[building.kind, 0]

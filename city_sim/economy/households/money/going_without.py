@@ -44,7 +44,9 @@ def look_ahead(
     and the price of a kWh. `fuel` has its USD for a draw of heat and of water, by `Heating`.
     """
     rows, found, count = np.empty(len(homes), np.int64), np.empty((len(homes), 3)), 0
-    dearest = fuel[:, 0].max(), fuel[:, 1].max()
+    dearest = fuel[0, 0], fuel[0, 1]
+    for each in range(len(fuel)):
+        dearest = max(dearest[0], fuel[each, 0]), max(dearest[1], fuel[each, 1])
     for row in range(len(homes)):
         if homes[row] == NO_ROW:
             continue

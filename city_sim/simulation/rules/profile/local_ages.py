@@ -64,8 +64,8 @@ class LocalAges(BuiltInRule):
             return
         buildings = town.buildings.rows
         sites = np.flatnonzero(buildings["households"] < buildings["homes"])
-        found = buildings[sites]
-        sites = sites[found["alive"] & ~found["premium"] & (found["works_from"] <= town.day)]
+        is_standing = buildings["alive"][sites] & (buildings["works_from"][sites] <= town.day)
+        sites = sites[is_standing & ~buildings["premium"][sites]]
         homes = sites[np.argsort(named_uniforms(town.now, key, buildings["id"][sites]))[:count]]
         ids = buildings["id"][homes]
         sizes = 1 + (named_uniforms(town.now, key + 1, ids) < self.retired_couples_share)
