@@ -91,7 +91,7 @@ def hours(
     force: Force = False,
     rule_files: RuleFiles = None,
 ) -> None:
-    """Write one customer's metered hours, as a load file that bill can price."""
+    """Write one customer's metered hours as a load file, for bill."""
     from city_sim.cli.reading import write_hours
 
     write_hours(folder, kind, agent_id, year, out, force, rule_files)
@@ -117,7 +117,7 @@ def check(
     rule_files: RuleFiles = None,
     full: Annotated[bool, typer.Option("--full", help="Shorten nothing of a profile.")] = False,
 ) -> None:
-    """Validate a scenario, say what it changes from the defaults, and balance any profile."""
+    """Validate a scenario. Also say what it changes, and balance any profile."""
     from city_sim.cli.browsing import print_changes
     from city_sim.cli.options import scenario_from_options
     from city_sim.cli.own_code import checked_with

@@ -14,10 +14,10 @@ _TOWNS = ("baseline", "us_town")
 def compile_rules(
     scenarios: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[SCENARIO]...", help="Default: both towns, by day and by hour."),
+        typer.Argument(metavar="SCENARIO", help="Default: both towns, by day and by hour."),
     ] = None,
 ) -> None:
-    """Compile the model's rules now, so that no later run has to wait."""
+    """Compile the model's rules now, so that no run has to wait."""
     from city_sim.cli.progress import compiling_shown, progress_bar
     from city_sim.core.compiler.cache import cache_folder
     from city_sim.scenario.reading.loading import load_quietly

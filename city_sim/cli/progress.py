@@ -17,7 +17,8 @@ from rich.progress import (
 )
 from rich.text import Text
 
-from city_sim.core.kernel import cache_folder, when_compiling
+from city_sim.core.compiler.cache import cache_folder
+from city_sim.core.kernel import when_compiling
 
 
 def announce_compiling() -> None:

@@ -17,7 +17,7 @@ def reproduce(
     rule_files: RuleFiles = None,
     as_json: AsJson = False,
 ) -> None:
-    """Run a folder's scenario again, and say whether every table repeats."""
+    """Run a folder's scenario again, and say if every table repeats."""
     from city_sim.cli.own_code import code_from, used_by
     from city_sim.cli.printing import print_wrapped
     from city_sim.results.folders.reading import StoredRun

@@ -12,8 +12,7 @@ from numba.core import event
 from numba.core.registry import CPUDispatcher
 from numba.extending import typeof_impl
 
-from city_sim.core.compiler.cache import KernelCache
-from city_sim.core.compiler.cache import cache_folder as cache_folder
+from city_sim.core.compiler.cache import KernelCache, cache_folder
 from city_sim.core.compiler.passes import KernelCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])

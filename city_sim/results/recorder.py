@@ -18,13 +18,13 @@ from city_sim.energy.grid.layouts import GRID_DAY, GRID_HOUR
 from city_sim.results.archive import MOST_BYTES_HELD, Archive
 from city_sim.results.results import Results
 from city_sim.results.run_tables import TABLE_NAMES
+from city_sim.results.tables import charges as charge_tables
 from city_sim.results.tables import city as city_table
 from city_sim.results.tables import companies as company_tables
 from city_sim.results.tables import grid as grid_tables
 from city_sim.results.tables import meters as meter_tables
 from city_sim.results.tables import money as money_tables
 from city_sim.results.tables import people as people_tables
-from city_sim.results.tables import prices as price_tables
 from city_sim.results.tables import town as town_tables
 from city_sim.results.tables.cohorts import Cohorts
 from city_sim.results.tables.price_index import month_of_prices, with_real_incomes
@@ -68,8 +68,8 @@ _FROM_ROWS: dict[str, tuple[pl.Schema, Callable[[Grid], list[dict[str, Any]]]]] 
     "exports_monthly": (grid_tables.EXPORTS_MONTHLY, grid_tables.month_of_exports),
     "meters_monthly": (meter_tables.METERS_MONTHLY, meter_tables.month_of_meters),
     "energy_balance_monthly": (meter_tables.BALANCE_MONTHLY, meter_tables.month_of_energy),
-    "carbon_monthly": (price_tables.CARBON_MONTHLY, price_tables.month_of_carbon),
-    "large_loads_monthly": (price_tables.LARGE_LOADS_MONTHLY, price_tables.month_of_large_loads),
+    "carbon_monthly": (charge_tables.CARBON_MONTHLY, charge_tables.month_of_carbon),
+    "large_loads_monthly": (charge_tables.LARGE_LOADS_MONTHLY, charge_tables.month_of_large_loads),
 }
 # Every table that grows, and the column that dates its rows once they are final.
 _DATED_BY = dict.fromkeys([*_FROM_RECORDS, *_FROM_ROWS, "households_monthly"], "month") | {

@@ -12,7 +12,7 @@ from city_sim.core.errors import InputError
 from city_sim.core.ids import MARKS
 from city_sim.core.ledger import CENTS_PER_USD
 from city_sim.core.names import SECTOR_NAMES
-from city_sim.core.words import counted, dollars, percent
+from city_sim.core.words import counted, dollars, in_words, percent
 from city_sim.results.run_tables import RunTables, scan
 from city_sim.scenario.keys.events import Incident, OutsideDemand
 from city_sim.scenario.scenario import setup_of
@@ -80,12 +80,15 @@ def company_history(results: RunTables, company_id: int) -> History:
     company = found.row(0, named=True)
     company_id = company["id"]
     months = scan(results, "companies_monthly").filter(id=company_id).collect()
+    traced = _traced(results, "company", company_id)
     lines = [
         _founding(company, results.scenario.start),
         *_incidents(results, months, company["sector"]),
+        *_company_power(results, months),
         *_company_troubles(months),
         *([] if company["civic"] else _company_water(results, months)),
-        *_traced(results, "company", company_id),
+        *traced,
+        *_company_purchases(results, company_id, traced),
         *_company_years(months),
     ]
     if company["closed"]:
@@ -119,10 +122,29 @@ def _founding(company: dict[str, Any], start: date) -> Line:
     return max(start, company["opened"]), "start", text.strip()
 
 
-def _company_troubles(months: pl.DataFrame) -> Iterator[Line]:
+def _company_power(results: RunTables, months: pl.DataFrame) -> Iterator[Line]:
+    grid = results.grid_monthly.select("month", "short_days")
+    months = months.join(grid, on="month", how="left", maintain_order="left")
     for on, span, spell in _spells(months, _TRADING & (pl.col("power_share") < 1)):
         share = spell["power_share"].to_numpy().mean()
-        yield on, "power", f"{span} it was short of power, and got {percent(share, 0)} of its draw."
+        text = f"{span} it was short of power, and got {percent(share, 0)} of its draw."
+        if days := int(spell["short_days"].sum()):
+            text += f" The town's supply fell short on {counted(days, 'day')} of that time."
+        yield on, "power", text
+
+
+def _company_purchases(results: RunTables, company_id: int, traced: list[Line]) -> Iterator[Line]:
+    """Those that no note tells, since only a company that is followed gets notes."""
+    if "company_purchases" not in results.table_names:
+        return
+    told = {on for on, topic, _ in traced if topic == "equipment"}
+    bought = scan(results, "company_purchases").filter(company=company_id).collect()
+    for on, what, kw, usd in bought.select("date", "technology", "kw", "price_usd").rows():
+        if on not in told:
+            yield on, "equipment", f"It bought {kw:,.1f} kW of {in_words(what)} for {_usd(usd)}."
+
+
+def _company_troubles(months: pl.DataFrame) -> Iterator[Line]:
     for on, span, spell in _spells(months, pl.col("hard_to_reach")):
         why = " and ".join(_OBSTACLES[each] for each in spell["obstacle"].unique().sort())
         workers, customers = spell.select("worker_access", "customer_access").mean().row(0)

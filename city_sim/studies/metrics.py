@@ -204,7 +204,7 @@ OF_PURCHASES = {
         f"{name}_share": Metric(
             f"Households with {what} at the end",
             "share",
-            f"the last share of households with {what}",
+            f"the share of households that end with {what}",
         )
         for name, what in TECHNOLOGY_WORDS.items()
     },
@@ -212,12 +212,14 @@ OF_PURCHASES = {
         "Rebates and loan subsidies", "usd", "the cost of rebates and cheap loans"
     ),
     "renters_power_bill_usd": Metric(
-        "Power bill of renters without solar", "usd", "the monthly power bill of renters"
+        "Power bill of renters without solar",
+        "usd",
+        "the monthly power bill of renters without solar",
     ),
     "renters_cents_per_kwh": Metric(
         "Cents a kWh for renters without solar",
         "number",
-        "the cents a kWh billed to renters",
+        "the cents a kWh billed to renters without solar",
         plural=True,
     ),
 }

@@ -298,6 +298,19 @@ def test_prices_fall_at_the_stated_pace(city):
     assert bought["price_usd"] == pytest.approx(2_736 / 2 * bought["size"])
 
 
+@pytest.mark.parametrize("is_followed", [False, True])
+def test_a_companys_story_tells_each_purchase_once(settled, is_followed):
+    city = settled.fork()
+    for company in city.agents_by_type[Company] if is_followed else ():
+        company.follow()
+    city.add_event("blackout", days=3)
+    bought = city.run(6).company_purchases
+    buyer = bought.filter(technology="backup_generator")["company"][-1]
+    assert str(city.history("company", buyer)).count("It bought") == (
+        bought.filter(company=buyer).height
+    )
+
+
 def test_subclasses_decide_and_an_outage_sells_generators(settled):
     class Eager(Household):
         def buys(self, quote):

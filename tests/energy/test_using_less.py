@@ -65,7 +65,7 @@ def test_a_dearer_price_from_day_one_is_answered_from_the_first_bill(usual):
     assert billed[0][1] / billed[1][1] == pytest.approx(shops, abs=0.01)
     assert "2.00 times the usual price" in story(city, 1)
     assert "2.00 times the 16.5 cents" in results.log.filter(topic="prices")["text"][0]
-    assert "less power (at 2.00 times its usual price" in " ".join(findings(results)[PAYING])
+    assert "less power (each extra unit cost 2.00 times" in " ".join(findings(results)[PAYING])
 
 
 def test_a_discount_is_a_lower_price_for_those_who_get_it():

@@ -34,6 +34,7 @@ def test_a_factorys_story_tells_of_power_access_and_its_end(city):
     factory = city.results.companies.filter(close_reason="event")["id"][0]
     story = str(city.history("company", factory))
     assert f"In February 2027 it was short of power, and got {23 / 28:.0%} of its draw." in story
+    assert "of its draw. The town's supply fell short on 5 days of that time." in story
     assert "From April 2027 to May 2027 it was hard to reach (no road led there)" in story
     assert "2027-02-10  Outage: 1 × wind_farm" in story
     assert story.endswith("2027-09-15  It closed: an event of the scenario shut it down.")

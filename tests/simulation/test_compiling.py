@@ -1,5 +1,7 @@
 """Compiling ahead, on all cores."""
 
+from contextlib import nullcontext
+
 import numba
 import pytest
 
@@ -45,3 +47,12 @@ def test_a_users_own_compiled_function_is_not_taken_for_an_empty_cache():
     with when_compiling(lambda: told.append(True)):
         assert numba.njit(lambda: 1)() == 1
     assert not told
+
+
+def test_one_core_is_shown_its_progress_too(baseline, monkeypatch):
+    monkeypatch.setattr(ahead, "usable_cores", lambda: 1)
+    monkeypatch.setattr(ahead, "when_compiling", lambda compile_now: nullcontext(compile_now()))
+    shown = []
+    with ahead.compiling_on_all_cores(baseline, lambda *counts: shown.append(counts)):
+        done, listed = shown[-1]
+    assert done == listed > 50

@@ -111,6 +111,10 @@ def test_a_comparison_claims_no_noise_and_hides_no_clear_result(seed, seeds):
     )
     assert ("coal burned for export" in said) == bool(clear & {*TOPICS["carbon"][:3]})
     assert all(named & {*names} for names in TOPICS.values() if clear & {*names})
+    shares = found.differences.filter(
+        pl.col("metric").is_in(clear & {*TOPICS["who has equipment"]})
+    )
+    assert {*shares.top_k(1, by=pl.col("mean").abs())["metric"]} <= named
     assert ("more into public works" in said) == (verdicts["public_works_usd"] == "higher")
     assert ("cut public works" in said) == (verdicts["public_works_usd"] == "lower")
     for phrase, name, verdict in (

@@ -62,7 +62,7 @@ def compare(
     force: Force = False,
     as_json: FindingsAsJson = False,
 ) -> None:
-    """Set variants against a base on the same seeds, with 95% intervals."""
+    """Set variants against a base, with 95% intervals."""
     from city_sim.cli.options import as_overrides
     from city_sim.cli.studies import folders, output
     from city_sim.studies import comparison
@@ -92,7 +92,7 @@ def sweep(
     force: Force = False,
     as_json: FindingsAsJson = False,
 ) -> None:
-    """Run a scenario over many settings, or rank what it is sensitive to."""
+    """Run a scenario over many settings, or rank which matter most."""
     from city_sim.cli.studies import folders, output
     from city_sim.studies import sweeping
 
@@ -117,7 +117,7 @@ def calibrate(
     force: Force = False,
     as_json: FindingsAsJson = False,
 ) -> None:
-    """Fit parameters to your figures, or find the best setting within limits."""
+    """Fit parameters to your figures, or find the best setting."""
     from city_sim.cli.studies import folders, output
     from city_sim.studies import calibration
 
@@ -174,7 +174,7 @@ def switch_off(
     seed: Annotated[int, typer.Option(metavar="N", min=0, max=2**62, help="The first seed.")] = 1,
     as_json: AsJson = False,
 ) -> None:
-    """Switch off each rule of the economy in turn, and show what changes."""
+    """Switch off each economic rule in turn, and show what changes."""
     from city_sim.cli.studies.switching_off import run_switch_off
 
     if not run_switch_off(only or [], seed, as_json):

@@ -52,9 +52,9 @@ def compile_ahead(scenario: Scenario, show: ShowProgress = lambda *_: None) -> N
 def compiling_on_all_cores(
     scenario: Scenario, show: ShowProgress = lambda *_: None
 ) -> Iterator[None]:
-    """Costs nothing unless a kernel is missing from the cache. Then all are compiled at once."""
-    if usable_cores() == 1:
-        yield
-        return
+    """Costs nothing unless a kernel is missing from the cache. Then all are compiled at once.
+
+    One core gains no time by this, but learns how many there are, for the progress bar.
+    """
     with when_compiling(lambda: compile_ahead(scenario, show)):
         yield

@@ -9,6 +9,7 @@ import pytest
 from city_sim import InputError, load_scenario
 from city_sim.files.toml import parse_toml
 from city_sim.scenario.cautions import cautions
+from city_sim.scenario.keys.events import ChangeTariff
 from city_sim.scenario.reading.loading import load_with, scenario_from_settings
 from city_sim.scenario.scenario import setup_of
 from city_sim.scenario.tariffs.reading import read_tariff
@@ -152,3 +153,16 @@ def test_idle_and_scaled_tariffs_are_cautioned(scenario):
     assert said.startswith("[tariffs] has no effect")
     (said,) = cautions(setup_of(scenario(text, ("policy.home_power_usd_per_kwh", 0.33))))
     assert "scales the tariff for homes by 2," in said
+
+
+@pytest.mark.parametrize(
+    ("keys", "change"),
+    [
+        ({"fixed_usd_month": 40}, "to a rate of $0.1225 a kWh and $40.00 a month"),
+        ({}, "to a rate of $0.1225 a kWh"),
+        ({"minimum_usd_month": 40}, "to a new one"),
+    ],
+)
+def test_a_tariff_event_gives_its_prices_only_where_they_are_all_of_it(keys, change):
+    event = ChangeTariff(kind="tariff", on=date(2028, 1, 1), usd_per_kwh=0.1225, **keys)
+    assert event.change == change

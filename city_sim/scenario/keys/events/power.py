@@ -170,8 +170,16 @@ class ChangeTariff(Tariff, Dated):
         scaled = f"{self.scale:g} times"
         if not self.is_new:
             return f"to {scaled} what it was"
-        new = f'"{self.name}"' if self.name else "a new one"
+        new = f'"{self.name}"' if self.name else self._plain_prices() or "a new one"
         return f"to {new}" + f", at {scaled} its prices" * (self.scale != 1)
+
+    def _plain_prices(self) -> str:
+        """Empty unless one price a kWh and a monthly charge say it all."""
+        given = self.model_fields_set & Tariff.model_fields.keys()
+        if self.usd_per_kwh is None or given - {"usd_per_kwh", "fixed_usd_month"}:
+            return ""
+        fixed = f" and ${self.fixed_usd_month:,.2f} a month" * bool(self.fixed_usd_month)
+        return f"a rate of ${self.usd_per_kwh:g} a kWh{fixed}"
 
     @property
     def whose(self) -> str:

@@ -112,6 +112,7 @@ def _results(rows: Rows, period: str, runs: pl.DataFrame) -> Iterator[str]:
     topics = TOPICS | {"the tables of your rules": tuple(filter(is_output, rows))}
     own = {topic: [rows[name] for name in names if name in rows] for topic, names in topics.items()}
     clear = {topic: [row for row in own[topic] if row["verdict"] in CLEAR] for topic in topics}
+    clear["who has equipment"].sort(key=lambda row: -abs(row["mean"]))  # they share a unit
     room, unsaid = _MOST_CLAIMS - sum(map(bool, clear.values())), 0
     # On either side, since a figure that only one has is not among the differences.
     has_a_utility = "home_energy_usd" in runs and runs["home_energy_usd"].count()

@@ -142,7 +142,7 @@ def tables(found: Comparison, name: str) -> Iterator[str | ReportTable]:
     for start in range(0, len(shown), _MEASURES_TO_A_TABLE):
         heading, cells = ["Fifth"], [[fifth] for fifth in FIFTH_HEADINGS.values()]
         for metric, rows in shown[start : start + _MEASURES_TO_A_TABLE]:
-            heading += [metric.label, f"Difference in {metric.label.lower()}"]
+            heading += [metric.label, f"Difference in {metric.label[0].lower()}{metric.label[1:]}"]
             for line, row in zip(cells, rows, strict=True):
                 line += [metric.text(row["base"]), with_margin(metric, row, change=True)]
         yield ReportTable(heading, cells)

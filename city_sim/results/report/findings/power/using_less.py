@@ -52,7 +52,7 @@ def _answered_prices(results: RunTables) -> Iterator[str]:
             any_less |= change < 0
             told.append(
                 f"{customers} used {percent(abs(change))} {'less' if change < 0 else 'more'} "
-                f"{in_words(energy)} (at {price:.2f} times its usual price)"
+                f"{in_words(energy)} (each extra unit cost {price:.2f} times the usual price)"
             )
     if told:
         yield f"In answer to prices {year.during}, {listed(told)}." + any_less * (

@@ -209,8 +209,8 @@ class EnergyPriceResponse(BuiltInRule):
 def _story(price: EnergyPrice, use: float, is_own_rule: bool) -> str:
     change = f"{percent(abs(use - 1))} {'less' if use < 1 else 'more'} than"
     return (
-        f"{in_words(price.energy).capitalize()} cost it {price.now:.2f} times the usual price, and "
-        f"it was used to {price.used_to:.2f} times. It chose to use "
+        f"Each extra unit of {in_words(price.energy)} cost it {price.now:.2f} times the usual "
+        f"price, and it was used to {price.used_to:.2f} times. It chose to use "
         f"{'as much as' if use == 1 else change} it would at the usual price"
         f"{f': {OWN_RULE}' if is_own_rule else ''}."
     )
