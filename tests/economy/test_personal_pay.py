@@ -21,7 +21,7 @@ YEAR = 365.25
 def plain_scene(**values):
     """A shop of the usual size and productivity, on a scale where a beginner has a skill of 1."""
     here = scene(rules={"PersonalPay": {"match_spread": 0, "experience_premium": 0.6, **values}})
-    here.rule = personal_pay.pay_rule(here.town)
+    here.rule = here.town.rule_record("PersonalPay")
     here.luck = here.town.lifelong
     here.world.pay_scale.skill_level = here.world.pay_scale.pay_level = 1
     here.company.pay_factor = here.company.size_factor = 1
