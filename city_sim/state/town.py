@@ -14,7 +14,6 @@ from city_sim.core.ledger import Holder, open_ledger
 from city_sim.core.names import Rung
 from city_sim.core.seeds import LARGEST_SEED
 from city_sim.core.tables import Ints, Record, Table, new_record, new_rows
-from city_sim.scenario.built_in_rules import rule_files
 from city_sim.scenario.setup import Setup
 from city_sim.state import layouts
 from city_sim.state.census import household_balances
@@ -116,7 +115,7 @@ class Town:
     def rule_record(self, name: str) -> Record | None:
         """A built-in rule's parameters as a kernel reads them, or None where it is off."""
         values = self.setup.rule(name)
-        return None if values is None else record_of(rule_files()[name].parameters, values)
+        return None if values is None else record_of(name, values)
 
     def note(self, topic: str, text: str, warning: bool = False) -> None:
         self.log.append(Notice(self.today, topic, text, warning))

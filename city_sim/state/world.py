@@ -9,6 +9,7 @@ from city_sim.core.fields import field, for_each, one_of
 from city_sim.core.ledger import LEDGER
 from city_sim.core.names import MARKET_NAMES, SECTOR_LETTERS, Sector
 from city_sim.core.tables import DAY, Record, new_rows, record_type
+from city_sim.scenario.built_in_rules import rule_files
 from city_sim.scenario.catalogue import TOP_LEVEL_TOPICS, Parameter, catalogue
 
 # Lists of entries vary in length, so they reach kernels as arrays of their own.
@@ -37,8 +38,9 @@ def _layout(*topics: str) -> np.dtype[Any]:
     return record_type(**{each.name: _field(each.value, each) for each in parameters})
 
 
-def record_of(parameters: dict[str, Parameter], values: dict[str, Any]) -> Record:
-    """A record of its own for these parameters, apart from the world's."""
+def record_of(rule: str, values: dict[str, Any]) -> Record:
+    """A record of its own for a built-in rule's parameters, apart from the world's."""
+    parameters = rule_files()[rule].parameters
     layout = record_type(**{name: _field(each.value, each) for name, each in parameters.items()})
     record: Record = new_rows(layout, 1)[0]
     _store(record, parameters, {name: values[name] for name in parameters})

@@ -68,7 +68,7 @@ def last_purchase(city):
 
 def test_patience_follows_dgen_and_neighbours_follow_bass():
     file = rule_files()["EquipmentPurchases"]
-    terms = record_of(file.parameters, file.defaults)
+    terms = record_of("EquipmentPurchases", file.defaults)
     limits = willingness.accepted_years((np.arange(10_000) + 0.5) / 10_000, terms)
     shares = [(limits >= years).mean() for years in (3, 7, 10, 15, 20, math.inf)]
     assert shares == pytest.approx([0.78, 0.41, 0.26, 0.12, 0.045, 0], abs=0.005)

@@ -20,7 +20,6 @@ from city_sim.energy.equipment.sites import Month, equipped_sites
 from city_sim.energy.tariffs.load import timetable_cells
 from city_sim.energy.uses.draws import Draws
 from city_sim.energy.uses.shapes import Values
-from city_sim.scenario.built_in_rules import rule_files
 from city_sim.scenario.tariffs.tariff import CUSTOMERS
 from city_sim.state.town import Town
 from city_sim.state.world import record_of
@@ -33,7 +32,7 @@ class Equipment:
 
     def __init__(self, town: Town, climate: Climate, draws: Draws, values: Values) -> None:
         self._town, self._climate, self._draws, self.values = town, climate, draws, values
-        self.terms = record_of(rule_files()["OwnEquipment"].parameters, values)
+        self.terms = record_of("OwnEquipment", values)
         self.prices = Prices(town, values["battery_round_trip"])
         self.month: Month | None = None  # None in a month with no sites
         self.days: Days | None = None

@@ -10,7 +10,6 @@ from city_sim.energy.uses.flat import JANUARY_HOURS, FlatDemand
 from city_sim.energy.uses.shapes import Values, mains_water_c, use_shapes
 from city_sim.energy.uses.workplaces import Workplaces
 from city_sim.energy.weather import Forecaster, by_day
-from city_sim.scenario.built_in_rules import rule_files
 from city_sim.state.town import Town
 from city_sim.state.world import record_of
 
@@ -26,7 +25,7 @@ class EndUseDemand(FlatDemand):
     ) -> None:
         super().__init__(town, forecaster)
         self._climate, self.values = climate, values
-        params = record_of(rule_files()["EndUses"].parameters, values)
+        params = record_of("EndUses", values)
         self.dwellings = Dwellings(town, values, params)
         self._workplaces = Workplaces(town, values)
         self.empty_levels[[Rung.SHOPS, Rung.INDUSTRY]] = values["empty_share"]["premises"]

@@ -37,7 +37,7 @@ class BuiltInRule(Rule):
     @cached_property
     def params(self) -> Record:
         """Its parameters as they now are, in a record that a kernel can read."""
-        return record_of(rule_files()[type(self).__name__].parameters, vars(self))
+        return record_of(type(self).__name__, vars(self))
 
     def __setattr__(self, name: str, value: Any) -> None:
         if self._is_fixed and name in self._parameter_model().model_fields:

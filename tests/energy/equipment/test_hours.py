@@ -21,7 +21,7 @@ from city_sim.state.world import record_of
 
 FILE = rule_files()["OwnEquipment"]
 OWN = {"battery_round_trip": 0.81, "battery_kw_per_kwh": 0.5, "battery_charging_hours": 5}
-TERMS = record_of(FILE.parameters, FILE.defaults | OWN)
+TERMS = record_of("OwnEquipment", FILE.defaults | OWN)
 SUN = np.array([0] * 10 + [0.5] * 4 + [0] * 10, float)
 LOADS = np.ones((24, RUNG_COUNT, USE_COUNT))
 
